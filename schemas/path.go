@@ -1,0 +1,60 @@
+package schemas
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Path leads to a field of a document. A list index is a step in decimal.
+type Path []string
+
+// Child is the path some steps further down.
+func (p Path) Child(steps ...string) Path {
+	return slices.Concat(p, steps)
+}
+
+// Index is the path of a list's item.
+func (p Path) Index(i int) Path {
+	return p.Child(strconv.Itoa(i))
+}
+
+// String spells the path as in spec.values.extraEnv[0].name.
+func (p Path) String() string {
+	var text strings.Builder
+	for i, step := range p {
+		_, notIndex := strconv.ParseUint(step, 10, 32)
+		switch {
+		case notIndex == nil:
+			text.WriteString("[" + step + "]")
+		case strings.ContainsAny(step, ". \r\n"):
+			text.WriteString("[" + strconv.Quote(step) + "]")
+		case i > 0:
+			text.WriteString("." + step)
+		default:
+			text.WriteString(step)
+		}
+	}
+	return text.String()
+}
+
+// In finds the value at the path in a parsed document.
+func (p Path) In(document any) (value any, found bool) {
+	for _, step := range p {
+		switch node := document.(type) {
+		case map[string]any:
+			if document, found = node[step]; !found {
+				return nil, false
+			}
+		case []any:
+			i, err := strconv.Atoi(step)
+			if err != nil || i < 0 || i >= len(node) {
+				return nil, false
+			}
+			document = node[i]
+		default:
+			return nil, false
+		}
+	}
+	return document, true
+}

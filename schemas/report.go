@@ -1,0 +1,95 @@
+package schemas
+
+import "slices"
+
+// Report is the answer of the command line and of the service alike.
+type Report struct {
+	Releases []ReleaseReport `json:"releases"`
+	// Findings that belong to no release.
+	Findings []Finding `json:"findings"`
+}
+
+// ReleaseReport describes one release.
+type ReleaseReport struct {
+	File      string `json:"file"`
+	Namespace string `json:"namespace"`
+	Name      string `json:"name"`
+	// rancher, fleet or fleet-agent. Empty when the chart cannot be placed.
+	Chart string `json:"chart"`
+	// The chart version that the rules were chosen for.
+	Version string `json:"version"`
+	Profile Pin    `json:"profile"`
+	// Whether patch changes any file for this release.
+	Changed bool `json:"changed"`
+	// The effective values, with passwords and all that a Secret sets redacted.
+	Values        map[string]any `json:"values"`
+	PostRenderers []PostRenderer `json:"postRenderers"`
+	Coverage      []Coverage     `json:"coverage"`
+	Findings      []Finding      `json:"findings"`
+}
+
+// Route is the way in which tolerations get to a workload.
+type Route string
+
+// The routes.
+const (
+	RouteValues     Route = "values"
+	RoutePostRender Route = "post-render"
+	RouteAdmission  Route = "admission"
+	RouteNone       Route = "none"
+)
+
+// Verdict is what the scheduler would do with a workload's pod.
+type Verdict string
+
+// The verdicts.
+const (
+	VerdictSchedules Verdict = "schedules"
+	VerdictPending   Verdict = "pending"
+	VerdictReturns   Verdict = "returns-to-cordoned"
+	// VerdictAbsent is for a workload that is switched off, or runs in another cluster.
+	VerdictAbsent Verdict = "absent"
+)
+
+// Coverage says how one workload is reached.
+type Coverage struct {
+	Workload string `json:"workload"`
+	Route    Route  `json:"route" jsonschema:"enum=values,enum=post-render,enum=admission,enum=none"`
+	// The value that feeds the workload, or a remark on its route.
+	Detail string `json:"detail,omitempty"`
+	// Set by check, when it is given nodes or taints.
+	Verdict Verdict `json:"verdict,omitempty" jsonschema:"enum=schedules,enum=pending,enum=returns-to-cordoned,enum=absent"`
+}
+
+// Severity says how much a finding matters.
+type Severity string
+
+// The severities. Only an error fails a run.
+const (
+	SeverityError   Severity = "error"
+	SeverityWarning Severity = "warning"
+	SeverityInfo    Severity = "info"
+)
+
+// Finding says where something is amiss, why, and what to do.
+type Finding struct {
+	Code     Code     `json:"code"`
+	Severity Severity `json:"severity" jsonschema:"enum=error,enum=warning,enum=info"`
+	Message  string   `json:"message"`
+	// Set when the finding is not in its release's file.
+	File string `json:"file,omitempty"`
+	// The field, as in spec.values.features.
+	Path string `json:"path"`
+	// Counted from 1; 0 when there is no line.
+	Line int `json:"line"`
+}
+
+// HasError says whether any of the findings is an error.
+func HasError(findings []Finding) bool {
+	return slices.ContainsFunc(findings, func(f Finding) bool { return f.Severity == SeverityError })
+}
+
+// HasError says whether the report holds an error anywhere.
+func (r Report) HasError() bool {
+	return HasError(r.Findings) || slices.ContainsFunc(r.Releases, func(r ReleaseReport) bool { return HasError(r.Findings) })
+}
