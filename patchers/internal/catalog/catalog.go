@@ -1,0 +1,76 @@
+// Package catalog holds all that Farrier knows of Rancher, Fleet and Flux
+// versions. The knowledge is in data/; the code here only looks it up.
+package catalog
+
+import (
+	"embed"
+	"fmt"
+	"slices"
+	"sync"
+
+	"sigs.k8s.io/yaml"
+
+	"github.com/farrier-io/farrier/schemas"
+)
+
+// The products, by chart name.
+const (
+	Rancher    = "rancher"
+	Fleet      = "fleet"
+	FleetAgent = "fleet-agent"
+)
+
+//go:embed data/*.yaml
+var files embed.FS
+
+type common struct {
+	Tolerations map[string]schemas.Toleration `json:"tolerations"`
+	FluxHooks   struct {
+		Always     Range `json:"always"`
+		ByStrategy Range `json:"byStrategy"`
+	} `json:"fluxHooks"`
+}
+
+var shared = sync.OnceValue(func() *common { return mustRead[common]("common") })
+
+// Products lists the products. Callers must not change what they get.
+var Products = sync.OnceValue(func() []*Product {
+	return []*Product{mustRead[Product](Rancher), mustRead[Product](Fleet), mustRead[Product](FleetAgent)}
+})
+
+// mustRead panics because the data is compiled in, and tested.
+func mustRead[T common | Product](name string) *T {
+	parsed := new(T)
+	text, err := files.ReadFile("data/" + name + ".yaml")
+	if err == nil {
+		err = yaml.UnmarshalStrict(text, parsed)
+	}
+	if err != nil {
+		panic(fmt.Sprintf("catalog data %s: %v", name, err))
+	}
+	return parsed
+}
+
+// Find returns the product whose chart has that name, or nil.
+func Find(chart string) *Product {
+	for _, product := range Products() {
+		if product.Name == chart || slices.Contains(product.Aliases, chart) {
+			return product
+		}
+	}
+	return nil
+}
+
+// Resembles says whether a name is, or is easily taken for, one of our charts'.
+func Resembles(name string) bool {
+	return Find(name) != nil || slices.ContainsFunc(Products(), func(p *Product) bool {
+		return p.Lookalikes != nil && p.Lookalikes.MatchString(name)
+	})
+}
+
+// PostRendersHooks says whether that version of Flux, or of its
+// helm-controller, passes hooks to post-renderers under the strategy.
+func PostRendersHooks(flux Version, strategy string) bool {
+	hooks := shared().FluxHooks
+	return hooks.Always.Admits(flux) || hooks.ByStrategy.Admits(flux) && strategy != "nohooks"
+}

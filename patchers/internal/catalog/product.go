@@ -1,0 +1,159 @@
+package catalog
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// Product is one chart, across its versions.
+type Product struct {
+	Name    string   `json:"name"`
+	Aliases []string `json:"aliases"`
+	// Lookalikes are names that suggest this chart and do not prove it.
+	Lookalikes *regexp.Regexp `json:"lookalikes"`
+	Namesake   *Namesake      `json:"namesake"`
+	// LastPatches has the newest known patch of each minor, oldest first.
+	LastPatches []Version `json:"lastPatches"`
+
+	// ImageTags are the values that choose the binary, strongest first.
+	ImageTags []ImageTag `json:"imageTags"`
+	// Sensitive values never appear in a report.
+	Sensitive []string `json:"sensitive"`
+	// Ignored maps keys that look right and do nothing to the key that is meant.
+	Ignored map[string]string `json:"ignored"`
+	// Lists are the values that hold tolerations. The first is the release's own.
+	Lists []List `json:"lists"`
+
+	// Features has the versions that accept each feature flag.
+	Features          map[string]Range   `json:"features"`
+	UpgradeController *UpgradeController `json:"upgradeController"`
+	// ControlPlaneSelectors find the nodes whose taints Rancher copies. The
+	// first that selects any node counts.
+	ControlPlaneSelectors []NodeSelector `json:"controlPlaneSelectors"`
+
+	Rows   []Row   `json:"workloads"`
+	Bundle *Bundle `json:"bundle"`
+
+	// workloads caches Workloads by pair of known versions.
+	workloads sync.Map
+}
+
+// Namesake is another vendor's chart of the same name.
+type Namesake struct {
+	Versions Range `json:"versions"`
+	// Mark is a word in its source's address.
+	Mark string `json:"mark"`
+}
+
+// ImageTag is a value that overrides the image's tag.
+type ImageTag struct {
+	Key      string `json:"key"`
+	Versions Range  `json:"versions"`
+}
+
+// List is a value that holds tolerations.
+type List struct {
+	Key string `json:"key"`
+	// Default is what the chart's values.yaml has there.
+	Default Tolerations `json:"default"`
+	// ConfigKey is the key of rancher-config through which Rancher passes the
+	// list to a chart that it installs. It keeps such a list when it vanishes.
+	ConfigKey string `json:"configKey"`
+}
+
+// UpgradeController says how system-upgrade-controller is switched off.
+type UpgradeController struct {
+	Flag       string `json:"flag"`
+	Setting    string `json:"setting"`
+	SettingEnv string `json:"settingEnv"`
+	// SettingVersions need the setting as well as the flag.
+	SettingVersions Range `json:"settingVersions"`
+	// UninstallVersions remove an installed controller once it is off.
+	UninstallVersions Range `json:"uninstallVersions"`
+}
+
+// NodeSelector is a label selector that some versions use.
+type NodeSelector struct {
+	Selector Selector `json:"selector"`
+	Versions Range    `json:"versions"`
+}
+
+// Bundle is another product that this one installs.
+type Bundle struct {
+	Product string `json:"product"`
+	// Under is the value that holds the bundled chart's values.
+	Under             string `json:"under"`
+	TaintCopyVersions Range  `json:"taintCopyVersions"`
+	// Charts has the packaged version that each release installs.
+	Charts map[string]string `json:"charts"`
+}
+
+// Oldest is the first known version.
+func (p *Product) Oldest() Version {
+	return Version{Major: p.LastPatches[0].Major, Minor: p.LastPatches[0].Minor}
+}
+
+// Newest is the last known version.
+func (p *Product) Newest() Version {
+	return p.LastPatches[len(p.LastPatches)-1]
+}
+
+// Versions lists the known versions, oldest first.
+func (p *Product) Versions() []Version {
+	var versions []Version
+	for _, last := range p.LastPatches {
+		for patch := range last.Patch + 1 {
+			versions = append(versions, Version{last.Major, last.Minor, patch})
+		}
+	}
+	return versions
+}
+
+// Nearest is the known version whose rules apply to v: v itself, or for a newer
+// one the last known before it. It is false for one older than the catalog.
+func (p *Product) Nearest(v Version) (Version, bool) {
+	for _, last := range slices.Backward(p.LastPatches) {
+		if v.Compare(last) >= 0 {
+			return last, true
+		}
+		if v.Major == last.Major && v.Minor == last.Minor {
+			return v, true
+		}
+	}
+	return Version{}, false
+}
+
+// NewestIn is the newest known version that a range admits, either by its own
+// number or by the number under which Rancher packages it.
+func (p *Product) NewestIn(r Range) (Version, bool) {
+	for _, v := range slices.Backward(p.Versions()) {
+		if r.Admits(v) {
+			return v, true
+		}
+	}
+	var newest Version
+	if p.Bundle == nil {
+		for _, packaged := range Find(Rancher).Bundle.Charts {
+			number, _, _ := strings.Cut(packaged, "+")
+			outer, _ := ParseVersion(number)
+			if inner, _ := ParseVersion(packaged); r.Admits(outer) && inner.Compare(newest) > 0 {
+				newest = inner
+			}
+		}
+	}
+	return newest, newest != Version{}
+}
+
+// Packaged says whether v is a number in Rancher's chart repository, such as
+// 106.0.0, and not the product's own.
+func (v Version) Packaged() bool {
+	return v.Major >= 100
+}
+
+// Accepts says whether that version knows the feature flag.
+func (p *Product) Accepts(feature string, v Version) bool {
+	versions, known := p.Features[feature]
+	return known && versions.Admits(v)
+}

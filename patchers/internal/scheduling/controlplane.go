@@ -1,0 +1,34 @@
+package scheduling
+
+import (
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+)
+
+// controlPlaneLabels mark a control-plane node whatever their value: RKE2 and
+// K3s set "true", kubeadm nothing.
+var controlPlaneLabels = []string{
+	"node-role.kubernetes.io/control-plane",
+	"node-role.kubernetes.io/controlplane",
+	"node-role.kubernetes.io/master",
+}
+
+// ControlPlaneTolerations tolerate the lasting taints of the control-plane
+// nodes. Their order does not depend on that of the nodes.
+func ControlPlaneTolerations(nodes []*corev1.Node) []corev1.Toleration {
+	var taints []corev1.Taint
+	for _, node := range nodes {
+		if slices.ContainsFunc(controlPlaneLabels, func(label string) bool { _, has := node.Labels[label]; return has }) {
+			taints = append(taints, node.Spec.Taints...)
+		}
+	}
+	taints = slices.DeleteFunc(taints, Transient)
+	slices.SortFunc(taints, func(a, b corev1.Taint) int { return strings.Compare(a.ToString(), b.ToString()) })
+	var tolerations []corev1.Toleration
+	for _, taint := range taints {
+		tolerations = append(tolerations, TolerationFor(taint))
+	}
+	return slices.Compact(tolerations)
+}
