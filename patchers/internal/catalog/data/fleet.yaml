@@ -94,7 +94,7 @@ workloads:
   - name: gitrepo-job
     kind: Job
     disabledBy: [gitops.enabled]
-    match: {asJob: true, ownerKind: GitRepo, requester: gitjob}
+    match: {asJob: true, requesters: [gitjob], ownerKind: GitRepo}
     revisions:
       - {versions: "<0.10.4", route: admission, builtIn: [os]}
       - {versions: ">=0.10.4 <0.12.0", route: admission, builtIn: [os, uninitialized]}

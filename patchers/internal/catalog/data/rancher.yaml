@@ -81,7 +81,7 @@ workloads:
     builtIn: [os]
     # Its name follows the release's; these labels are on it under any name.
     target: {labelSelector: "app,chart,heritage,release"}
-    match: {namespaces: [cattle-system], serviceAccount: "(.+-)?rancher(-.+)?", labels: "app,release,!heritage"}
+    match: {namespaces: [cattle-system], serviceAccount: ".*rancher.*", labels: "app,release,!heritage"}
     revisions:
       - {versions: "<2.9.6", route: post-render}
       - {versions: ">=2.9.6", route: values, value: extraTolerations}
@@ -91,7 +91,7 @@ workloads:
     kind: Job
     disabledBy: [postDelete.enabled]
     target: {name: ".*-post-delete", annotationSelector: helm.sh/hook=post-delete}
-    match: {namespaces: [cattle-system], serviceAccount: "(.+-)?rancher(-.+)?-post-delete"}
+    match: {namespaces: [cattle-system], serviceAccount: ".*rancher.*-post-delete"}
     revisions:
       - {route: post-render, hook: true}
 
@@ -99,7 +99,7 @@ workloads:
     origin: chart
     kind: Job
     target: {name: ".*-pre-upgrade", annotationSelector: helm.sh/hook=pre-upgrade}
-    match: {namespaces: [cattle-system], serviceAccount: "(.+-)?rancher(-.+)?-pre-upgrade"}
+    match: {namespaces: [cattle-system], serviceAccount: ".*rancher.*-pre-upgrade"}
     revisions:
       - {versions: ">=2.12.0", route: post-render, hook: true}
 
@@ -110,7 +110,8 @@ workloads:
       namespaces: [cattle-system]
       generateName: helm-operation-
       labels: pod-impersonation.cattle.io/token
-      requester: rancher
+      requesters: [rancher, cattle-cluster-agent]
+      ownerKind: ClusterRole
     revisions:
       - {versions: "<2.10.0", route: admission, builtIn: [os, controlplane-true, etcd-true, uninitialized]}
       - {versions: "2.10.x", route: admission, taintCopy: always, builtIn: [os, controlplane-true, etcd-true, uninitialized]}
@@ -123,7 +124,8 @@ workloads:
       namespaces: [cattle-system]
       generateName: dashboard-shell-
       labels: pod-impersonation.cattle.io/token
-      requester: rancher
+      requesters: [rancher, cattle-cluster-agent]
+      ownerKind: ClusterRole
     revisions:
       - {versions: "<2.11.6", route: admission, builtIn: [os, controlplane-true, etcd-true]}
       - {versions: ">=2.11.6", route: admission, builtIn: [os, controlplane-true, control-plane-true, etcd-true]}
@@ -181,14 +183,15 @@ workloads:
 
   - name: rke2-machineconfig-cleanup-cronjob
     kind: CronJob
-    match: {namespaces: [fleet-default, fleet-local], serviceAccount: rke2-machineconfig-cleanup-sa}
+    # Tenants write to these namespaces, so only the requester proves anything.
+    match: {asJob: true, namespaces: [fleet-default, fleet-local], serviceAccount: rke2-machineconfig-cleanup-sa, requesters: [rancher]}
     revisions:
       - {versions: ">=2.9.2", route: admission}
 
   - name: machine-provision
     kind: Job
     optional: true
-    match: {asJob: true, labels: rke.cattle.io/infra-machine-name, requester: rancher}
+    match: {asJob: true, labels: rke.cattle.io/infra-machine-name, requesters: [rancher]}
     revisions:
       - {route: admission}
 
@@ -211,7 +214,7 @@ workloads:
   - name: api-extension
     kind: Deployment
     optional: true
-    match: {namespaces: [cattle-system], serviceAccount: "api-extension|remotedialer-proxy"}
+    match: {namespaces: [cattle-system], serviceAccount: api-extension}
     revisions:
       - {versions: ">=2.11.0", route: admission}
 
@@ -220,7 +223,8 @@ workloads:
     role: upgrade-controller
     optional: true
     builtIn: [everything]
-    match: {namespaces: [cattle-system], serviceAccount: system-upgrade-controller, labels: upgrade.cattle.io/controller}
+    # The pods that it starts for a Plan carry its label too.
+    match: {namespaces: [cattle-system], serviceAccount: system-upgrade-controller, labels: "upgrade.cattle.io/controller,!upgrade.cattle.io/plan"}
     revisions:
       - {route: none}
 

@@ -1,0 +1,34 @@
+package pods
+
+import (
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/farrier-io/farrier/patchers/internal/catalog"
+	"github.com/farrier-io/farrier/patchers/internal/grant"
+)
+
+// Repair decides the edit of a pod that the webhook may have missed: tolerations
+// if it has no node yet, and the drain label. Kubernetes lets no toleration be
+// taken from a pod that exists.
+func (p Policy) Repair(pod *corev1.Pod) Edit {
+	candidate := catalog.Candidate{
+		Kind: "Pod", Namespace: pod.Namespace,
+		GenerateName: pod.GenerateName, Labels: pod.Labels, ServiceAccount: pod.Spec.ServiceAccountName,
+	}
+	for _, owner := range pod.OwnerReferences {
+		candidate.OwnerKinds = append(candidate.OwnerKinds, owner.Kind)
+	}
+	w, known := catalog.Recognise(candidate)
+	if !known || !grant.Reaches(w) {
+		return Edit{}
+	}
+	edit := Edit{Workload: w.Name}
+	if pod.DeletionTimestamp != nil || pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed {
+		return edit
+	}
+	if pod.Spec.NodeName == "" {
+		edit.Patch = p.addTolerations(w, "", pod.Spec.Tolerations)
+	}
+	edit.Patch = append(edit.Patch, p.addDrainLabel(w, pod.Labels)...)
+	return edit
+}
