@@ -57,12 +57,25 @@ const (
 	CodeValuesFromUnread     Code = "values-from-unread"
 )
 
+// Doctor's errors, then its warnings.
+const (
+	CodeStranded                 Code = "stranded"
+	CodeBlocksDrain              Code = "blocks-drain"
+	CodeTaintMissing             Code = "taint-missing"
+	CodeUpgradeControllerRunning Code = "upgrade-controller-running"
+
+	CodeDrainLabelOnly Code = "drain-label-only"
+	CodeWouldEvict     Code = "would-evict"
+	CodeResourceUnread Code = "resource-unread"
+)
+
 // Severity is the severity of every finding with this code.
 func (c Code) Severity() Severity {
 	switch c {
 	case CodeVersionUnknown, CodeFeaturesInvalid, CodeTolerationUnsafe, CodeValuesFromUnresolved,
 		CodeEncrypted, CodeSchemaInvalid, CodePinMismatch, CodeModeConflict,
-		CodeOutOfDate, CodeUnschedulable, CodeRenderFailed, CodeEditFailed:
+		CodeOutOfDate, CodeUnschedulable, CodeRenderFailed, CodeEditFailed,
+		CodeStranded, CodeBlocksDrain, CodeTaintMissing, CodeUpgradeControllerRunning:
 		return SeverityError
 	case CodeUpgradeControllerOff, CodeTaintCopyOff, CodeClusterMode, CodeValuesFromUnread:
 		return SeverityInfo
