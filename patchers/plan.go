@@ -24,6 +24,9 @@ type Input struct {
 	// Line finds a field of the release in its file. It may be nil.
 	Line func(schemas.Path) int
 
+	// ValuesFile says that the release stands for a plain values file, which
+	// has nowhere to keep post-render patches.
+	ValuesFile bool
 	// Service says that the caller carries out cluster mode, so the plan holds
 	// the edits of an opted-in release. Otherwise such a release gets only its pin.
 	Service bool
@@ -55,8 +58,6 @@ type Options struct {
 type Chart interface {
 	// Identity is from Chart.yaml. Links are its home page and sources.
 	Identity() (name, version, appVersion string, links []string)
-	// Defaults are the chart's own values.
-	Defaults() map[string]any
 	// Validate holds values, over the defaults, against values.schema.json.
 	Validate(values map[string]any) ([]schemas.Fault, error)
 }

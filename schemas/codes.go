@@ -39,6 +39,7 @@ const (
 	CodeHooksNeedFlux          Code = "hooks-need-flux"
 	CodeHooksMissing           Code = "hooks-missing"
 	CodeNeedsAdmission         Code = "needs-admission"
+	CodeNeedsPostRender        Code = "needs-post-render"
 	CodePatchOverrides         Code = "patch-overrides"
 	CodeOverlayOverrides       Code = "overlay-overrides"
 	CodeValueIgnored           Code = "value-ignored"

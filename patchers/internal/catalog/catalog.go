@@ -26,8 +26,9 @@ var files embed.FS
 type common struct {
 	Tolerations map[string]schemas.Toleration `json:"tolerations"`
 	FluxHooks   struct {
-		Always     Range `json:"always"`
-		ByStrategy Range `json:"byStrategy"`
+		Always     Range  `json:"always"`
+		ByStrategy Range  `json:"byStrategy"`
+		Summary    string `json:"summary"`
 	} `json:"fluxHooks"`
 }
 
@@ -73,4 +74,9 @@ func Resembles(name string) bool {
 func PostRendersHooks(flux Version, strategy string) bool {
 	hooks := shared().FluxHooks
 	return hooks.Always.Admits(flux) || hooks.ByStrategy.Admits(flux) && strategy != "nohooks"
+}
+
+// HookVersions says, for a message, which Flux versions post-render hooks.
+func HookVersions() string {
+	return shared().FluxHooks.Summary
 }

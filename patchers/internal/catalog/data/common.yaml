@@ -16,3 +16,4 @@ tolerations:
 fluxHooks:
   always: ">=2.8.0 <2.8.6 || >=1.5.0 <1.5.4"
   byStrategy: ">=2.9.0 || >=1.6.0 <2.0.0"
+  summary: 2.8.0 to 2.8.5, and from 2.9 unless postRenderStrategy is nohooks

@@ -1,0 +1,114 @@
+// Package flags reads and writes Rancher's CATTLE_FEATURES string.
+package flags
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/farrier-io/farrier/schemas"
+)
+
+// Flag is one item. Value is empty for an item without "=".
+type Flag struct {
+	Name, Value string
+	bare        bool
+}
+
+// List holds flags in their order. Of two with one name, Rancher takes the last.
+type List []Flag
+
+// Parse reads a string, less the spaces and empty items over which Rancher
+// would drop all of it. A ${VARIABLE} stays as typed, commas and all.
+func Parse(text string) List {
+	var list List
+	for _, item := range split(text, ',') {
+		parts := split(item, '=')
+		flag := Flag{Name: strings.TrimSpace(parts[0]), Value: strings.TrimSpace(strings.Join(parts[1:], "=")), bare: len(parts) == 1}
+		if flag.Name != "" || !flag.bare {
+			list = append(list, flag)
+		}
+	}
+	return list
+}
+
+func split(text string, separator byte) []string {
+	var parts []string
+	start, depth := 0, 0
+	for i := range len(text) {
+		switch {
+		case strings.HasPrefix(text[i:], "${"):
+			depth++
+		case text[i] == '}' && depth > 0:
+			depth--
+		case text[i] == separator && depth == 0:
+			parts, start = append(parts, text[start:i]), i+1
+		}
+	}
+	return append(parts, text[start:])
+}
+
+func (l List) String() string {
+	items := make([]string, len(l))
+	for i, flag := range l {
+		if items[i] = flag.Name; !flag.bare {
+			items[i] += "=" + flag.Value
+		}
+	}
+	return strings.Join(items, ",")
+}
+
+// Enabled reads the flag's value as Rancher does.
+func (f Flag) Enabled() (enabled, valid bool) {
+	enabled, err := strconv.ParseBool(f.Value)
+	return enabled, err == nil
+}
+
+// Variable says whether Flux fills in some of the flag later.
+func (f Flag) Variable() bool {
+	return schemas.HasVariable(f.Name) || schemas.HasVariable(f.Value)
+}
+
+// Has says whether the list names the flag.
+func (l List) Has(name string) bool {
+	return slices.ContainsFunc(l, func(f Flag) bool { return f.Name == name })
+}
+
+// Then is the list followed by the other's flags that it does not name.
+func (l List) Then(other List) List {
+	return slices.Concat(l, slices.DeleteFunc(slices.Clone(other), func(f Flag) bool { return l.Has(f.Name) }))
+}
+
+// With flips a flag in place, or appends it where it is absent or a variable
+// has the last word.
+func (l List) With(name string, enabled bool) List {
+	list, settled := slices.Clone(l), false
+	for i, flag := range list {
+		if flag.Name != name {
+			continue
+		}
+		if settled = !flag.Variable(); settled {
+			if is, valid := flag.Enabled(); !valid || is != enabled {
+				list[i] = Flag{Name: name, Value: strconv.FormatBool(enabled)}
+			}
+		}
+	}
+	if !settled {
+		list = append(list, Flag{Name: name, Value: strconv.FormatBool(enabled)})
+	}
+	return list
+}
+
+// Revert takes With back: the flag returns to what the original had of it.
+func (l List) Revert(name string, original List) List {
+	was := slices.DeleteFunc(slices.Clone(original), func(f Flag) bool { return f.Name != name })
+	var list List
+	for _, flag := range l {
+		if flag.Name != name {
+			list = append(list, flag)
+		} else if len(was) > 0 {
+			list, was = append(list, was[0]), was[1:]
+		}
+	}
+	return list
+}

@@ -1,0 +1,139 @@
+package yamldoc
+
+import (
+	"maps"
+	"math"
+	"reflect"
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// member is an entry of a mapping or an item of a sequence, and its fate.
+type member struct {
+	key, value *yaml.Node // an item has no key
+	have, want any
+	drop       bool
+	// before holds the new items that go in front of it.
+	before []any
+}
+
+// additions are the new entries or items that go after the last member.
+type additions struct {
+	fields map[string]any
+	items  []any
+}
+
+func (e *editor) syncMapping(node *yaml.Node, have, want map[string]any, at slot) bool {
+	members := make([]member, len(node.Content)/2)
+	added := maps.Clone(want)
+	merge := -1
+	for i := range members {
+		key := node.Content[2*i]
+		members[i] = member{key: key, value: node.Content[2*i+1]}
+		if isMerge(key) {
+			merge = i
+			continue
+		}
+		value, wanted := want[key.Value]
+		members[i].have, members[i].want, members[i].drop = have[key.Value], value, !wanted
+		delete(added, key.Value)
+	}
+	if merge >= 0 {
+		e.keepMerge(&members[merge], want, added)
+	}
+	return e.syncMembers(node, members, additions{fields: added}, at)
+}
+
+// keepMerge leaves a << as it is, with changed keys set beside it. It goes only
+// when it brings a key that is not wanted.
+func (e *editor) keepMerge(merge *member, want, added map[string]any) {
+	// The document has been decoded once, so this is within the limits.
+	again := decoder{helm: e.helm, budget: math.MaxInt}
+	merged := map[string]any{}
+	_ = again.merge(merged, merge.value, 0)
+	merge.have, _ = again.value(merge.value, 0)
+	merge.want = merge.have
+	for key := range merged {
+		if _, wanted := want[key]; !wanted {
+			merge.drop = true
+			return
+		}
+	}
+	maps.DeleteFunc(added, func(key string, value any) bool {
+		brought, is := merged[key]
+		return is && reflect.DeepEqual(brought, value)
+	})
+}
+
+func (e *editor) syncSequence(node *yaml.Node, have, want []any, at slot) bool {
+	members := make([]member, len(have))
+	next := 0 // the first wanted item without a place
+	for i, j := range align(have, want) {
+		members[i] = member{value: node.Content[i], have: have[i], drop: j < 0}
+		if j >= 0 {
+			members[i].want, members[i].before, next = want[j], want[next:j], j+1
+		}
+	}
+	return e.syncMembers(node, members, additions{items: want[next:]}, at)
+}
+
+// align says which wanted item each existing item becomes, or -1. Equal items
+// pair up first. One that is left is edited into a new item in its place.
+func align(have, want []any) []int {
+	const lookAhead = 64 // keeps long lists linear
+	pairs := make([]int, len(have))
+	taken := make([]bool, len(want))
+	next := 0
+	for i, item := range have {
+		window := want[next:min(next+lookAhead, len(want))]
+		if pairs[i] = slices.IndexFunc(window, func(w any) bool { return reflect.DeepEqual(item, w) }); pairs[i] >= 0 {
+			pairs[i] += next
+			taken[pairs[i]], next = true, pairs[i]+1
+		}
+	}
+	next = 0
+	for i := range have {
+		if pairs[i] < 0 && next < len(want) && !taken[next] {
+			pairs[i] = next
+		}
+		next = max(next, pairs[i]+1)
+	}
+	return pairs
+}
+
+// syncMembers is false, and has done nothing, when the collection must be
+// written anew.
+func (e *editor) syncMembers(node *yaml.Node, members []member, add additions, at slot) bool {
+	adds := len(add.fields)+len(add.items) > 0
+	if !slices.ContainsFunc(members, func(m member) bool { return !m.drop }) {
+		return len(members) == 0 && !adds
+	}
+	if at.flow || node.Style&yaml.FlowStyle != 0 {
+		if !e.bracketed(node) && (adds || members[0].drop) {
+			return false
+		}
+		e.syncFlow(members, add)
+		return true
+	}
+	// In "- a: 1" the first member shares its line with its parent.
+	if first := members[0]; (first.drop || len(first.before) > 0) && !e.startsLine(e.memberStart(node, members, 0)) {
+		return false
+	}
+	e.syncBlock(node, members, add)
+	return true
+}
+
+func (m member) nodes() []*yaml.Node {
+	if m.key == nil {
+		return []*yaml.Node{m.value}
+	}
+	return []*yaml.Node{m.key, m.value}
+}
+
+func (e *editor) syncMember(m member, at slot) {
+	if m.key != nil && m.key.Anchor != "" {
+		e.anchors[m.key] = m.key.Value
+	}
+	e.sync(m.value, m.have, m.want, at)
+}

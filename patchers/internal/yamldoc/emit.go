@@ -1,0 +1,210 @@
+package yamldoc
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// style writes new text in the manner of the document that takes it.
+type style struct {
+	step int // how far a nested map is indented
+	dash int // how far a list is indented under its key
+	eol  string
+	json bool
+	// unit is JSON's indentation, and empty for JSON on one line.
+	unit string
+	// quoted forbids block scalars.
+	quoted bool
+}
+
+// keyOrder puts new keys where a reader expects them. Others follow, sorted.
+var keyOrder = []string{
+	"op", "path", "kind", "name", "key", "operator", "value", "effect", "target",
+	"farrier.io/profile", "values", "features", "extraEnv", "extraTolerations",
+}
+
+func sortedKeys(fields map[string]any) []string {
+	rank := func(key string) int {
+		if i := slices.Index(keyOrder, key); i >= 0 {
+			return i
+		}
+		return len(keyOrder)
+	}
+	return slices.SortedFunc(maps.Keys(fields), func(a, b string) int {
+		return cmp.Or(cmp.Compare(rank(a), rank(b)), strings.Compare(a, b))
+	})
+}
+
+// Marshal writes a non-empty map or list as YAML, in a new file's style.
+func Marshal(value any) string {
+	s := style{step: 2, dash: 2, eol: "\n"}
+	if items, isList := value.([]any); isList {
+		return s.items(items, 0)
+	}
+	fields, _ := value.(map[string]any)
+	return s.entries(fields, 0)
+}
+
+func spaces(n int) string {
+	return strings.Repeat(" ", n)
+}
+
+// entries writes whole lines, with the keys at the column.
+func (s style) entries(fields map[string]any, column int) string {
+	var lines strings.Builder
+	for _, key := range sortedKeys(fields) {
+		head, body := s.block(fields[key], column)
+		lines.WriteString(spaces(column) + s.scalar(key, false) + ":" + head + s.eol + body)
+	}
+	return lines.String()
+}
+
+// items writes whole lines, with the dashes at the column.
+func (s style) items(items []any, column int) string {
+	var lines strings.Builder
+	for _, item := range items {
+		lines.WriteString(spaces(column) + "-")
+		if fields, _ := item.(map[string]any); len(fields) > 0 {
+			lines.WriteString(s.entries(fields, column+2)[column+1:])
+		} else if nested, _ := item.([]any); len(nested) > 0 {
+			lines.WriteString(s.items(nested, column+2)[column+1:])
+		} else {
+			head, body := s.block(item, column)
+			lines.WriteString(head + s.eol + body)
+		}
+	}
+	return lines.String()
+}
+
+// block writes the value of a key at the column: what follows the colon, and
+// the lines under it.
+func (s style) block(value any, column int) (head, body string) {
+	switch v := value.(type) {
+	case map[string]any:
+		if len(v) > 0 {
+			return "", s.entries(v, column+s.step)
+		}
+	case []any:
+		if len(v) > 0 {
+			return "", s.items(v, column+s.dash)
+		}
+	case string:
+		if strings.Contains(v, "\n") && s.fitsBlock(v) {
+			return s.literal(v, column+s.step)
+		}
+		return " " + s.scalar(v, false), ""
+	}
+	return " " + s.flow(value, ""), ""
+}
+
+func (s style) literal(text string, column int) (head, body string) {
+	var lines strings.Builder
+	for line := range strings.Lines(text) {
+		lines.WriteString(indented(strings.TrimSuffix(line, "\n"), column) + s.eol)
+	}
+	if strings.HasSuffix(text, "\n") {
+		return " |", lines.String()
+	}
+	return " |-", lines.String()
+}
+
+func indented(line string, column int) string {
+	if line == "" {
+		return ""
+	}
+	return spaces(column) + line
+}
+
+func (s style) fitsBlock(text string) bool {
+	first := strings.TrimLeft(text, "\n")
+	return !s.quoted && first != "" && !isBlank(first[0]) && !strings.HasSuffix(text, "\n\n") &&
+		printable(strings.NewReplacer("\n", "", "\t", "").Replace(text))
+}
+
+func printable(text string) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool { return !strconv.IsPrint(r) })
+}
+
+// flow writes a value in brackets, on a line that starts with the margin.
+func (s style) flow(value any, margin string) string {
+	var parts []string
+	brackets := "[]"
+	switch v := value.(type) {
+	case map[string]any:
+		brackets = "{}"
+		for _, key := range sortedKeys(v) {
+			parts = append(parts, s.flowEntry(key, v[key], margin+s.unit))
+		}
+	case []any:
+		for _, item := range v {
+			parts = append(parts, s.flow(item, margin+s.unit))
+		}
+	default:
+		return s.scalar(value, true)
+	}
+	if s.unit == "" || len(parts) == 0 {
+		return brackets[:1] + strings.Join(parts, ", ") + brackets[1:]
+	}
+	newline := s.eol + margin
+	return brackets[:1] + newline + s.unit + strings.Join(parts, ","+newline+s.unit) + newline + brackets[1:]
+}
+
+func (s style) flowEntry(key string, value any, margin string) string {
+	return s.scalar(key, true) + ": " + s.flow(value, margin)
+}
+
+var (
+	plainInFlow  = regexp.MustCompile(`^[A-Za-z_/][\w./=@+-]*$`)
+	plainInBlock = regexp.MustCompile(`^[A-Za-z_/]([\w./=@+,:-]*[\w./=@+,-])?$`)
+)
+
+func (s style) scalar(value any, inFlow bool) string {
+	switch v := value.(type) {
+	case nil:
+		return "null"
+	case float64:
+		number := strconv.FormatFloat(v, 'g', -1, 64)
+		if !strings.ContainsAny(number, ".e") {
+			number += ".0"
+		}
+		return number
+	case string:
+		switch {
+		case s.json:
+			return s.doubleQuoted(v)
+		case !isKeyword(v) && (plainInFlow.MatchString(v) || !inFlow && plainInBlock.MatchString(v)):
+			return v
+		case strings.Contains(v, `"`) && printable(v):
+			return singleQuoted(v)
+		}
+		return s.doubleQuoted(v)
+	}
+	return fmt.Sprint(value)
+}
+
+func isKeyword(text string) bool {
+	_, boolean := yaml11Booleans[text]
+	return boolean || strings.EqualFold(text, "true") || strings.EqualFold(text, "false") || strings.EqualFold(text, "null")
+}
+
+func singleQuoted(text string) string {
+	return "'" + strings.ReplaceAll(text, "'", "''") + "'"
+}
+
+func (s style) doubleQuoted(text string) string {
+	if !s.json {
+		return strconv.Quote(text) // Go's escapes are all YAML's too
+	}
+	var quoted bytes.Buffer
+	encoder := json.NewEncoder(&quoted)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(text) // a string always encodes
+	return strings.TrimSuffix(quoted.String(), "\n")
+}

@@ -1,0 +1,70 @@
+package yamldoc
+
+import (
+	"bytes"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+// Error says why a text cannot be read. It quotes no value.
+type Error struct {
+	Line int
+	// Problem has the cause and the remedy.
+	Problem string
+}
+
+func (e *Error) Error() string {
+	return fmt.Sprintf("line %d: %s", e.Line, e.Problem)
+}
+
+func lineAt(data []byte, offset int) int {
+	return 1 + bytes.Count(data[:max(offset, 0)], []byte{'\n'})
+}
+
+func encodingError(data []byte) *Error {
+	valid := bytes.ToValidUTF8(data, []byte{0})
+	return &Error{lineAt(valid, bytes.IndexByte(valid, 0)), "the text is not UTF-8; save the file as UTF-8"}
+}
+
+var (
+	parserMessage = regexp.MustCompile(`(?s)^yaml: (?:line (\d+): )?(.*)`)
+	unknownAnchor = regexp.MustCompile(`^unknown anchor '(.*)' referenced`)
+)
+
+// remedies are by a phrase of the parser's message. The first that fits counts.
+var remedies = [][2]string{
+	{"cannot start any token", "indent with spaces, not tabs, and quote a value that starts with @, ` or %"},
+	{"tab character", "indent with spaces, not tabs"},
+	{"mapping values are not allowed", "check the indentation, and quote a value that holds ': '"},
+	{"control characters", "delete the unprintable characters, and save the file as UTF-8"},
+}
+
+func syntaxError(err error, data []byte, linesBefore int) *Error {
+	line, message := 1, err.Error()
+	if parts := parserMessage.FindStringSubmatch(message); parts != nil {
+		number, _ := strconv.Atoi(parts[1])
+		line, message = max(number, 1), parts[2]
+	}
+	if strings.Contains(message, "exceeded max depth") {
+		return tooDeep(line + linesBefore)
+	}
+	remedy := "check the indentation, quotes and brackets from that line on"
+	if parts := unknownAnchor.FindStringSubmatch(message); parts != nil {
+		// The name may well be a password that starts with a star.
+		line = lineAt(data, bytes.Index(data, []byte("*"+parts[1])))
+		message, remedy = "an alias has no anchor", "define the anchor before it, or quote a value that starts with *"
+	}
+	for _, known := range remedies {
+		if strings.Contains(message, known[0]) {
+			remedy = known[1]
+			break
+		}
+	}
+	return &Error{line + linesBefore, fmt.Sprintf("not valid YAML: %s; %s", message, remedy)}
+}
+
+func tooDeep(line int) *Error {
+	return &Error{line, fmt.Sprintf("nested more than %d levels deep; flatten the document", maxDepth)}
+}

@@ -1,0 +1,104 @@
+// Package yamldoc reads YAML and JSON within fixed limits, and edits them by
+// splicing the file's own bytes.
+package yamldoc
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+	"unicode/utf8"
+
+	"go.yaml.in/yaml/v3"
+)
+
+var byteOrderMark = []byte("\uFEFF")
+
+// File is a parsed stream of documents.
+type File struct {
+	Documents []*Document
+
+	data []byte // without the byte-order mark
+	mark []byte
+	helm bool
+}
+
+// Document is one document of a File.
+type Document struct {
+	// Value holds maps, slices, strings, booleans, int64, float64 and nil,
+	// with aliases and merge keys resolved. Callers must not change it.
+	Value any
+
+	root    *yaml.Node
+	aliased bool
+}
+
+// Parse reads manifests. Its errors are of type *Error.
+func Parse(data []byte) (*File, error) {
+	return parse(data, false)
+}
+
+func parse(data []byte, helm bool) (*File, error) {
+	file := &File{data: bytes.TrimPrefix(data, byteOrderMark), helm: helm}
+	file.mark = data[:len(data)-len(file.data)]
+	if !utf8.Valid(data) {
+		return nil, encodingError(data)
+	}
+	decoder := decoder{helm: helm, budget: aliasAllowance + len(data)}
+	start := 0
+	line, column := 0, 0
+	for _, end := range jsonBoundaries(file.data) {
+		chunk := file.data[start:end]
+		for stream := yaml.NewDecoder(bytes.NewReader(chunk)); ; {
+			var node yaml.Node
+			if err := stream.Decode(&node); errors.Is(err, io.EOF) {
+				break
+			} else if err != nil {
+				return nil, syntaxError(err, chunk, line)
+			}
+			if start > 0 {
+				shift(&node, line, column)
+			}
+			document, err := decoder.document(node.Content[0])
+			if err != nil {
+				return nil, err
+			}
+			file.Documents = append(file.Documents, document)
+		}
+		if last := bytes.LastIndexByte(chunk, '\n'); last >= 0 {
+			line, column, chunk = line+bytes.Count(chunk, []byte{'\n'}), 0, chunk[last+1:]
+		}
+		start, column = end, column+utf8.RuneCount(chunk)
+	}
+	return file, nil
+}
+
+// jsonBoundaries splits JSON values that follow one another with no "---",
+// which YAML does not allow. Any other text is one piece.
+func jsonBoundaries(data []byte) []int {
+	whole := []int{len(data)}
+	if !bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")) {
+		return whole
+	}
+	var ends []int
+	for stream := json.NewDecoder(bytes.NewReader(data)); ; {
+		var value json.RawMessage
+		if err := stream.Decode(&value); errors.Is(err, io.EOF) {
+			return ends
+		} else if err != nil {
+			return whole
+		}
+		ends = append(ends, int(stream.InputOffset()))
+	}
+}
+
+// shift moves the positions of a piece to where it stands in the file.
+func shift(node *yaml.Node, lines, columns int) {
+	if node.Line == 1 {
+		node.Column += columns
+	}
+	node.Line += lines
+	for _, child := range node.Content {
+		shift(child, lines, columns)
+	}
+}

@@ -1,0 +1,72 @@
+package yamldoc
+
+import (
+	"bytes"
+	"reflect"
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/farrier-io/farrier/schemas"
+)
+
+// Values is a text of Helm values: one map, or nothing at all.
+type Values struct {
+	// Tree is never nil. Callers must not change it.
+	Tree map[string]any
+
+	file *File
+	// index is that of the document with the map, or -1.
+	index int
+}
+
+// ParseValues reads values as Helm does, which takes yes and no for booleans.
+// Its errors are of type *Error.
+func ParseValues(data []byte) (*Values, error) {
+	file, err := parse(data, true)
+	if err != nil {
+		return nil, err
+	}
+	values := &Values{Tree: map[string]any{}, file: file, index: -1}
+	for i, document := range file.Documents {
+		if document.root.Kind == yaml.ScalarNode && document.root.Value == "" && document.Value == nil {
+			continue
+		}
+		tree, isMap := document.Value.(map[string]any)
+		switch {
+		case values.index >= 0:
+			return nil, &Error{document.root.Line, "values are one document, and a second starts here; merge them"}
+		case isMap:
+			values.Tree = tree
+		case document.Value != nil:
+			return nil, &Error{document.root.Line, "values are a map, and this is not one; write key: value"}
+		}
+		values.index = i
+	}
+	return values, nil
+}
+
+// Line is the line of the field at the path, or of its nearest ancestor.
+func (v *Values) Line(path schemas.Path) int {
+	if v.index < 0 {
+		return 1
+	}
+	return v.file.Documents[v.index].Line(path)
+}
+
+// Edit returns the text, changed as little as can be to hold the tree.
+func (v *Values) Edit(tree map[string]any) ([]byte, error) {
+	if v.index >= 0 {
+		return v.file.Edit(map[int]any{v.index: tree})
+	}
+	text := newText(v.file.data)
+	if len(tree) == 0 {
+		return slices.Concat(v.file.mark, v.file.data), nil
+	}
+	lines := style{step: 2, dash: 2, eol: text.eol}.entries(tree, 0)
+	edited := slices.Concat(v.file.mark, bytes.TrimLeft(text.data, "\r\n"), []byte(lines))
+	if again, err := ParseValues(edited); err != nil || !reflect.DeepEqual(again.Tree, tree) {
+		return nil, ErrEdit
+	}
+	return edited, nil
+}
