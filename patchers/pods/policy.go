@@ -20,7 +20,7 @@ type Policy struct {
 	Profile schemas.ProfileSpec
 	// Released are the tolerations in the releases' values. Those that
 	// Kubernetes refuses, or that are unsafe under the profile, are passed over.
-	Released []schemas.Toleration
+	Released []corev1.Toleration
 	// Nodes need only include the control-plane ones.
 	Nodes []*corev1.Node
 }

@@ -17,7 +17,7 @@ import (
 type Grant struct {
 	Profile schemas.ProfileSpec
 	// Released are the tolerations in the releases' values.
-	Released []schemas.Toleration
+	Released []corev1.Toleration
 	// Nodes need only include the control-plane ones.
 	Nodes []*corev1.Node
 }
@@ -45,12 +45,13 @@ func (g Grant) Adds(w catalog.Workload, own []corev1.Toleration) []corev1.Tolera
 	if !Reaches(w) {
 		return nil
 	}
-	var offered []corev1.Toleration
-	for _, t := range slices.Concat(g.Released, g.Profile.Tolerations) {
-		if valid(t) && (g.Profile.Drain.AllowCordonTolerations || !scheduling.ToleratesCordon(t.Core())) {
-			offered = append(offered, t.Core())
-		}
+	offered := slices.Clone(g.Released)
+	for _, t := range g.Profile.Tolerations {
+		offered = append(offered, t.Core())
 	}
+	offered = slices.DeleteFunc(offered, func(t corev1.Toleration) bool {
+		return !valid(t) || scheduling.ToleratesCordon(t) && !g.Profile.Drain.AllowCordonTolerations
+	})
 	if w.Role == catalog.RoleHelmOperation && g.Profile.HelmOperations.TolerateControlPlaneTaints {
 		offered = append(offered, scheduling.ControlPlaneTolerations(g.Nodes)...)
 	}
@@ -71,7 +72,11 @@ func same(a, b corev1.Toleration) bool {
 
 // valid says whether the API server accepts the toleration. One that it does
 // not would have it refuse the pod, whatever the webhook's failure policy.
-func valid(t schemas.Toleration) bool {
+func valid(core corev1.Toleration) bool {
+	t := schemas.Toleration{
+		Key: core.Key, Operator: string(core.Operator), Value: core.Value,
+		Effect: string(core.Effect), TolerationSeconds: core.TolerationSeconds,
+	}
 	return len(t.Conflicts(nil)) == 0 &&
 		(t.Key == "" || len(validation.IsQualifiedName(t.Key)) == 0) &&
 		len(validation.IsValidLabelValue(t.Value)) == 0 &&
