@@ -73,7 +73,7 @@ func (p *planner) patchRendered() {
 // is not known it assumes so, as current Flux does.
 func (p *planner) postRendersHooks() (rendered, known bool) {
 	strategy := p.release.Spec.PostRenderStrategy
-	if flux, given := catalog.ParseVersion(p.FluxVersion); given {
+	if flux, given := p.flux(); given {
 		return catalog.PostRendersHooks(flux, strategy), true
 	}
 	return strategy != "nohooks", strategy == "nohooks"

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"reflect"
 	"slices"
-	"strings"
 
 	sigsjson "sigs.k8s.io/json"
 
@@ -104,23 +103,12 @@ func (p *planner) shown(stack values.Stack) values.Tree {
 	if err != nil {
 		return values.Tree{}
 	}
-	for _, sensitive := range sensitiveKeys() {
-		if name, inEnv := strings.CutPrefix(sensitive, envKey+"."); inEnv {
-			redactEnv(tree, name)
-		} else if !values.IsEmpty(tree[sensitive]) {
-			tree[sensitive] = values.Redacted
+	for _, name := range catalog.Sensitive() {
+		if redactEnv(tree, name); !values.IsEmpty(tree[name]) {
+			tree[name] = values.Redacted
 		}
 	}
 	return tree
-}
-
-// sensitiveKeys are those of every product, since --remove may not know which it has.
-func sensitiveKeys() []string {
-	var keys []string
-	for _, product := range catalog.Products() {
-		keys = append(keys, product.Sensitive...)
-	}
-	return keys
 }
 
 func redactEnv(tree values.Tree, name string) {

@@ -80,3 +80,13 @@ func PostRendersHooks(flux Version, strategy string) bool {
 func HookVersions() string {
 	return shared().FluxHooks.Summary
 }
+
+// Sensitive names the values and environment variables, of any product, that
+// never appear in a report.
+var Sensitive = sync.OnceValue(func() []string {
+	var names []string
+	for _, product := range Products() {
+		names = append(names, product.Sensitive...)
+	}
+	return names
+})

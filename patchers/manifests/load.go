@@ -1,0 +1,169 @@
+package manifests
+
+// Most files of a repository have nothing to do with Rancher, and parsing is
+// what costs. So a file that was found in a folder is parsed only when its
+// bytes hold the words of something that is needed.
+
+import (
+	"bytes"
+	"errors"
+	"maps"
+	"path"
+	"slices"
+	"unicode/utf8"
+
+	"github.com/farrier-io/farrier/patchers/internal/catalog"
+	"github.com/farrier-io/farrier/schemas"
+)
+
+const (
+	helmGroup      = "helm.toolkit.fluxcd.io"
+	sourceGroup    = "source.toolkit.fluxcd.io"
+	kustomizeGroup = "kustomize.toolkit.fluxcd.io"
+)
+
+// repository is the files of one run, and what has been found in them.
+type repository struct {
+	Request
+	files  []*file
+	byPath map[string]*file
+
+	releases []*object
+	profiles []locatedProfile
+	// named has the objects that releases refer to, by kind and name.
+	named map[[2]string][]*object
+	// generated has the ConfigMaps and Secrets that kustomize generates, likewise.
+	generated map[[2]string][]generator
+	overlays  []overlay
+	// patchFiles has the paths that kustomizations use as patches.
+	patchFiles map[string]bool
+	findings   []schemas.Finding
+}
+
+func holdsAny(data []byte, words ...string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return bytes.Contains(data, []byte(word)) })
+}
+
+// Relevant says whether a file that was found in a folder could matter to
+// Patch. A caller may leave the others out, to save memory.
+func Relevant(file File) bool {
+	return isKustomization(file.Path) || !utf8.Valid(file.Data) ||
+		holdsAny(file.Data, ".toolkit.fluxcd.io", schemas.ProfileKind, "ConfigMap", "Secret")
+}
+
+func mentionsOurs(data []byte) bool {
+	return holdsAny(data, schemas.Group) || slices.ContainsFunc(catalog.Products(), func(p *catalog.Product) bool { return holdsAny(data, p.Name) })
+}
+
+func load(request Request) (*repository, error) {
+	r := &repository{
+		Request: request, byPath: map[string]*file{}, findings: []schemas.Finding{},
+		named: map[[2]string][]*object{}, generated: map[[2]string][]generator{}, patchFiles: map[string]bool{},
+	}
+	for _, input := range request.Files {
+		f := &file{File: input}
+		r.files, r.byPath[path.Clean(f.Path)] = append(r.files, f), f
+	}
+	if err := r.parseWhere(isSeed); err != nil {
+		return nil, err
+	}
+	// A release may name our chart only through its chartRef.
+	var charts []string
+	r.eachObject(func(o *object) {
+		if o.inGroup(sourceGroup) && (o.kind() == "HelmChart" || o.kind() == "OCIRepository") {
+			charts = append(charts, o.name())
+		}
+	})
+	_ = r.parseWhere(func(f *file) bool { return holdsAny(f.Data, "chartRef") && mayName(f.Data, charts) })
+
+	wanted := r.findReleases()
+	_ = r.parseWhere(func(f *file) bool {
+		return holdsAny(f.Data, "ConfigMap", "Secret", sourceGroup) && mayName(f.Data, wanted)
+	})
+	r.eachObject(r.index)
+	return r, nil
+}
+
+func isSeed(f *file) bool {
+	switch {
+	case !f.Found, !utf8.Valid(f.Data), holdsAny(f.Data, schemas.ProfileKind):
+		return true
+	case isKustomization(f.Path):
+		return holdsAny(f.Data, "Generator", "patches")
+	}
+	return holdsAny(f.Data, ".toolkit.fluxcd.io") && mentionsOurs(f.Data)
+}
+
+// mayName says whether the data could hold one of the names. Past a few dozen,
+// looking for each costs more than parsing.
+func mayName(data []byte, names []string) bool {
+	return len(names) > 48 || holdsAny(data, names...)
+}
+
+func (r *repository) parseWhere(needed func(*file) bool) error {
+	failures := make([]error, len(r.files))
+	each(len(r.files), func(i int) {
+		if f := r.files[i]; !f.tried && needed(f) {
+			failures[i] = f.parse()
+		}
+	})
+	var unreadable []error
+	for i, failure := range failures {
+		switch f := r.files[i]; {
+		case failure == nil:
+		case !f.Found || f.looksBroken():
+			unreadable = append(unreadable, inputError(f.Path, failure))
+		case !utf8.Valid(f.Data):
+			finding := schemas.CodeFileSkipped.Finding("passed over, since it is not UTF-8; if it is a manifest, save it as UTF-8")
+			finding.File = f.Path
+			r.findings = append(r.findings, finding)
+		}
+	}
+	return errors.Join(unreadable...)
+}
+
+// looksBroken tells a file of ours that does not parse from a template.
+func (f *file) looksBroken() bool {
+	ours := holdsAny(f.Data, schemas.APIVersion) || holdsAny(f.Data, helmGroup) && mentionsOurs(f.Data)
+	return ours && (!holdsAny(f.Data, "{{", "{%") || holdsAny(f.Data, schemas.ManagedAnnotation))
+}
+
+func (r *repository) eachObject(visit func(*object)) {
+	for _, f := range r.files {
+		for _, o := range f.objects {
+			visit(o)
+		}
+	}
+}
+
+// findReleases returns the names that the releases refer to.
+func (r *repository) findReleases() []string {
+	names := map[string]bool{}
+	r.eachObject(func(o *object) {
+		if o.kind() != "HelmRelease" || !o.inGroup(helmGroup) {
+			return
+		}
+		r.releases = append(r.releases, o)
+		names[o.text("spec", "chartRef", "name")] = true
+		for _, entry := range o.list("spec", "valuesFrom") {
+			names[text(entry, "name")] = true
+		}
+	})
+	delete(names, "")
+	return slices.Collect(maps.Keys(names))
+}
+
+func (r *repository) index(o *object) {
+	switch kind := o.kind(); {
+	case kind == schemas.ProfileKind:
+		r.addProfile(o)
+	case kind == "ConfigMap", kind == "Secret", o.inGroup(sourceGroup):
+		key := [2]string{kind, o.name()}
+		r.named[key] = append(r.named[key], o)
+	case o.inGroup(kustomizeGroup):
+		r.addOverlays(o, schemas.Path{"spec"})
+	case isKustomization(o.file.Path):
+		r.addGenerators(o)
+		r.addOverlays(o, nil)
+	}
+}

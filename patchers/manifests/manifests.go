@@ -1,0 +1,121 @@
+// Package manifests applies the rules to files as people keep them in Git. It
+// finds what each release needs across the files, and edits them in memory.
+package manifests
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/farrier-io/farrier/patchers"
+	"github.com/farrier-io/farrier/patchers/internal/yamldoc"
+	"github.com/farrier-io/farrier/schemas"
+)
+
+// File is one input.
+type File struct {
+	// Path uses forward slashes.
+	Path string
+	Data []byte
+	// Found marks a file that was met in a folder, not named. It is passed over
+	// if it is no manifest.
+	Found bool
+}
+
+// Request is one run over a set of files.
+type Request struct {
+	Files []File
+	// ProfileName, if set, is the profile to apply and pin, as NAME or NAME@DIGEST.
+	ProfileName string
+	// Profiles are looked in after the files, and before the built-in ones.
+	Profiles []*schemas.PatchProfile
+	// Read gets a file that a kustomization names. When it is nil, only Files count.
+	Read func(path string) ([]byte, error)
+
+	patchers.Options
+}
+
+// Result is the outcome of a run.
+type Result struct {
+	Report schemas.Report
+	// Changes lists the files that differ, by path.
+	Changes []Change
+}
+
+// ErrUnknownProfile is wrapped by the error for a ProfileName that names nothing.
+var ErrUnknownProfile = errors.New("unknown profile")
+
+// Patch plans every release of ours in the files. An error means that the input
+// could not be read, and names file, line, cause and remedy.
+func Patch(request Request) (Result, error) {
+	repo, err := load(request)
+	if err != nil {
+		return Result{}, err
+	}
+	result := Result{Report: schemas.Report{Releases: []schemas.ReleaseReport{}, Findings: repo.findings}}
+	if result.Report.HasError() {
+		return result, nil
+	}
+	if err := repo.knowsProfile(); err != nil {
+		return Result{}, err
+	}
+	releases := make([]*release, len(repo.releases))
+	each(len(releases), func(i int) { releases[i] = repo.plan(repo.releases[i]) })
+	releases = slices.DeleteFunc(releases, func(r *release) bool { return !r.Ours })
+	refuseSharedEdits(releases)
+	repo.warnOfOverlays(releases)
+
+	if result.Changes, err = edit(releases); err != nil {
+		return Result{}, err
+	}
+	for _, r := range releases {
+		result.Report.Releases = append(result.Report.Releases, r.Report)
+	}
+	if !slices.ContainsFunc(releases, func(r *release) bool { return r.Report.Chart != "" }) {
+		result.Report.Findings = append(result.Report.Findings, schemas.CodeNoRelease.Finding(
+			"no HelmRelease of rancher, fleet or fleet-agent was found; check the paths, or use --values for a plain values file"))
+	}
+	return result, nil
+}
+
+// release is a HelmRelease with its plan.
+type release struct {
+	object *object
+	// sources holds where each valuesFrom entry's data is kept, or nil.
+	sources []*datum
+	patchers.Plan
+}
+
+func (r *repository) plan(o *object) *release {
+	in := patchers.Input{Release: o.value, Line: o.line, Options: r.Options, Profiles: r.profilesNear(o.file.Path)}
+	if r.ProfileName != "" {
+		in.Profile = findProfile(in.Profiles, r.ProfileName)
+	}
+	if r.isOverlay(o) {
+		in.Release = withoutChart(o.value)
+	}
+	planned := &release{object: o}
+	if source := r.sourceOf(o); source != nil {
+		in.Source = source.value
+	}
+	for _, entry := range o.list("spec", "valuesFrom") {
+		source, reference := r.resolve(o, entry)
+		planned.sources, in.References = append(planned.sources, source), append(in.References, reference)
+	}
+	planned.Plan = patchers.Decide(in)
+	planned.Report.File = o.file.Path
+	for i, finding := range planned.Report.Findings {
+		if finding.File == o.file.Path {
+			planned.Report.Findings[i].File = ""
+		}
+	}
+	return planned
+}
+
+func inputError(path string, err error) error {
+	var syntax *yamldoc.Error
+	if errors.As(err, &syntax) {
+		return fmt.Errorf("%s:%d: %s", path, syntax.Line, syntax.Problem)
+	}
+	return fmt.Errorf("%s: %w", path, err)
+}
