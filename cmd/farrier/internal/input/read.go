@@ -1,0 +1,63 @@
+// Package input reads the files, folders and streams that a command is given,
+// and writes changed files back.
+package input
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+)
+
+// Stdin is the path that stands for standard input.
+const Stdin = "-"
+
+const maxFileSize = 32 << 20
+
+var errTooLarge = errors.New("is larger than 32 MiB, the limit for a file; split it")
+
+// Read reads one file, or standard input.
+func Read(path string, stdin io.Reader) ([]byte, error) {
+	if path == Stdin {
+		return readAll("standard input", stdin, 0)
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, explain(path, err)
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return nil, explain(path, err)
+	}
+	return readAll(path, file, info.Size())
+}
+
+func readAll(name string, from io.Reader, size int64) ([]byte, error) {
+	if size > maxFileSize {
+		return nil, fmt.Errorf("%s: %w", name, errTooLarge)
+	}
+	data := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
+	if _, err := data.ReadFrom(io.LimitReader(from, maxFileSize+1)); err != nil {
+		return nil, explain(name, err)
+	}
+	if data.Len() > maxFileSize {
+		return nil, fmt.Errorf("%s: %w", name, errTooLarge)
+	}
+	return data.Bytes(), nil
+}
+
+// explain gives a file system's error the path that the user typed, and a remedy.
+func explain(path string, err error) error {
+	var cause *fs.PathError
+	if errors.As(err, &cause) {
+		err = cause.Err
+	}
+	remedy := "check the path"
+	if errors.Is(err, fs.ErrPermission) {
+		remedy = "check its permissions, and its folder's"
+	}
+	return fmt.Errorf("%s: %w; %s", path, err, remedy)
+}

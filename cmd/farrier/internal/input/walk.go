@@ -1,0 +1,152 @@
+package input
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/farrier-io/farrier/patchers/manifests"
+	"github.com/farrier-io/farrier/schemas"
+)
+
+// Set is what some paths hold.
+type Set struct {
+	// Files are in the order of the paths, and by name within a folder.
+	Files []manifests.File
+	// Findings name the files that were too large to look at.
+	Findings []schemas.Finding
+	// roots are the real folders that the paths open up.
+	roots []string
+}
+
+// location is a path as it is shown, and as it really is.
+type location struct {
+	path, actual string
+}
+
+type entry struct {
+	manifests.File
+	err error
+}
+
+type walker struct {
+	stdin   io.Reader
+	readers errgroup.Group
+	entries []*entry
+	// seen has the real paths, so that no file is patched twice.
+	seen map[string]bool
+}
+
+// Walk reads files, folders and standard input.
+func Walk(paths []string, stdin io.Reader) (*Set, error) {
+	w, set := &walker{stdin: stdin, seen: map[string]bool{}}, &Set{}
+	w.readers.SetLimit(2 * runtime.GOMAXPROCS(0))
+	var failures []error
+	for _, path := range paths {
+		actual := realPath(path)
+		if info, err := os.Stat(path); path == Stdin || err != nil || !info.IsDir() {
+			w.read(false, location{path, actual})
+			set.roots = append(set.roots, filepath.Dir(actual))
+			continue
+		}
+		failures = append(failures, w.folder(filepath.Clean(path), actual))
+		set.roots = append(set.roots, actual)
+	}
+	_ = w.readers.Wait() // each entry keeps its own error, so that all are reported
+	for _, e := range w.entries {
+		switch {
+		case e.Found && errors.Is(e.err, errTooLarge):
+			finding := schemas.CodeFileSkipped.Finding("passed over, since it %v", errTooLarge)
+			finding.File = e.Path
+			set.Findings = append(set.Findings, finding)
+		case e.err != nil:
+			failures = append(failures, e.err)
+		case e.Data != nil:
+			set.Files = append(set.Files, e.File)
+		}
+	}
+	return set, errors.Join(failures...)
+}
+
+func realPath(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		path = resolved
+	}
+	absolute, _ := filepath.Abs(path)
+	return absolute
+}
+
+func (w *walker) folder(path, actual string) error {
+	children, err := os.ReadDir(path)
+	if err != nil {
+		return explain(path, err)
+	}
+	isChart := slices.ContainsFunc(children, func(child fs.DirEntry) bool { return child.Name() == "Chart.yaml" })
+	var files []location
+	var failures []error
+	flush := func() { w.read(true, files...); files = nil }
+	for _, child := range children {
+		name := child.Name()
+		childPath, childActual := filepath.Join(path, name), filepath.Join(actual, name)
+		switch {
+		case child.IsDir() && (name == ".git" || isChart && name == "templates"):
+		case child.IsDir():
+			flush()
+			failures = append(failures, w.folder(childPath, childActual))
+		case !mayBeManifest(name):
+		case child.Type().IsRegular():
+			files = append(files, location{childPath, childActual})
+		default:
+			if info, err := os.Stat(childPath); err == nil && info.Mode().IsRegular() {
+				files = append(files, location{childPath, realPath(childPath)})
+			}
+		}
+	}
+	flush()
+	return errors.Join(failures...)
+}
+
+func mayBeManifest(name string) bool {
+	extension := strings.ToLower(filepath.Ext(name))
+	return extension == ".yaml" || extension == ".yml" || extension == ".json" || name == "Kustomization"
+}
+
+// read starts reading the files that are new.
+func (w *walker) read(found bool, files ...location) {
+	var batch []*entry
+	for _, file := range files {
+		if !w.seen[file.actual] {
+			e := &entry{File: manifests.File{Path: filepath.ToSlash(filepath.Clean(file.path)), Found: found}}
+			w.seen[file.actual], w.entries, batch = true, append(w.entries, e), append(batch, e)
+		}
+	}
+	for chunk := range slices.Chunk(batch, 32) {
+		w.readers.Go(func() error {
+			for _, e := range chunk {
+				if e.Data, e.err = Read(e.Path, w.stdin); e.Found && !manifests.Relevant(e.File) {
+					e.Data = nil
+				}
+			}
+			return nil
+		})
+	}
+}
+
+// ReadNamed reads a file that a kustomization names. It must lie under one of
+// the paths, so that a pull request cannot have any file read into a report.
+func (s *Set) ReadNamed(path string) ([]byte, error) {
+	actual := realPath(path)
+	for _, root := range s.roots {
+		if relative, err := filepath.Rel(root, actual); err == nil && filepath.IsLocal(relative) && path != Stdin {
+			return Read(path, nil)
+		}
+	}
+	return nil, fs.ErrNotExist
+}

@@ -1,0 +1,145 @@
+package main
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/farrier-io/farrier/cmd/farrier/internal/input"
+	"github.com/farrier-io/farrier/cmd/farrier/internal/output"
+	"github.com/farrier-io/farrier/patchers/manifests"
+)
+
+type patchCommand struct {
+	planFlags
+	write  bool
+	format string
+	values string
+}
+
+func newPatch() *cobra.Command {
+	c := &patchCommand{}
+	cmd := &cobra.Command{
+		Use:   "patch PATH...",
+		Short: "Apply a profile to the Rancher and Fleet HelmReleases in files and folders",
+		Long: `Apply a profile to the Rancher and Fleet HelmReleases in files, folders or standard input (-).
+
+One file prints as YAML, and several as a diff. A terminal gets a coloured diff
+and a coverage table. No file changes without -w.`,
+		Example: `  farrier patch release.yaml --profile control-plane
+  farrier patch clusters/ --profile infra -w
+  farrier patch values.yaml --values rancher --chart-version 2.13.3`,
+		Args: usage(cobra.MinimumNArgs(1)),
+		RunE: c.run,
+	}
+	c.register(cmd)
+	cmd.Flags().BoolVarP(&c.write, "write", "w", false, "change the files in place")
+	cmd.Flags().BoolVar(&c.options.Remove, "remove", false, "take back what patch did")
+	addChoice(cmd, &c.format, "output", "o", "what to print", "yaml", "diff", "json", "markdown")
+	addChoice(cmd, &c.values, "values", "", "treat the files as this chart's plain values", "rancher", "fleet", "fleet-agent")
+	cmd.MarkFlagsMutuallyExclusive("remove", "profile")
+	return cmd
+}
+
+func (c *patchCommand) run(cmd *cobra.Command, paths []string) error {
+	if c.write && slices.Contains(paths, input.Stdin) {
+		return errors.New("-w cannot change standard input; name a file, or leave out -w")
+	}
+	set, result, err := c.planFlags.run(cmd, paths, c.plan)
+	if err != nil {
+		return err
+	}
+	if c.write {
+		if err := input.Write(result.Changes); err != nil {
+			return err
+		}
+	}
+	if err := c.print(cmd, set, result); err != nil {
+		return err
+	}
+	return outcome(result.Report)
+}
+
+func (c *patchCommand) plan(request manifests.Request) (manifests.Result, error) {
+	if c.values == "" {
+		return manifests.Patch(request)
+	}
+	if len(request.Files) == 0 || slices.ContainsFunc(request.Files, func(f manifests.File) bool { return f.Found }) {
+		return manifests.Result{}, errors.New("--values takes files, not folders; name each values file")
+	}
+	return manifests.PatchValues(c.values, request)
+}
+
+func (c *patchCommand) print(cmd *cobra.Command, set *input.Set, result manifests.Result) error {
+	stdout, stderr := output.NewPrinter(cmd.OutOrStdout()), output.NewPrinter(cmd.ErrOrStderr())
+	format := c.chooseFormat(set, result, stdout.Terminal)
+	switch format {
+	case "json":
+		return output.JSON(stdout, result.Report)
+	case "markdown":
+		return output.Markdown(stdout, result)
+	case "yaml":
+		if err := printFiles(stdout, set, result); err != nil {
+			return err
+		}
+	case "diff":
+		for _, change := range result.Changes {
+			stdout.Diff(change.Diff())
+		}
+		if stdout.Terminal {
+			fmt.Fprintln(stdout)
+			stdout.Coverage(result.Report)
+		}
+	}
+	stderr.Findings(result.Report)
+	if c.write {
+		fmt.Fprintf(stderr, "%s changed\n", output.Count(len(result.Changes), "file"))
+	} else if stdout.Terminal && format == "diff" {
+		fmt.Fprintf(stderr, "%s would change with -w\n", output.Count(len(result.Changes), "file"))
+	}
+	return nil
+}
+
+func (c *patchCommand) chooseFormat(set *input.Set, result manifests.Result, terminal bool) string {
+	if c.format != "" || c.write {
+		return c.format
+	}
+	single := len(set.Files) == 1 && !set.Files[0].Found &&
+		!slices.ContainsFunc(result.Changes, func(change manifests.Change) bool { return change.Path != set.Files[0].Path })
+	if single && !terminal {
+		return "yaml"
+	}
+	return "diff"
+}
+
+// printFiles writes the named files and the changed ones as one stream.
+func printFiles(w io.Writer, set *input.Set, result manifests.Result) error {
+	var texts [][]byte
+	changes := slices.Clone(result.Changes)
+	for _, file := range set.Files {
+		if i := slices.IndexFunc(changes, func(c manifests.Change) bool { return c.Path == file.Path }); i >= 0 {
+			texts, changes = append(texts, changes[i].After), slices.Delete(changes, i, i+1)
+		} else if !file.Found {
+			texts = append(texts, file.Data)
+		}
+	}
+	for _, change := range changes {
+		texts = append(texts, change.After)
+	}
+	var stream []byte
+	for i, text := range texts {
+		if i > 0 {
+			if !bytes.HasSuffix(stream, []byte("\n")) {
+				stream = append(stream, '\n')
+			}
+			stream, text = append(stream, "---\n"...), bytes.TrimPrefix(text, []byte("\uFEFF"))
+		}
+		stream = append(stream, text...)
+	}
+	_, err := w.Write(stream)
+	return err
+}

@@ -1,0 +1,81 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/farrier-io/farrier/cmd/farrier/internal/input"
+	"github.com/farrier-io/farrier/patchers"
+	"github.com/farrier-io/farrier/patchers/chart"
+	"github.com/farrier-io/farrier/patchers/manifests"
+	"github.com/farrier-io/farrier/schemas"
+)
+
+// planFlags are those that patch and check share.
+type planFlags struct {
+	profile  string
+	profiles []string
+	chart    string
+	options  patchers.Options
+}
+
+func (f *planFlags) register(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringVar(&f.profile, "profile", "", "apply and pin the profile `NAME|FILE`, whatever the release's pin says")
+	addProfilesFlag(cmd, &f.profiles)
+	flags.StringVar(&f.chart, "chart", "", "the chart itself, as `ARCHIVE|DIR`")
+	flags.StringVar(&f.options.ChartVersion, "chart-version", "", "use the rules of this chart `VERSION`")
+	flags.StringVar(&f.options.FluxVersion, "flux-version", "", "the `VERSION` of Flux, which decides whether hooks are post-rendered")
+	flags.BoolVar(&f.options.IgnoreValuesFrom, "ignore-values-from", false, "write inline even where that may mask a Secret or an unread valuesFrom entry")
+}
+
+// run gathers what the flags and paths name, and plans it. Faulty profiles
+// become the result's findings.
+func (f *planFlags) run(cmd *cobra.Command, paths []string, plan func(manifests.Request) (manifests.Result, error)) (*input.Set, manifests.Result, error) {
+	request, err := f.request(cmd)
+	var faults invalidProfiles
+	if errors.As(err, &faults) {
+		return &input.Set{}, manifests.Result{Report: schemas.Report{Releases: []schemas.ReleaseReport{}, Findings: faults}}, nil
+	} else if err != nil {
+		return nil, manifests.Result{}, err
+	}
+	set, err := input.Walk(paths, cmd.InOrStdin())
+	if err != nil {
+		return nil, manifests.Result{}, err
+	}
+	request.Files, request.Read = set.Files, set.ReadNamed
+	result, err := plan(request)
+	result.Report.Findings = append(result.Report.Findings, set.Findings...)
+	return set, result, err
+}
+
+func (f *planFlags) request(cmd *cobra.Command) (request manifests.Request, err error) {
+	request.Options = f.options
+	if err := f.options.Validate(); err != nil {
+		return request, usageError(cmd, err)
+	}
+	if f.chart != "" {
+		if request.Chart, err = chart.LoadPath(f.chart); err != nil {
+			return request, fmt.Errorf("%s: %w; give a chart's .tgz, or the folder with its Chart.yaml", f.chart, err)
+		}
+	}
+	if request.Profiles, err = readProfiles(cmd, f.profiles...); err != nil {
+		return request, err
+	}
+	if isProfileFile(f.profile) {
+		request.Profile, err = findProfile(cmd, f.profile, nil)
+	} else {
+		request.ProfileName = f.profile
+	}
+	return request, err
+}
+
+// outcome is how a command that has printed its report ends.
+func outcome(report schemas.Report) error {
+	if report.HasError() {
+		return errFindings
+	}
+	return nil
+}
