@@ -18,6 +18,8 @@ const (
 	CodeOutOfDate            Code = "out-of-date"
 	CodeUnschedulable        Code = "unschedulable"
 	CodeRenderFailed         Code = "render-failed"
+	CodeNamespaceUnwatched   Code = "namespace-unwatched"
+	CodeOverlayConflict      Code = "overlay-conflict"
 	CodeEditFailed           Code = "edit-failed"
 )
 
@@ -25,6 +27,7 @@ const (
 const (
 	CodeNoRelease              Code = "no-release"
 	CodeChartAmbiguous         Code = "chart-ambiguous"
+	CodeChartUnavailable       Code = "chart-unavailable"
 	CodeChartMismatch          Code = "chart-mismatch"
 	CodeCatalogMismatch        Code = "catalog-mismatch"
 	CodeVersionAssumed         Code = "version-assumed"
@@ -75,6 +78,7 @@ func (c Code) Severity() Severity {
 	switch c {
 	case CodeVersionUnknown, CodeFeaturesInvalid, CodeTolerationUnsafe, CodeValuesFromUnresolved,
 		CodeEncrypted, CodeSchemaInvalid, CodePinMismatch, CodeModeConflict,
+		CodeNamespaceUnwatched, CodeOverlayConflict,
 		CodeOutOfDate, CodeUnschedulable, CodeRenderFailed, CodeEditFailed,
 		CodeStranded, CodeBlocksDrain, CodeTaintMissing, CodeUpgradeControllerRunning:
 		return SeverityError

@@ -15,6 +15,8 @@ const (
 	ProfileKind = "PatchProfile"
 )
 
+// +kubebuilder:object:root=true
+
 // PatchProfile says what an operator wants of Rancher and Fleet releases.
 type PatchProfile struct {
 	metav1.TypeMeta   `json:",inline"`
@@ -23,6 +25,18 @@ type PatchProfile struct {
 	Spec   ProfileSpec   `json:"spec,omitempty"`
 	Status ProfileStatus `json:"status,omitzero"`
 }
+
+// +kubebuilder:object:root=true
+
+// PatchProfileList is how a cluster lists profiles.
+type PatchProfileList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata"`
+
+	Items []PatchProfile `json:"items"`
+}
+
+// +kubebuilder:object:generate=true
 
 // ProfileSpec holds the wishes. Every field is off when absent.
 type ProfileSpec struct {
@@ -49,6 +63,8 @@ type Drain struct {
 	// Accept tolerations that let a pod return to a cordoned node.
 	AllowCordonTolerations bool `json:"allowCordonTolerations,omitempty"`
 }
+
+// +kubebuilder:object:generate=true
 
 // ProfileStatus is what the controller reports of a profile in a cluster.
 type ProfileStatus struct {

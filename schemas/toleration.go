@@ -6,6 +6,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 )
 
+// +kubebuilder:object:generate=true
+
 // Toleration is a Kubernetes toleration.
 type Toleration struct {
 	// The taint's key. Empty, with operator Exists, matches every key.
