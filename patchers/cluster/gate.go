@@ -1,0 +1,80 @@
+package cluster
+
+// The gate is a last valuesFrom entry that is not optional. Its key is a digest
+// of the release as admitted, so any change sends Flux to a key that does not
+// exist until the controller has checked that very release.
+
+import (
+	"regexp"
+	"slices"
+
+	"github.com/farrier-io/farrier/patchers"
+	"github.com/farrier-io/farrier/patchers/internal/values"
+	"github.com/farrier-io/farrier/schemas"
+)
+
+// The key's form is stored in releases. Its prefix is the form's version.
+const keyPrefix = "v1-"
+
+var (
+	keySyntax = regexp.MustCompile(`^v\d+-[0-9a-f]{32}$`)
+	keyed     = []schemas.Path{
+		atPin, {"spec", "chart"}, {"spec", "chartRef"}, {"spec", "values"}, atValuesFrom, {"spec", "postRenderers"},
+	}
+)
+
+// OverlayName names the Secret that holds a release's overlay.
+func OverlayName(release string) string {
+	return release + "-farrier"
+}
+
+func overlayOf(release patchers.Object) string {
+	return OverlayName(text(release, schemas.Path{"metadata", "name"}))
+}
+
+// keyOf takes a release with no gate.
+func keyOf(release patchers.Object) string {
+	fields := make([]any, len(keyed))
+	for i, at := range keyed {
+		// Taking the gate out cannot tell an empty list from none.
+		if value, _ := at.In(release); !values.IsEmpty(value) {
+			fields[i] = value
+		}
+	}
+	return keyPrefix + digest(fields)
+}
+
+func withGate(release patchers.Object) (gated patchers.Object, key string) {
+	key = keyOf(release)
+	gate := patchers.Object{"kind": "Secret", "name": overlayOf(release), "valuesKey": key}
+	return with(release, atValuesFrom, append(slices.Clone(list(release, atValuesFrom)), gate)), key
+}
+
+func withoutGate(release patchers.Object) patchers.Object {
+	entries := list(release, atValuesFrom)
+	theirs := slices.DeleteFunc(slices.Clone(entries), func(entry any) bool {
+		return namesOverlay(release, entry) && keySyntax.MatchString(text(entry, schemas.Path{"valuesKey"}))
+	})
+	switch len(theirs) {
+	case len(entries):
+		return release
+	case 0:
+		return without(release, atValuesFrom)
+	}
+	return with(release, atValuesFrom, theirs)
+}
+
+// Gated says whether Flux waits for the overlay of the release as it stands.
+func Gated(release patchers.Object) bool {
+	gated, _ := withGate(withoutGate(release))
+	return digest(list(gated, atValuesFrom)) == digest(list(release, atValuesFrom))
+}
+
+// UsesOverlay says whether any valuesFrom entry refers to the overlay Secret.
+func UsesOverlay(release patchers.Object) bool {
+	return slices.ContainsFunc(list(release, atValuesFrom), func(entry any) bool { return namesOverlay(release, entry) })
+}
+
+func namesOverlay(release patchers.Object, entry any) bool {
+	return text(entry, schemas.Path{"kind"}) == "Secret" && text(entry, schemas.Path{"name"}) == overlayOf(release)
+}

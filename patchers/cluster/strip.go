@@ -1,0 +1,64 @@
+package cluster
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/farrier-io/farrier/patchers"
+	"github.com/farrier-io/farrier/schemas"
+)
+
+// FieldManager is the name under which the service writes.
+const FieldManager = "farrier"
+
+// Request says who is writing a release. The zero value is nobody.
+type Request struct {
+	FieldManager string
+	// Old is the release before the write, with its managedFields.
+	Old patchers.Object
+}
+
+// declares says whether the writer applies the field, or did until now. The
+// field is then the writer's word, even if it equals what the webhook wrote:
+// a toleration that moves from the profile into Git looks just like that.
+func (r Request) declares(release patchers.Object, at schemas.Path) bool {
+	field := schemas.Path{"fieldsV1"}
+	for _, step := range at {
+		field = append(field, "f:"+step)
+	}
+	return slices.ContainsFunc(slices.Concat(list(release, atManagedFields), list(r.Old, atManagedFields)), func(entry any) bool {
+		_, owns := field.In(entry)
+		return owns && managerOf(entry) == r.FieldManager && text(entry, schemas.Path{"operation"}) == "Apply"
+	})
+}
+
+func managerOf(entry any) string {
+	return text(entry, schemas.Path{"manager"})
+}
+
+// Strip returns the release without the webhook's edits. From one that is not
+// opted in, it also takes the traces of the controller's nudges.
+func Strip(release patchers.Object, request Request) patchers.Object {
+	release = without(withoutGate(restore(release, request)), atApplied)
+	if OptedIn(release) {
+		return release
+	}
+	if strings.HasPrefix(text(release, atRequestedAt), nudgePrefix) {
+		release = without(release, atRequestedAt)
+	}
+	managers := list(release, atManagedFields)
+	// The API server reads an empty list as no change.
+	if others := slices.DeleteFunc(slices.Clone(managers), func(entry any) bool { return managerOf(entry) == FieldManager }); len(others) > 0 {
+		release = with(release, atManagedFields, others)
+	}
+	return release
+}
+
+const nudgePrefix = FieldManager + "/"
+
+// Nudge is a merge patch that sends a release through the webhook again. Flux
+// takes the annotation's value as an opaque token.
+func Nudge(now time.Time) patchers.Object {
+	return with(nil, atRequestedAt, nudgePrefix+now.UTC().Format(time.RFC3339Nano))
+}
