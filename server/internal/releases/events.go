@@ -1,0 +1,74 @@
+package releases
+
+import (
+	"fmt"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/farrier-io/farrier/patchers/cluster"
+	"github.com/farrier-io/farrier/schemas"
+)
+
+// The reasons of Events that are not findings.
+const (
+	reasonPatched     = "Patched"
+	reasonWaiting     = "Waiting"
+	reasonOptedOut    = "OptedOut"
+	reasonNotAdmitted = "NotAdmitted"
+	reasonFailed      = "Failed"
+)
+
+// maxFindings keeps a release with a flood of faults from flooding the cluster.
+const maxFindings = 20
+
+type event struct {
+	kind, reason, message string
+}
+
+func normal(reason, format string, args ...any) event {
+	return event{corev1.EventTypeNormal, reason, fmt.Sprintf(format, args...)}
+}
+
+func warning(reason, format string, args ...any) event {
+	return event{corev1.EventTypeWarning, reason, fmt.Sprintf(format, args...)}
+}
+
+func eventsOf(decision cluster.Decision, chartError error) []event {
+	var events []event
+	report := decision.Report
+	for _, finding := range report.Findings[:min(len(report.Findings), maxFindings)] {
+		events = append(events, eventOf(finding))
+	}
+	switch {
+	case decision.State == cluster.Held:
+		return events
+	case decision.State == cluster.Waiting:
+		return []event{normal(reasonWaiting, "%v", chartError)}
+	case report.Profile.Name == "":
+		return append(events, normal(reasonPatched, "Farrier has no rules for this chart, so overlay %s is empty", decision.Key))
+	}
+	return append(events, normal(reasonPatched, "%s %s has profile %s, and Flux may go on with overlay %s", report.Chart, report.Version, report.Profile, decision.Key))
+}
+
+// eventOf spells the code as a reason: pin-mismatch is PinMismatch.
+func eventOf(finding schemas.Finding) event {
+	var reason string
+	for word := range strings.SplitSeq(string(finding.Code), "-") {
+		reason += strings.ToUpper(word[:1]) + word[1:]
+	}
+	switch finding.Severity {
+	case schemas.SeverityError:
+		return warning(reason, "the release is held: %s", describe(finding))
+	case schemas.SeverityWarning:
+		return warning(reason, "%s", describe(finding))
+	}
+	return normal(reason, "%s", describe(finding))
+}
+
+func describe(finding schemas.Finding) string {
+	if finding.Path == "" {
+		return fmt.Sprintf("%s: %s", finding.Code, finding.Message)
+	}
+	return fmt.Sprintf("%s at %s: %s", finding.Code, finding.Path, finding.Message)
+}

@@ -1,0 +1,113 @@
+package releases
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/yaml"
+
+	"github.com/farrier-io/farrier/patchers/cluster"
+	"github.com/farrier-io/farrier/schemas"
+	"github.com/farrier-io/farrier/server/internal/store"
+)
+
+const (
+	// releaseLabel makes a Secret Farrier's. An owner's UID would not survive a
+	// restore from backup.
+	releaseLabel = schemas.Group + "/release"
+	// watchLabel makes helm-controller act on a change at once.
+	watchLabel = "reconcile.fluxcd.io/watch"
+)
+
+var errForeign = errors.New("the Secret is someone else's")
+
+// overlay reads the release's Secret, and returns nil if there is none.
+func (t *term) overlay(ctx context.Context, release *unstructured.Unstructured) (*corev1.Secret, error) {
+	secret, err := t.Client.CoreV1().Secrets(release.GetNamespace()).Get(ctx, cluster.OverlayName(release.GetName()), metav1.GetOptions{})
+	switch {
+	case apierrors.IsNotFound(err):
+		return nil, nil
+	case err != nil:
+		return nil, err
+	case secret.Labels[releaseLabel] != release.GetName():
+		return nil, errForeign
+	}
+	return secret, nil
+}
+
+func (t *term) writeOverlay(ctx context.Context, release *unstructured.Unstructured, decision cluster.Decision) error {
+	live, err := t.overlay(ctx, release)
+	if err != nil {
+		return err
+	}
+	secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Name: cluster.OverlayName(release.GetName())}}
+	if live != nil {
+		secret = live.DeepCopy()
+	}
+	if err := fill(secret, release, decision); err != nil {
+		return err
+	}
+	secrets := t.Client.CoreV1().Secrets(release.GetNamespace())
+	if live == nil {
+		_, err = secrets.Create(ctx, secret, metav1.CreateOptions{FieldManager: cluster.FieldManager})
+	} else if !equality.Semantic.DeepEqual(live, secret) {
+		_, err = secrets.Update(ctx, secret, metav1.UpdateOptions{FieldManager: cluster.FieldManager})
+	}
+	return err
+}
+
+func fill(secret *corev1.Secret, release *unstructured.Unstructured, decision cluster.Decision) error {
+	values := []byte("{}\n")
+	if len(decision.Overlay) > 0 {
+		var err error
+		if values, err = yaml.Marshal(decision.Overlay); err != nil {
+			return errors.New("the values cannot be written as YAML") // the cause may quote them
+		}
+	}
+	secret.Data = map[string][]byte{decision.Key: values}
+	metav1.SetMetaDataLabel(&secret.ObjectMeta, releaseLabel, release.GetName())
+	metav1.SetMetaDataLabel(&secret.ObjectMeta, watchLabel, "Enabled")
+	metav1.SetMetaDataAnnotation(&secret.ObjectMeta, store.RememberedAnnotation, strings.Join(decision.Remembered, ","))
+	secret.OwnerReferences = []metav1.OwnerReference{{
+		APIVersion: store.ReleaseResource.GroupVersion().String(), Kind: store.ReleaseKind,
+		Name: release.GetName(), UID: release.GetUID(), Controller: new(true),
+	}}
+	return nil
+}
+
+// withdrawOverlay empties the Secret, which stays for what it remembers.
+func (t *term) withdrawOverlay(ctx context.Context, release *unstructured.Unstructured) error {
+	secret, err := t.overlay(ctx, release)
+	if secret == nil || len(secret.Data) == 0 {
+		return ignoreForeign(err)
+	}
+	secret.Data = nil
+	_, err = t.Client.CoreV1().Secrets(secret.Namespace).Update(ctx, secret, metav1.UpdateOptions{FieldManager: cluster.FieldManager})
+	return err
+}
+
+// deleteOverlay returns the Secret if it deleted one.
+func (t *term) deleteOverlay(ctx context.Context, release *unstructured.Unstructured) (*corev1.Secret, error) {
+	// Most releases never had one, and cost no request.
+	if !t.Store.HasOverlay(release.GetNamespace(), release.GetName()) {
+		return nil, nil
+	}
+	secret, err := t.overlay(ctx, release)
+	if secret == nil {
+		return nil, ignoreForeign(err)
+	}
+	return secret, t.Client.CoreV1().Secrets(secret.Namespace).Delete(ctx, secret.Name, *metav1.NewRVDeletionPrecondition(secret.ResourceVersion))
+}
+
+func ignoreForeign(err error) error {
+	if errors.Is(err, errForeign) {
+		return nil
+	}
+	return err
+}

@@ -1,0 +1,55 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/farrier-io/farrier/patchers"
+	"github.com/farrier-io/farrier/patchers/cluster"
+	"github.com/farrier-io/farrier/schemas"
+)
+
+// RememberedAnnotation, on an overlay Secret, lists with commas the keys that
+// any plan for its release has written.
+const RememberedAnnotation = schemas.Group + "/remembered"
+
+// Input gathers what the core needs to know of a release in a release
+// namespace, but for its chart. An error is a failure of the API server.
+func (s *Store) Input(ctx context.Context, document patchers.Object, freshness Freshness) (patchers.Input, error) {
+	release, _ := schemas.DecodeRelease(document)
+	in := patchers.Input{Release: document, Profiles: s.Profiles()}
+	in.Source, _ = s.source(document, release)
+	for _, entry := range release.Spec.ValuesFrom {
+		object := id{entry.Kind, release.Metadata.Namespace, entry.Name}
+		held, err := s.values.get(ctx, object, freshness)
+		if err != nil {
+			return in, fmt.Errorf("reading %s: %w", object, err)
+		}
+		reference := patchers.Reference{State: patchers.Missing}
+		if data, found := held.data[entry.Key()]; found {
+			reference = patchers.Reference{State: patchers.Read, Data: data}
+		}
+		in.References = append(in.References, reference)
+	}
+	overlay, err := s.values.get(ctx, overlayOf(release), freshness)
+	if err != nil {
+		return in, fmt.Errorf("reading %s: %w", overlayOf(release), err)
+	}
+	in.Remembered = Remembered(overlay.Annotations)
+	return in, nil
+}
+
+// Remembered reads RememberedAnnotation.
+func Remembered(annotations map[string]string) []string {
+	return strings.FieldsFunc(annotations[RememberedAnnotation], func(r rune) bool { return r == ',' })
+}
+
+// HasOverlay says whether a Secret has the name of the release's overlay.
+func (s *Store) HasOverlay(namespace, name string) bool {
+	return s.values.version(id{secretKind, namespace, cluster.OverlayName(name)}) != ""
+}
+
+func overlayOf(release schemas.HelmRelease) id {
+	return id{secretKind, release.Metadata.Namespace, cluster.OverlayName(release.Metadata.Name)}
+}
