@@ -1,0 +1,26 @@
+{{- if .Values.controller.enabled }}
+# Without Farrier, Flux's next apply would leave an opted-in release half patched.
+apiVersion: batch/v1
+kind: Job
+metadata:
+  name: farrier-pre-delete
+  namespace: {{ .Release.Namespace | quote }}
+  labels: {{- include "farrier.labels" . | nindent 4 }}
+  annotations:
+    helm.sh/hook: pre-delete
+    helm.sh/hook-delete-policy: before-hook-creation,hook-succeeded
+spec:
+  backoffLimit: 0
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/name: farrier
+        app.kubernetes.io/component: pre-delete
+    spec:
+      restartPolicy: Never
+      {{- include "farrier.pod" . | nindent 6 }}
+      containers:
+        - {{- include "farrier.container" . | nindent 10 }}
+          args: [pre-delete]
+          terminationMessagePolicy: FallbackToLogsOnError
+{{- end }}

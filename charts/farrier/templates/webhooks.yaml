@@ -1,0 +1,10 @@
+# One object holds every webhook, since deleting it is the emergency exit.
+apiVersion: admissionregistration.k8s.io/v1
+kind: MutatingWebhookConfiguration
+metadata:
+  name: farrier
+  labels: {{- include "farrier.labels" . | nindent 4 }}
+webhooks:
+  {{- if .Values.controller.enabled }}
+  {{- include "farrier.releaseWebhooks" . | nindent 2 }}
+  {{- end }}

@@ -1,0 +1,62 @@
+image:
+  # Build the Dockerfile, push it to your registry, and name it here.
+  repository: farrier
+  # The chart's appVersion when empty.
+  tag: ""
+  # Wins over the tag.
+  digest: ""
+  pullPolicy: IfNotPresent
+imagePullSecrets: []
+
+replicaCount: 2
+
+# The namespaces of your HelmReleases. They must exist. Farrier has access to
+# Secrets in these and in no others.
+releaseNamespaces:
+  - cattle-system
+  - cattle-fleet-system
+  - flux-system
+
+# The controller and the release webhook. They need Flux.
+controller:
+  enabled: true
+  # Your version of Flux, such as 2.9.4. It settles whether hooks are post-rendered.
+  fluxVersion: ""
+  sourceController:
+    namespace: flux-system
+    # The only URL under which charts are fetched. When empty, that of the
+    # Service source-controller in the namespace above.
+    url: ""
+    # Let Farrier through Flux's network policies.
+    networkPolicy: true
+
+certificate:
+  # A Secret with tls.crt, tls.key and ca.crt for farrier.NAMESPACE.svc. When
+  # empty, Farrier issues and renews its own.
+  existingSecret: ""
+
+# Nothing patches Farrier's own pods, so add your taints here.
+tolerations:
+  - {key: node-role.kubernetes.io/control-plane, operator: Exists, effect: NoSchedule}
+  - {key: node-role.kubernetes.io/etcd, operator: Exists, effect: NoExecute}
+  - {key: CriticalAddonsOnly, operator: Exists}
+nodeSelector:
+  kubernetes.io/os: linux
+# When empty, the replicas prefer different nodes.
+affinity: {}
+topologySpreadConstraints: []
+priorityClassName: ""
+podAnnotations: {}
+podLabels: {}
+
+resources:
+  requests: {cpu: 50m, memory: 96Mi}
+  limits: {memory: 512Mi}
+
+podDisruptionBudget:
+  enabled: true
+
+serviceMonitor:
+  enabled: false
+  interval: 30s
+  labels: {}
