@@ -11,6 +11,7 @@ import (
 func newRoot() *cobra.Command {
 	root := group("farrier", "Make Rancher and Fleet, installed by Flux, run on tainted nodes and let drains finish",
 		newPatch(),
+		newPreDelete(),
 		newProfile(),
 		newSchema(),
 		newServe(),

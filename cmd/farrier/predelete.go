@@ -1,0 +1,31 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/farrier-io/farrier/schemas"
+	"github.com/farrier-io/farrier/server/cluster"
+)
+
+// newPreDelete is the chart's pre-delete hook.
+func newPreDelete() *cobra.Command {
+	return &cobra.Command{
+		Use: "pre-delete", Short: "Fail while a release depends on the service", Hidden: true, Args: usage(cobra.NoArgs),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			config, _, err := ownCluster()
+			if err != nil {
+				return err
+			}
+			names, err := cluster.OptedIn(cmd.Context(), config)
+			if err != nil || len(names) == 0 {
+				return err
+			}
+			fmt.Fprintf(cmd.ErrOrStderr(), "farrier: not uninstalling while releases are opted in: %s; remove their label %s first\n",
+				strings.Join(names, ", "), schemas.EnabledLabel)
+			return errFindings
+		},
+	}
+}

@@ -1,0 +1,76 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"log/slog"
+	"net/url"
+
+	"github.com/prometheus/client_golang/prometheus"
+	lassolog "github.com/rancher/lasso/pkg/log"
+	"github.com/sirupsen/logrus"
+	"github.com/spf13/cobra"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+	"k8s.io/klog/v2"
+
+	"github.com/farrier-io/farrier/patchers"
+	"github.com/farrier-io/farrier/server/cluster"
+)
+
+// clusterFlags are the flags of serve that concern a cluster.
+type clusterFlags struct {
+	config cluster.Config
+}
+
+func (f *clusterFlags) add(cmd *cobra.Command) {
+	flags, c := cmd.Flags(), &f.config
+	flags.BoolVar(&c.Controller, "controller", false, "run the controller and the release webhook")
+	flags.StringSliceVar(&c.ReleaseNamespaces, "release-namespaces", []string{"cattle-system", "cattle-fleet-system", "flux-system"},
+		"the `NAMESPACES` in which releases and their values are read")
+	flags.StringVar(&c.WebhookAddress, "webhook-listen", "127.0.0.1:9443", "the `ADDRESS` of the webhooks")
+	flags.StringVar(&c.TLSSecret, "tls-secret", "", "serve the webhooks with the certificate in this `SECRET`, and issue none")
+	flags.StringVar(&c.SourceController, "source-controller", "http://source-controller.flux-system.svc", "the only `URL` under which charts are fetched")
+	flags.StringVar(&c.FluxVersion, "flux-version", "", "the `VERSION` of Flux, which decides whether hooks are post-rendered")
+}
+
+// service is nil when no switch asks for a cluster.
+func (f *clusterFlags) service(log *slog.Logger, metrics prometheus.Registerer) (*cluster.Service, error) {
+	config := f.config
+	if !config.Controller {
+		return nil, nil
+	}
+	if err := (patchers.Options{FluxVersion: config.FluxVersion}).Validate(); err != nil {
+		return nil, err
+	}
+	if base, err := url.Parse(config.SourceController); err != nil || base.Host == "" {
+		return nil, fmt.Errorf("--source-controller %q is not a URL; write it as http://HOST", config.SourceController)
+	}
+	var err error
+	if config.REST, config.Namespace, err = ownCluster(); err != nil {
+		return nil, err
+	}
+	config.Log, config.Metrics = log, metrics
+	routeLibraryLogs(log)
+	return cluster.New(config)
+}
+
+// ownCluster is that of the kubeconfig, or else the one around this pod.
+func ownCluster() (config *rest.Config, namespace string, err error) {
+	loader := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(clientcmd.NewDefaultClientConfigLoadingRules(), nil)
+	if config, err = loader.ClientConfig(); err == nil {
+		namespace, _, err = loader.Namespace()
+	}
+	if err != nil {
+		return nil, "", fmt.Errorf("finding the cluster: %w; run in a pod, or set KUBECONFIG", err)
+	}
+	config.UserAgent = "farrier/" + version()
+	return config, namespace, nil
+}
+
+// routeLibraryLogs leaves the standard logger alone: Helm's lines there can quote a Secret.
+func routeLibraryLogs(log *slog.Logger) {
+	klog.SetSlogLogger(log)
+	logrus.SetOutput(io.Discard)
+	lassolog.Errorf = func(format string, args ...any) { log.Error(fmt.Sprintf(format, args...)) }
+}
