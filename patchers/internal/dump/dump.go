@@ -29,9 +29,9 @@ func Read(r io.Reader, visit Visitor) error {
 	text := bufio.NewReaderSize(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), 64<<10)
 	head, _ := text.Peek(512) // an error comes again with the next read
 	if bytes.HasPrefix(bytes.TrimSpace(head), []byte("{")) {
-		return readJSON(text, visit)
+		return readJSON(&meter{Reader: text}, visit)
 	}
-	return readYAML(text, visit)
+	return readYAML(&meter{Reader: text}, visit)
 }
 
 // item visits a parsed value. The items of a list such as PodList, straight
@@ -55,3 +55,18 @@ func errorAt(line int, err error) error {
 }
 
 var errTooLarge = fmt.Errorf("one object is over %d MiB; save the dump as kubectl get -o yaml or -o json prints it", maxPiece>>20)
+
+// meter counts the lines that pass, and limits the bytes not yet parsed.
+type meter struct {
+	io.Reader
+	lines, pending int
+}
+
+func (m *meter) Read(buffer []byte) (int, error) {
+	if m.pending > maxPiece {
+		return 0, errTooLarge
+	}
+	n, err := m.Reader.Read(buffer)
+	m.lines, m.pending = m.lines+bytes.Count(buffer[:n], []byte{'\n'}), m.pending+n
+	return n, err
+}

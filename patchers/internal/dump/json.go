@@ -8,29 +8,13 @@ import (
 	"io"
 )
 
-// meter counts the lines that pass, and limits the bytes between two objects.
-type meter struct {
-	io.Reader
-	lines, pending int
-}
-
-func (m *meter) Read(buffer []byte) (int, error) {
-	if m.pending > maxPiece {
-		return 0, errTooLarge
-	}
-	n, err := m.Reader.Read(buffer)
-	m.lines, m.pending = m.lines+bytes.Count(buffer[:n], []byte{'\n'}), m.pending+n
-	return n, err
-}
-
 type jsonStream struct {
 	*json.Decoder
 	meter *meter
 	visit Visitor
 }
 
-func readJSON(r io.Reader, visit Visitor) error {
-	m := &meter{Reader: r}
+func readJSON(m *meter, visit Visitor) error {
 	s := jsonStream{json.NewDecoder(m), m, visit}
 	for {
 		err := s.open('{')

@@ -19,6 +19,7 @@ const itemsLine = "items:\n"
 // between documents, and between the items of a long List.
 type splitter struct {
 	visit Visitor
+	meter *meter
 	piece []byte
 	// before counts the lines of the file before the piece's first.
 	before, line int
@@ -29,21 +30,20 @@ type splitter struct {
 	dash []byte
 }
 
-func readYAML(r io.Reader, visit Visitor) error {
-	s := &splitter{visit: visit}
-	lines := bufio.NewScanner(r)
-	lines.Buffer(nil, maxPiece)
-	for lines.Scan() {
-		if err := s.take(lines.Bytes()); err != nil {
+func readYAML(m *meter, visit Visitor) error {
+	s := &splitter{visit: visit, meter: m}
+	for lines := bufio.NewReader(m); ; {
+		line, err := lines.ReadBytes('\n')
+		if err != nil && !errors.Is(err, io.EOF) {
+			return errorAt(s.line+1, err)
+		}
+		if len(line) == 0 {
+			return s.endDocument()
+		}
+		if err := s.take(line); err != nil {
 			return err
 		}
 	}
-	if err := lines.Err(); errors.Is(err, bufio.ErrTooLong) {
-		return errorAt(s.line+1, errTooLarge)
-	} else if err != nil {
-		return err
-	}
-	return s.endDocument()
 }
 
 func (s *splitter) take(line []byte) (err error) {
@@ -55,16 +55,14 @@ func (s *splitter) take(line []byte) (err error) {
 	case s.startsItem(line) && len(s.piece) > pieceSize:
 		err = s.parse()
 		s.piece, s.before = append(s.piece, itemsLine...), s.before-1
-	case len(s.piece) > maxPiece:
-		return errorAt(s.before+1, errTooLarge)
 	}
-	if len(line) > 0 && !bytes.ContainsAny(line[:1], " \t#-") {
+	if !bytes.ContainsAny(line[:1], " \t\r\n#-") {
 		s.inItems = starts("items:")
 		s.hasItems = s.hasItems || s.inItems
 		s.hasKind = s.hasKind || starts("kind:")
 		s.hasVersion = s.hasVersion || starts("apiVersion:")
 	}
-	s.piece, s.line = append(append(s.piece, line...), '\n'), s.line+1
+	s.piece, s.line = append(s.piece, line...), s.line+1
 	return err
 }
 
@@ -87,7 +85,7 @@ func (s *splitter) endDocument() error {
 	if s.hasItems && !s.hasKind {
 		return errorAt(s.line, errors.New("the list ends with no kind: List, so the dump was cut short; save it again"))
 	}
-	*s = splitter{visit: s.visit, piece: s.piece, before: s.before, line: s.line}
+	*s = splitter{visit: s.visit, meter: s.meter, piece: s.piece, before: s.before, line: s.line}
 	return nil
 }
 
@@ -101,7 +99,7 @@ func (s *splitter) parse() error {
 	if err != nil {
 		return err
 	}
-	s.piece, s.before = s.piece[:0], s.line
+	s.piece, s.before, s.meter.pending = s.piece[:0], s.line, 0
 	for _, document := range file.Documents {
 		if at, err := s.visit.document(document.Value); err != nil {
 			return errorAt(before+document.Line(at), err)
