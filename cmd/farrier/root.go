@@ -10,6 +10,8 @@ import (
 
 func newRoot() *cobra.Command {
 	root := group("farrier", "Make Rancher and Fleet, installed by Flux, run on tainted nodes and let drains finish",
+		newDoctor(),
+		newExport(),
 		newPatch(),
 		newPreDelete(),
 		newProfile(),

@@ -73,10 +73,14 @@ func (p Printer) Findings(report schemas.Report) {
 
 // Tally counts a report's releases, errors and warnings.
 func Tally(report schemas.Report) string {
+	return Count(len(report.Releases), "release") + ", " + TallyFindings(report)
+}
+
+// TallyFindings counts a report's errors and warnings.
+func TallyFindings(report schemas.Report) string {
 	counts := map[schemas.Severity]int{}
 	for _, finding := range list(report) {
 		counts[finding.Severity]++
 	}
-	return fmt.Sprintf("%s, %s, %s", Count(len(report.Releases), "release"),
-		Count(counts[schemas.SeverityError], "error"), Count(counts[schemas.SeverityWarning], "warning"))
+	return fmt.Sprintf("%s, %s", Count(counts[schemas.SeverityError], "error"), Count(counts[schemas.SeverityWarning], "warning"))
 }
