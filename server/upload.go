@@ -1,0 +1,131 @@
+package server
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"mime"
+	"mime/multipart"
+	"net/http"
+	"os"
+	"strings"
+
+	"github.com/farrier-io/farrier/patchers/manifests"
+	"github.com/farrier-io/farrier/schemas"
+	"github.com/farrier-io/farrier/server/internal/throttle"
+)
+
+const (
+	// streamPath is the body's name in a report, as standard input's is.
+	streamPath = "-"
+	// profileField is the form field that stands for --profile FILE, and its name in a report.
+	profileField = "profile"
+)
+
+var errTooLarge = refuse(http.StatusRequestEntityTooLarge,
+	"the body is larger than 4 MiB, the limit; post only the releases and what they refer to, or use the command line")
+
+// upload is what a caller posted.
+type upload struct {
+	stream []byte
+	// profile is nil unless a form has that field.
+	profile []byte
+}
+
+// readUpload takes the body as it is, whatever its Content-Type, unless it is a multipart form.
+func readUpload(r *http.Request) (upload, error) {
+	if r.ContentLength > maxBody {
+		return upload{}, errTooLarge
+	}
+	if encoding := r.Header.Get("Content-Encoding"); encoding != "" && encoding != "identity" {
+		return upload{}, refuse(http.StatusUnsupportedMediaType, "the body is encoded as %.80q; send it uncompressed", encoding)
+	}
+	mediaType, options, _ := mime.ParseMediaType(r.Header.Get("Content-Type"))
+	if mediaType == "multipart/form-data" {
+		posted, err := readForm(multipart.NewReader(r.Body, options["boundary"]))
+		return posted, explainRead(err)
+	}
+	body, err := io.ReadAll(r.Body)
+	if err == nil && mediaType == "application/x-www-form-urlencoded" && lostLineEnds(body) {
+		return upload{}, refuse(http.StatusBadRequest, "the YAML arrived as one line, since curl -d drops line ends; use --data-binary @FILE")
+	}
+	return upload{stream: body}, explainRead(err)
+}
+
+// lostLineEnds spots a flattened file, which after a leading comment would even parse.
+func lostLineEnds(body []byte) bool {
+	return !bytes.ContainsAny(body, "\r\n") && bytes.Contains(body, []byte("apiVersion: ")) && !bytes.HasPrefix(bytes.TrimSpace(body), []byte("{"))
+}
+
+// readForm joins a form's fields, other than the profile, into one stream.
+func readForm(form *multipart.Reader) (posted upload, err error) {
+	for {
+		part, err := form.NextPart()
+		if err == io.EOF { //nolint:errorlint // a wrapped EOF is a form that was cut short
+			return posted, nil
+		} else if err != nil {
+			return posted, err
+		}
+		data, err := io.ReadAll(part)
+		if err != nil {
+			return posted, err
+		}
+		if part.FormName() == profileField {
+			posted.profile = appendDocuments(posted.profile, data)
+		} else {
+			posted.stream = appendDocuments(posted.stream, data)
+		}
+	}
+}
+
+func appendDocuments(stream, more []byte) []byte {
+	if len(stream) == 0 {
+		return more
+	}
+	if !bytes.HasSuffix(stream, []byte("\n")) {
+		stream = append(stream, '\n')
+	}
+	return append(append(stream, "---\n"...), bytes.TrimPrefix(more, []byte("\uFEFF"))...)
+}
+
+func explainRead(err error) error {
+	switch {
+	case err == nil, errors.Is(err, throttle.ErrBusy):
+		return err
+	case errors.As(err, new(*http.MaxBytesError)):
+		return errTooLarge
+	case errors.Is(err, os.ErrDeadlineExceeded):
+		return refuse(http.StatusRequestTimeout, "the body did not arrive within %s; send it again", readTimeout)
+	}
+	return refuse(http.StatusBadRequest, "the body cannot be read: %.200s; send it again, whole", err)
+}
+
+// ownProfile decodes the form's profile, if there is one. Faults in it are findings.
+func (u upload) ownProfile(named string) (*schemas.PatchProfile, []schemas.Finding, error) {
+	if u.profile == nil {
+		return nil, nil, nil
+	}
+	if named != "" {
+		return nil, nil, refuse(http.StatusBadRequest, "both the query and the form give a profile; keep one")
+	}
+	profiles, findings, err := manifests.ReadProfiles(manifests.File{Path: profileField, Data: u.profile})
+	switch {
+	case err != nil:
+		return nil, nil, unreadable(err)
+	case schemas.HasError(findings):
+		return nil, findings, nil
+	case len(profiles) != 1:
+		return nil, nil, refuse(http.StatusBadRequest, "the field profile holds %d profiles; keep one", len(profiles))
+	}
+	return profiles[0], nil, nil
+}
+
+// unreadable refuses input that the core could not read. "-:3:" would mean little to a caller.
+func unreadable(err error) error {
+	for path, place := range map[string]string{streamPath: "line", profileField: "profile, line"} {
+		if rest, found := strings.CutPrefix(err.Error(), path+":"); found && !strings.HasPrefix(rest, " ") {
+			return refuse(http.StatusBadRequest, "%s %s", place, rest)
+		}
+	}
+	return refuse(http.StatusBadRequest, "%v", err)
+}
