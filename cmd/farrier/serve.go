@@ -2,12 +2,14 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"log/slog"
 	"net"
 	"os"
 	"os/signal"
+	"slices"
 	"syscall"
 	"time"
 
@@ -20,6 +22,7 @@ import (
 	"github.com/farrier-io/farrier/cmd/farrier/internal/output"
 	"github.com/farrier-io/farrier/schemas"
 	"github.com/farrier-io/farrier/server"
+	"github.com/farrier-io/farrier/server/cluster"
 )
 
 type serveCommand struct {
@@ -27,6 +30,7 @@ type serveCommand struct {
 	profiles        []string
 	tlsCert, tlsKey string
 	drainDelay      time.Duration
+	inCluster       clusterFlags
 }
 
 func newServe() *cobra.Command {
@@ -46,6 +50,7 @@ func newServe() *cobra.Command {
 	flags.StringVar(&c.tlsKey, "tls-key", "", "the PEM `FILE` with that certificate's key")
 	flags.DurationVar(&c.drainDelay, "drain-delay", 0, "after SIGTERM, fail /readyz for this long before closing the port")
 	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")
+	c.inCluster.add(cmd)
 	return cmd
 }
 
@@ -59,9 +64,17 @@ func (c *serveCommand) run(cmd *cobra.Command, _ []string) error {
 	if err != nil {
 		return err
 	}
+	service, err := c.inCluster.service(config.Logger, config.Registry)
+	if err != nil {
+		return err
+	}
 	listener, err := net.Listen("tcp", c.listen)
 	if err != nil {
 		return fmt.Errorf("%w; choose another --listen, as HOST:PORT", err)
+	}
+	if service != nil {
+		config = withCluster(config, service)
+		parts.Go(func() error { return service.Run(ctx) })
 	}
 	parts.Go(func() error { return server.Serve(ctx, listener.(*net.TCPListener), config) })
 	return parts.Wait()
@@ -84,6 +97,19 @@ func (c *serveCommand) config(ctx context.Context, cmd *cobra.Command) (server.C
 		config.TLS, err = keypair.Watch(ctx, c.tlsCert, c.tlsKey, config.Logger)
 	}
 	return config, err
+}
+
+// withCluster ties the routes to the cluster's profiles and readiness.
+func withCluster(config server.Config, service *cluster.Service) server.Config {
+	fromFiles := config.Profiles
+	config.Profiles = func() []*schemas.PatchProfile { return slices.Concat(fromFiles(), service.Profiles()) }
+	config.Ready = func() error {
+		if !service.Ready() {
+			return errors.New("the cluster's caches or the webhooks' certificate are not ready yet")
+		}
+		return nil
+	}
+	return config
 }
 
 // newLogger writes text for a person, and JSON for a collector.
