@@ -46,7 +46,12 @@ func Decide(in Input) Plan {
 	if !p.read() {
 		return p.unchanged()
 	}
-	return p.decide()
+	plan := p.decide()
+	if in.Check != nil {
+		p.check(plan)
+		plan.Report = p.report
+	}
+	return plan
 }
 
 func newPlanner(in Input) *planner {

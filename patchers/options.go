@@ -6,13 +6,17 @@ import (
 	"github.com/farrier-io/farrier/patchers/internal/catalog"
 )
 
-// Validate refuses a version that Decide could not read, and would pass over.
+// Validate refuses a version or a taint that Decide could not read, and would pass over.
 func (o Options) Validate() error {
 	if _, exact := catalog.ParseVersion(o.ChartVersion); !exact && o.ChartVersion != "" {
 		return fmt.Errorf("the chart version %.80q is not an exact one, such as 2.13.3 or 106.0.0+up0.12.0", o.ChartVersion)
 	}
 	if _, exact := o.flux(); !exact && o.FluxVersion != "" {
 		return fmt.Errorf("the Flux version %.80q is not one such as 2.9 or 2.8.5", o.FluxVersion)
+	}
+	if o.Check != nil {
+		_, err := o.Check.nodes()
+		return err
 	}
 	return nil
 }

@@ -3,6 +3,8 @@
 package patchers
 
 import (
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/farrier-io/farrier/schemas"
 )
 
@@ -52,6 +54,21 @@ type Options struct {
 	IgnoreValuesFrom bool
 	// Remove takes back what an earlier plan did in Git mode.
 	Remove bool
+	// Check, if set, also judges the release as it stands.
+	Check *Check
+}
+
+// Check describes the cluster that a release is judged against.
+type Check struct {
+	// Nodes are the cluster's. With none, Linux nodes with no role stand in.
+	Nodes []*corev1.Node
+	// Taints, as KEY[=VALUE]:EFFECT, are on every node. With neither taints nor
+	// nodes there are no verdicts.
+	Taints []string
+	// Admission says that the pod webhook runs.
+	Admission bool
+	// KubeVersion is the one to render for. When empty, the chart picks.
+	KubeVersion string
 }
 
 // Chart is what the rules need of a chart. Package chart loads one.
@@ -60,6 +77,15 @@ type Chart interface {
 	Identity() (name, version, appVersion string, links []string)
 	// Validate holds values, over the defaults, against values.schema.json.
 	Validate(values map[string]any) ([]schemas.Fault, error)
+	// Render gives the objects of an install and of an upgrade, hooks included.
+	Render(Rendering) ([]Object, error)
+}
+
+// Rendering is what a chart is rendered with.
+type Rendering struct {
+	Name, Namespace string
+	KubeVersion     string
+	Values          map[string]any
 }
 
 // ReferenceState says how much is known of a valuesFrom entry.
@@ -84,7 +110,7 @@ type Reference struct {
 	FirstLine int
 }
 
-// Plan is the decision. With an error finding, it holds no edit.
+// Plan is the decision. With an error finding, other than a check's, it holds no edit.
 type Plan struct {
 	// Ours is false for another chart's release, which needs no report.
 	Ours   bool

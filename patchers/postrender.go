@@ -19,17 +19,6 @@ import (
 // so stored releases depend on it.
 const patchMark = "# farrier.io/managed\n"
 
-// podSpecPath is where a kind keeps its pod's spec.
-func podSpecPath(kind string) schemas.Path {
-	switch kind {
-	case "Pod":
-		return schemas.Path{"spec"}
-	case "CronJob":
-		return schemas.Path{"spec", "jobTemplate", "spec", "template", "spec"}
-	}
-	return schemas.Path{"spec", "template", "spec"}
-}
-
 // disabled says whether the values leave the workload out.
 func disabled(w catalog.Workload, tree values.Tree) bool {
 	return slices.ContainsFunc(w.DisabledBy, func(key string) bool {

@@ -13,6 +13,8 @@ func newRoot() *cobra.Command {
 		newDoctor(),
 		newExport(),
 		newPatch(),
+		newCheck(),
+		newPostRender(),
 		newPreDelete(),
 		newProfile(),
 		newSchema(),

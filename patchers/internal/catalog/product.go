@@ -11,6 +11,8 @@ import (
 type Product struct {
 	Name    string   `json:"name"`
 	Aliases []string `json:"aliases"`
+	// Namespace is where the chart is meant to be installed.
+	Namespace string `json:"namespace"`
 	// Lookalikes are names that suggest this chart and do not prove it.
 	Lookalikes *regexp.Regexp `json:"lookalikes"`
 	Namesake   *Namesake      `json:"namesake"`

@@ -42,7 +42,7 @@ func (d *decoder) value(node *yaml.Node, depth int) (any, error) {
 	}
 	if d.inAlias > 0 {
 		if d.budget -= nodeCost + len(node.Value); d.budget < 0 {
-			return nil, &Error{node.Line, "aliases expand to too much data; write the repeated parts out, or use fewer"}
+			return nil, &Error{Line: node.Line, Problem: "aliases expand to too much data; write the repeated parts out, or use fewer"}
 		}
 	}
 	switch node.Kind {
@@ -73,10 +73,10 @@ func (d *decoder) mapping(node *yaml.Node, depth int) (any, error) {
 	for i := 0; i < len(node.Content); i += 2 {
 		key, value := node.Content[i], node.Content[i+1]
 		if key.Kind != yaml.ScalarNode {
-			return nil, &Error{key.Line, "a key is not plain text; quote a value that starts with { or [, and render a template first"}
+			return nil, &Error{Line: key.Line, Problem: "a key is not plain text; quote a value that starts with { or [, and render a template first"}
 		}
 		if _, repeated := fields[key.Value]; repeated || merge != nil && isMerge(key) {
-			return nil, &Error{key.Line, fmt.Sprintf("the key %.60q is given twice; keep one", key.Value)}
+			return nil, &Error{Line: key.Line, Problem: fmt.Sprintf("the key %.60q is given twice; keep one", key.Value), RepeatedKey: true}
 		}
 		if isMerge(key) {
 			merge = value
@@ -105,7 +105,7 @@ func (d *decoder) merge(fields map[string]any, merge *yaml.Node, depth int) erro
 		}
 		merged, ok := value.(map[string]any)
 		if !ok {
-			return &Error{source.Line, "<< merges something that is not a map; point it at a map"}
+			return &Error{Line: source.Line, Problem: "<< merges something that is not a map; point it at a map"}
 		}
 		for key, value := range merged {
 			if _, set := fields[key]; !set {
@@ -138,7 +138,7 @@ func (d *decoder) scalar(node *yaml.Node) (any, error) {
 	}
 	var value any
 	if node.Decode(&value) != nil {
-		return nil, &Error{node.Line, "a value does not fit its tag; delete the tag"}
+		return nil, &Error{Line: node.Line, Problem: "a value does not fit its tag; delete the tag"}
 	}
 	switch number := value.(type) {
 	case int:

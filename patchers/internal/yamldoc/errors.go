@@ -13,6 +13,8 @@ type Error struct {
 	Line int
 	// Problem has the cause and the remedy.
 	Problem string
+	// RepeatedKey marks the one fault that Helm lets pass.
+	RepeatedKey bool
 }
 
 func (e *Error) Error() string {
@@ -25,7 +27,7 @@ func lineAt(data []byte, offset int) int {
 
 func encodingError(data []byte) *Error {
 	valid := bytes.ToValidUTF8(data, []byte{0})
-	return &Error{lineAt(valid, bytes.IndexByte(valid, 0)), "the text is not UTF-8; save the file as UTF-8"}
+	return &Error{Line: lineAt(valid, bytes.IndexByte(valid, 0)), Problem: "the text is not UTF-8; save the file as UTF-8"}
 }
 
 var (
@@ -62,9 +64,9 @@ func syntaxError(err error, data []byte, linesBefore int) *Error {
 			break
 		}
 	}
-	return &Error{line + linesBefore, fmt.Sprintf("not valid YAML: %s; %s", message, remedy)}
+	return &Error{Line: line + linesBefore, Problem: fmt.Sprintf("not valid YAML: %s; %s", message, remedy)}
 }
 
 func tooDeep(line int) *Error {
-	return &Error{line, fmt.Sprintf("nested more than %d levels deep; flatten the document", maxDepth)}
+	return &Error{Line: line, Problem: fmt.Sprintf("nested more than %d levels deep; flatten the document", maxDepth)}
 }

@@ -35,11 +35,11 @@ func ParseValues(data []byte) (*Values, error) {
 		tree, isMap := document.Value.(map[string]any)
 		switch {
 		case values.index >= 0:
-			return nil, &Error{document.root.Line, "values are one document, and a second starts here; merge them"}
+			return nil, &Error{Line: document.root.Line, Problem: "values are one document, and a second starts here; merge them"}
 		case isMap:
 			values.Tree = tree
 		case document.Value != nil:
-			return nil, &Error{document.root.Line, "values are a map, and this is not one; write key: value"}
+			return nil, &Error{Line: document.root.Line, Problem: "values are a map, and this is not one; write key: value"}
 		}
 		values.index = i
 	}

@@ -1,5 +1,6 @@
 # The fields are described in ../product.go and ../workload.go.
 name: fleet-agent
+namespace: cattle-fleet-system
 lastPatches: [0.10.16, 0.11.14, 0.12.19, 0.13.15, 0.14.10, 0.15.6, 0.16.1]
 
 imageTags:

@@ -1,5 +1,6 @@
 # The fields are described in ../product.go and ../workload.go.
 name: fleet
+namespace: cattle-fleet-system
 lookalikes: "^(rancher-fleet|fleet-controller)$"
 # FleetDM publishes a chart of the same name.
 namesake: {versions: ">=1.0.0 <100.0.0", mark: fleetdm}

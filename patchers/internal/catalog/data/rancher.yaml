@@ -1,5 +1,6 @@
 # The fields are described in ../product.go and ../workload.go.
 name: rancher
+namespace: cattle-system
 aliases: [rancher-prime]
 lookalikes: "^rancher-(stable|latest|alpha|server|deployment|chart|manager)$"
 lastPatches: [2.9.12, 2.10.12, 2.11.16, 2.12.12, 2.13.8, 2.14.4, 2.15.0]

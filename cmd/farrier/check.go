@@ -1,0 +1,80 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/farrier-io/farrier/cmd/farrier/internal/input"
+	"github.com/farrier-io/farrier/cmd/farrier/internal/output"
+	"github.com/farrier-io/farrier/patchers"
+	"github.com/farrier-io/farrier/patchers/manifests"
+)
+
+type checkCommand struct {
+	planFlags
+	check  patchers.Check
+	nodes  string
+	format string
+}
+
+func newCheck() *cobra.Command {
+	c := &checkCommand{format: "text"}
+	c.options.Check = &c.check
+	cmd := &cobra.Command{
+		Use:   "check PATH...",
+		Short: "Fail if a release is out of date, or a pod would stay Pending",
+		Long: `Fail if patch would change a release, or if a pod would stay Pending on the given nodes.
+
+With --chart the chart is rendered, and its render is the truth. Without it,
+Farrier's catalog answers.`,
+		Example: `  farrier check clusters/
+  farrier check clusters/ --taint dedicated=infra:NoSchedule --admission -o markdown
+  farrier check release.yaml --chart rancher-2.13.3.tgz --nodes nodes.yaml`,
+		Args: usage(cobra.MinimumNArgs(1)),
+		RunE: c.run,
+	}
+	c.register(cmd)
+	flags := cmd.Flags()
+	flags.StringArrayVar(&c.check.Taints, "taint", nil, "every node has the taint `KEY[=VALUE]:EFFECT` (repeatable)")
+	flags.StringVar(&c.nodes, "nodes", "", "the cluster's nodes, as a `FILE` from kubectl get nodes -o yaml")
+	flags.BoolVar(&c.check.Admission, "admission", false, "the cluster runs farrier serve --pod-admission")
+	flags.StringVar(&c.check.KubeVersion, "kube-version", "", "render for this Kubernetes `VERSION`, not one that the chart picks")
+	addChoice(cmd, &c.format, "output", "o", "what to print", "text", "json", "markdown")
+	return cmd
+}
+
+func (c *checkCommand) run(cmd *cobra.Command, paths []string) error {
+	if c.nodes != "" {
+		data, err := input.Read(c.nodes, cmd.InOrStdin())
+		if err != nil {
+			return err
+		}
+		if c.check.Nodes, err = manifests.ReadNodes(manifests.File{Path: c.nodes, Data: data}); err != nil {
+			return err
+		}
+	}
+	_, result, err := c.planFlags.run(cmd, paths, manifests.Patch)
+	if err == nil {
+		err = c.print(output.NewPrinter(cmd.OutOrStdout()), result)
+	}
+	if err != nil {
+		return err
+	}
+	return outcome(result.Report)
+}
+
+func (c *checkCommand) print(stdout output.Printer, result manifests.Result) error {
+	switch c.format {
+	case "json":
+		return output.JSON(stdout, result.Report)
+	case "markdown":
+		return output.Markdown(stdout, result)
+	}
+	if c.nodes != "" || len(c.check.Taints) > 0 {
+		stdout.Coverage(result.Report)
+	}
+	stdout.Findings(result.Report)
+	_, err := fmt.Fprintln(stdout, output.Tally(result.Report))
+	return err
+}

@@ -1,0 +1,35 @@
+package manifests
+
+import (
+	"fmt"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/farrier-io/farrier/patchers"
+)
+
+// ReadNodes reads what kubectl get nodes prints as YAML or JSON.
+func ReadNodes(input File) ([]*corev1.Node, error) {
+	const remedy = "save the output of kubectl get nodes -o yaml"
+	f := &file{File: input}
+	if err := f.parse(); err != nil {
+		return nil, inputError(f.Path, err)
+	}
+	var nodes []*corev1.Node
+	for _, o := range f.objects {
+		// The items of the API's own NodeList have no kind.
+		if o.kind() != "Node" && (o.kind() != "" || len(o.at) == 0) {
+			continue
+		}
+		node := &corev1.Node{}
+		if err := runtime.DefaultUnstructuredConverter.FromUnstructured(patchers.Object{"metadata": o.value["metadata"], "spec": o.value["spec"]}, node); err != nil {
+			return nil, fmt.Errorf("%s:%d: not a valid node: %w; %s", f.Path, o.line(nil), err, remedy)
+		}
+		nodes = append(nodes, node)
+	}
+	if len(nodes) == 0 {
+		return nil, fmt.Errorf("%s:1: holds no node; %s", f.Path, remedy)
+	}
+	return nodes, nil
+}

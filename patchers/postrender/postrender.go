@@ -1,0 +1,101 @@
+// Package postrender applies the rules to the manifests that Helm has rendered.
+package postrender
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"reflect"
+	"regexp"
+
+	"github.com/farrier-io/farrier/patchers"
+	"github.com/farrier-io/farrier/patchers/internal/catalog"
+	"github.com/farrier-io/farrier/patchers/internal/yamldoc"
+	"github.com/farrier-io/farrier/schemas"
+)
+
+// Options say what the stream may not.
+type Options struct {
+	// Chart is rancher, fleet or fleet-agent.
+	Chart        string
+	ChartVersion string
+}
+
+var (
+	documentStart = regexp.MustCompile(`(?m)^---(\s|$)`)
+	// The rules read workloads and rancher-config. In other documents a repeated
+	// key does no harm, and Helm accepts it.
+	ofInterest = regexp.MustCompile(`kind"?:\s*["']?(Deployment|StatefulSet|DaemonSet|Job|CronJob|Pod)\b|rancher-config`)
+)
+
+// piece is the text of one document, as it will be passed on.
+type piece struct {
+	text   []byte
+	parsed *yamldoc.File
+}
+
+// Run returns the stream with the profile applied, changed only where it must be.
+// With an error finding the stream is nil. An error means unreadable input.
+func Run(stream []byte, profile *schemas.PatchProfile, options Options) ([]byte, schemas.Report, error) {
+	report := schemas.Report{Releases: []schemas.ReleaseReport{}, Findings: []schemas.Finding{}}
+	choices := patchers.Options{Profile: profile, ChartVersion: options.ChartVersion}
+	if options.Chart != "" && catalog.Find(options.Chart) == nil {
+		return nil, report, fmt.Errorf("no rules for the chart %.80q; use rancher, fleet or fleet-agent", options.Chart)
+	}
+	pieces, objects, err := split(stream)
+	if err := errors.Join(err, choices.Validate()); err != nil {
+		return nil, report, err
+	}
+	planned, plan := patchers.DecideRendered(objects, options.Chart, choices)
+	if !plan.Ours {
+		report.Findings = append(report.Findings, schemas.CodeNoRelease.Finding(
+			"passed on as it is: the stream holds no rancher, fleet or fleet-agent workload; if it should, give --chart and --chart-version"))
+		return stream, report, nil
+	}
+	if report.Releases = append(report.Releases, plan.Report); report.HasError() {
+		return nil, report, nil
+	}
+	out, err := join(pieces, planned)
+	return out, report, err
+}
+
+// split returns an object, or nil, for each document of each parsed piece.
+func split(stream []byte) (pieces []piece, objects []patchers.Object, err error) {
+	start := 0
+	for _, border := range append(documentStart.FindAllIndex(stream, -1), []int{len(stream)}) {
+		p := piece{text: stream[start:border[0]]}
+		p.parsed, err = yamldoc.Parse(p.text)
+		var syntax *yamldoc.Error
+		if errors.As(err, &syntax) && (ofInterest.Match(p.text) || !syntax.RepeatedKey) {
+			syntax.Line += bytes.Count(stream[:start], []byte("\n"))
+			return nil, nil, syntax
+		}
+		if p.parsed != nil {
+			for _, document := range p.parsed.Documents {
+				object, _ := document.Value.(patchers.Object)
+				objects = append(objects, object)
+			}
+		}
+		pieces, start = append(pieces, p), border[0]
+	}
+	return pieces, objects, nil
+}
+
+func join(pieces []piece, planned []patchers.Object) (out []byte, err error) {
+	for _, p := range pieces {
+		want := map[int]any{}
+		for i := 0; p.parsed != nil && i < len(p.parsed.Documents); i++ {
+			if planned[0] != nil && !reflect.DeepEqual(any(planned[0]), p.parsed.Documents[i].Value) {
+				want[i] = planned[0]
+			}
+			planned = planned[1:]
+		}
+		if len(want) > 0 {
+			if p.text, err = p.parsed.Edit(want); err != nil {
+				return nil, err
+			}
+		}
+		out = append(out, p.text...)
+	}
+	return out, nil
+}
