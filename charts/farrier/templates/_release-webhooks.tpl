@@ -20,7 +20,7 @@
     - name: suspended-or-opted-out
       expression: >-
         object.metadata.?labels[?"farrier.io/enabled"].orValue("") == "true"
-        ? object.?spec.?suspend.orValue(false)
+        ? object.?spec.?suspend.orValue(false) == true
         : object.metadata.?annotations[?"farrier.io/applied"].hasValue()
   {{- include "farrier.releaseWebhook" . | nindent 2 }}
 {{- end }}
