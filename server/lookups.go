@@ -11,6 +11,7 @@ import (
 
 	"github.com/farrier-io/farrier/patchers/manifests"
 	"github.com/farrier-io/farrier/schemas"
+	"github.com/farrier-io/farrier/server/internal/page"
 )
 
 type profileList struct {
@@ -53,6 +54,24 @@ func showSchema(_ http.ResponseWriter, r *http.Request) (reply, error) {
 		return reply{}, refuse(http.StatusNotFound, "no schema is named %.200q; use one of %s", pathName(r), strings.Join(schemas.Names(), ", "))
 	}
 	return reply{http.StatusOK, mediaSchema, text}, nil
+}
+
+func (s *service) showOpenAPI(http.ResponseWriter, *http.Request) (reply, error) {
+	document, err := s.openAPI()
+	return reply{http.StatusOK, mediaJSON, document}, err
+}
+
+func showPage(http.ResponseWriter, *http.Request) (reply, error) {
+	content, mediaType, _ := page.File(page.Index)
+	return reply{http.StatusOK, mediaType, content}, nil
+}
+
+func showAsset(w http.ResponseWriter, r *http.Request) (reply, error) {
+	content, mediaType, found := page.File(pathName(r))
+	if !found {
+		return notFound(w, r)
+	}
+	return reply{http.StatusOK, mediaType, content}, nil
 }
 
 // pathName is the route's {name}, which chi leaves escaped.

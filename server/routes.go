@@ -20,6 +20,9 @@ func (s *service) routes() *chi.Mux {
 	router.Get("/v1/profiles", s.handle(s.listProfiles))
 	router.Get("/v1/profiles/{name}", s.handle(s.showProfile))
 	router.Get("/v1/schemas/{name}", s.handle(showSchema))
+	router.Get("/openapi.json", s.handle(s.showOpenAPI))
+	router.Get("/", s.handle(showPage))
+	router.Get("/assets/{name}", s.handle(showAsset))
 
 	router.Get("/healthz", s.handle(alive))
 	router.Get("/readyz", s.handle(s.ready))

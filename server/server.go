@@ -9,12 +9,14 @@ import (
 	"net"
 	"net/http"
 	"runtime"
+	"sync"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/farrier-io/farrier/schemas"
 	"github.com/farrier-io/farrier/server/internal/drain"
+	"github.com/farrier-io/farrier/server/internal/openapi"
 	"github.com/farrier-io/farrier/server/internal/throttle"
 )
 
@@ -55,6 +57,7 @@ type service struct {
 	stopping <-chan struct{}
 	throttle *throttle.Throttle
 	metrics  metrics
+	openAPI  func() ([]byte, error)
 }
 
 func newService(ctx context.Context, config Config) *service {
@@ -68,6 +71,7 @@ func newService(ctx context.Context, config Config) *service {
 	config.Logger = cmp.Or(config.Logger, slog.New(slog.DiscardHandler))
 	return &service{
 		Config: config, stopping: ctx.Done(), metrics: newMetrics(config.Registry),
+		openAPI: sync.OnceValues(func() ([]byte, error) { return openapi.Document(config.Version) }),
 		throttle: throttle.New(throttle.Limits{
 			Buffered: maxBuffered, Waiting: maxWaiting, Wait: maxWait,
 			Running: 2 * runtime.GOMAXPROCS(0), Weight: maxNodes,
