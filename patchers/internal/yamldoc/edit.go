@@ -66,16 +66,12 @@ func (f *File) attempt(want map[int]any, quoted bool) ([]byte, bool) {
 }
 
 func (f *File) proves(edited []byte, want map[int]any) bool {
-	again, err := parse(edited, f.helm)
-	if err != nil || len(again.Documents) != len(f.Documents) {
-		return false
-	}
-	for i, document := range again.Documents {
-		if !reflect.DeepEqual(document.Value, f.wanted(want, i)) {
-			return false
-		}
-	}
-	return true
+	seen, same := 0, true
+	err := eachDocument(edited, f.helm, func(document *Document) {
+		same = same && seen < len(f.Documents) && reflect.DeepEqual(document.Value, f.wanted(want, seen))
+		seen++
+	})
+	return err == nil && same && seen == len(f.Documents)
 }
 
 // editor walks a document beside the value that it should hold, and collects

@@ -41,36 +41,45 @@ func Parse(data []byte) (*File, error) {
 func parse(data []byte, helm bool) (*File, error) {
 	file := &File{data: bytes.TrimPrefix(data, byteOrderMark), helm: helm}
 	file.mark = data[:len(data)-len(file.data)]
+	if err := eachDocument(data, helm, func(d *Document) { file.Documents = append(file.Documents, d) }); err != nil {
+		return nil, err
+	}
+	return file, nil
+}
+
+// eachDocument keeps no document, so a caller that does not either needs room for only one.
+func eachDocument(data []byte, helm bool, visit func(*Document)) error {
 	if !utf8.Valid(data) {
-		return nil, encodingError(data)
+		return encodingError(data)
 	}
 	decoder := decoder{helm: helm, budget: aliasAllowance + len(data)}
+	data = bytes.TrimPrefix(data, byteOrderMark)
 	start := 0
 	line, column := 0, 0
-	for _, end := range jsonBoundaries(file.data) {
-		chunk := file.data[start:end]
+	for _, end := range jsonBoundaries(data) {
+		chunk := data[start:end]
 		for stream := yaml.NewDecoder(bytes.NewReader(chunk)); ; {
 			var node yaml.Node
 			if err := stream.Decode(&node); errors.Is(err, io.EOF) {
 				break
 			} else if err != nil {
-				return nil, syntaxError(err, chunk, line)
+				return syntaxError(err, chunk, line)
 			}
 			if start > 0 {
 				shift(&node, line, column)
 			}
 			document, err := decoder.document(node.Content[0])
 			if err != nil {
-				return nil, err
+				return err
 			}
-			file.Documents = append(file.Documents, document)
+			visit(document)
 		}
 		if last := bytes.LastIndexByte(chunk, '\n'); last >= 0 {
 			line, column, chunk = line+bytes.Count(chunk, []byte{'\n'}), 0, chunk[last+1:]
 		}
 		start, column = end, column+utf8.RuneCount(chunk)
 	}
-	return file, nil
+	return nil
 }
 
 // jsonBoundaries splits JSON values that follow one another with no "---",
