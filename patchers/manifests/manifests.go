@@ -31,6 +31,9 @@ type Request struct {
 	Profiles []*schemas.PatchProfile
 	// Read gets a file that a kustomization names. When it is nil, only Files count.
 	Read func(path string) ([]byte, error)
+	// MaxMemory, if set, is the bytes that Patch may take by its own estimate.
+	// Past it, the error is patchers.ErrTooLarge.
+	MaxMemory int
 
 	patchers.Options
 }
@@ -48,7 +51,7 @@ var ErrUnknownProfile = errors.New("unknown profile")
 // Patch plans every release of ours in the files. An error means that the input
 // could not be read, and names file, line, cause and remedy.
 func Patch(request Request) (Result, error) {
-	repo, err := load(request)
+	repo, err := loadWithin(request)
 	if err != nil {
 		return Result{}, err
 	}

@@ -9,6 +9,7 @@ import (
 	"regexp"
 
 	"github.com/farrier-io/farrier/patchers"
+	"github.com/farrier-io/farrier/patchers/internal/budget"
 	"github.com/farrier-io/farrier/patchers/internal/catalog"
 	"github.com/farrier-io/farrier/patchers/internal/yamldoc"
 	"github.com/farrier-io/farrier/schemas"
@@ -19,6 +20,9 @@ type Options struct {
 	// Chart is rancher, fleet or fleet-agent.
 	Chart        string
 	ChartVersion string
+	// MaxMemory, if set, is the bytes that Run may take by its own estimate.
+	// Past it, the error is patchers.ErrTooLarge.
+	MaxMemory int
 }
 
 var (
@@ -42,7 +46,7 @@ func Run(stream []byte, profile *schemas.PatchProfile, options Options) ([]byte,
 	if options.Chart != "" && catalog.Find(options.Chart) == nil {
 		return nil, report, fmt.Errorf("no rules for the chart %.80q; use rancher, fleet or fleet-agent", options.Chart)
 	}
-	pieces, objects, err := split(stream)
+	pieces, objects, err := split(stream, spender(stream, profile, options.MaxMemory))
 	if err := errors.Join(err, choices.Validate()); err != nil {
 		return nil, report, err
 	}
@@ -60,7 +64,10 @@ func Run(stream []byte, profile *schemas.PatchProfile, options Options) ([]byte,
 }
 
 // split returns an object, or nil, for each document of each parsed piece.
-func split(stream []byte) (pieces []piece, objects []patchers.Object, err error) {
+func split(stream []byte, spend func(piece) error) (pieces []piece, objects []patchers.Object, err error) {
+	if err := spend(piece{}); err != nil {
+		return nil, nil, err
+	}
 	start := 0
 	for _, border := range append(documentStart.FindAllIndex(stream, -1), []int{len(stream)}) {
 		p := piece{text: stream[start:border[0]]}
@@ -69,6 +76,9 @@ func split(stream []byte) (pieces []piece, objects []patchers.Object, err error)
 		if errors.As(err, &syntax) && (ofInterest.Match(p.text) || !syntax.RepeatedKey) {
 			syntax.Line += bytes.Count(stream[:start], []byte("\n"))
 			return nil, nil, syntax
+		}
+		if err := spend(p); err != nil {
+			return nil, nil, err
 		}
 		if p.parsed != nil {
 			for _, document := range p.parsed.Documents {
@@ -79,6 +89,25 @@ func split(stream []byte) (pieces []piece, objects []patchers.Object, err error)
 		pieces, start = append(pieces, p), border[0]
 	}
 	return pieces, objects, nil
+}
+
+// spender returns what counts each piece against the limit. All of them are kept
+// until the end, and each has its own allowance for aliases.
+func spender(stream []byte, profile *schemas.PatchProfile, limit int) func(piece) error {
+	if limit == 0 {
+		return func(piece) error { return nil }
+	}
+	left := budget.Budget(limit)
+	left.Parse(string(stream))
+	return func(p piece) error {
+		for i := 0; p.parsed != nil && i < len(p.parsed.Documents); i++ {
+			left.Plan(p.parsed.Documents[i].Value)
+			if ofInterest.Match(p.text) {
+				left.Apply(profile)
+			}
+		}
+		return left.Err()
+	}
 }
 
 func join(pieces []piece, planned []patchers.Object) (out []byte, err error) {
