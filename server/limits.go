@@ -1,22 +1,33 @@
 package server
 
 import (
+	"errors"
 	"net/http"
+	"runtime"
 	"time"
+
+	"github.com/farrier-io/farrier/patchers"
+	"github.com/farrier-io/farrier/server/internal/throttle"
 )
 
 const (
-	maxBody = 4 << 20
-	// maxBuffered is for the bodies of all requests together.
-	maxBuffered = 8 * maxBody
-	maxWaiting  = 256
-	maxWait     = 5 * time.Second
-	// maxNodes is for all running requests together.
-	maxNodes = 500_000
+	maxBody    = 4 << 20
+	maxProfile = 64 << 10
 )
 
-// holdBody bounds a request's body, and counts it as held until the answer, which
-// is of much the same size, has been sent.
+// limits keep the process within the chart's 512 MiB, which the webhooks share.
+func limits() throttle.Limits {
+	return throttle.Limits{
+		Buffered: 8 * maxBody,
+		Waiting:  256, Wait: 5 * time.Second,
+		Running: min(2*runtime.GOMAXPROCS(0), 32), Memory: 256 << 20,
+	}
+}
+
+var errTooDear = refuse(http.StatusRequestEntityTooLarge,
+	"the body holds too many releases or values for one request, once aliases and references are followed; split it, or use the command line")
+
+// holdBody bounds a request's body, and counts it as held until the answer has been sent.
 func (s *service) holdBody(next http.Handler) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		body := s.throttle.Meter(http.MaxBytesReader(w, r.Body, maxBody))
@@ -27,26 +38,22 @@ func (s *service) holdBody(next http.Handler) http.HandlerFunc {
 	}
 }
 
-func countNodes(text []byte) int {
-	nodes := 0
-	for _, b := range text {
-		switch b {
-		case '\n', ',', ':', '[', '{':
-			nodes++
-		}
-	}
-	return nodes
-}
-
-// work reads the body, and runs the job on it once there is room.
-func (s *service) work(r *http.Request, job func(upload) (reply, error)) (answer reply, err error) {
+// work reads the body and runs the job on it: beside others if it fits its share
+// of the memory, and else alone.
+func (s *service) work(r *http.Request, job func(posted upload, memory int) (reply, error)) (answer reply, err error) {
 	posted, err := readUpload(r)
 	if err != nil {
 		return reply{}, err
 	}
-	err = s.throttle.Run(r.Context(), countNodes(posted.stream)+countNodes(posted.profile), func() (err error) {
-		answer, err = job(posted)
+	run := func(memory int) (err error) {
+		answer, err = job(posted, memory)
 		return err
-	})
+	}
+	if err = s.throttle.Run(r.Context(), run); errors.Is(err, patchers.ErrTooLarge) {
+		err = s.throttle.RunAlone(r.Context(), run)
+	}
+	if errors.Is(err, patchers.ErrTooLarge) {
+		return reply{}, errTooDear
+	}
 	return answer, err
 }

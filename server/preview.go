@@ -2,13 +2,15 @@ package server
 
 import (
 	"net/http"
+	"slices"
+	"strings"
 
 	"github.com/farrier-io/farrier/patchers/manifests"
 	"github.com/farrier-io/farrier/schemas"
 )
 
 // preview is farrier patch - over HTTP. Its request has no Read, so no file is opened.
-func (s *service) preview(_ http.ResponseWriter, r *http.Request) (reply, error) {
+func (s *service) preview(w http.ResponseWriter, r *http.Request) (reply, error) {
 	request, err := previewRequest(r)
 	if err != nil {
 		return reply{}, err
@@ -17,15 +19,15 @@ func (s *service) preview(_ http.ResponseWriter, r *http.Request) (reply, error)
 	if err != nil {
 		return reply{}, err
 	}
-	return s.work(r, func(posted upload) (reply, error) {
+	return s.work(r, func(posted upload, memory int) (reply, error) {
 		profile, faults, err := posted.ownProfile(request.ProfileName)
 		if err != nil {
 			return reply{}, err
 		} else if faults != nil {
-			return reportReply(schemas.Report{Releases: []schemas.ReleaseReport{}, Findings: faults})
+			return faultsReply(faults)
 		}
 		request.Files = []manifests.File{{Path: streamPath, Data: posted.stream}}
-		request.Profile, request.Profiles = profile, s.Profiles()
+		request.Profile, request.Profiles, request.MaxMemory = profile, s.Profiles(), memory
 		if request.Remove && (request.Profile != nil || request.ProfileName != "") {
 			return reply{}, refuse(http.StatusBadRequest, "remove takes no profile; leave one of them out")
 		}
@@ -33,7 +35,11 @@ func (s *service) preview(_ http.ResponseWriter, r *http.Request) (reply, error)
 		if err != nil {
 			return reply{}, unreadable(err)
 		}
-		return previewReply(format, posted.stream, result)
+		if format == mediaJSON || result.Report.HasError() {
+			return reportReply(result.Report)
+		}
+		nameFindings(w, result.Report)
+		return reply{http.StatusOK, format, changeAs(format, posted.stream, result.Changes)}, nil
 	})
 }
 
@@ -54,18 +60,37 @@ func previewRequest(r *http.Request) (request manifests.Request, err error) {
 	return request, nil
 }
 
-func previewReply(format string, stream []byte, result manifests.Result) (reply, error) {
+// changeAs gives the patched stream, or its diff.
+func changeAs(format string, stream []byte, changes []manifests.Change) []byte {
 	switch {
-	case format == mediaJSON || result.Report.HasError():
-		return reportReply(result.Report)
-	case len(result.Changes) == 0 && format == mediaYAML:
-		return reply{http.StatusOK, format, stream}, nil
-	case len(result.Changes) == 0:
-		return reply{http.StatusOK, format, nil}, nil
+	case format == mediaYAML && len(changes) == 0:
+		return stream
 	case format == mediaYAML:
-		return reply{http.StatusOK, format, result.Changes[0].After}, nil
+		return changes[0].After
+	case len(changes) == 0:
+		return nil
 	}
-	return reply{http.StatusOK, format, []byte(result.Changes[0].RedactedDiff())}, nil
+	return []byte(changes[0].RedactedDiff())
+}
+
+// nameFindings stands in for standard error where the answer is not the report,
+// so that a pipeline can tell a patched stream from one that was passed over.
+func nameFindings(w http.ResponseWriter, report schemas.Report) {
+	findings := slices.Clone(report.Findings)
+	for _, release := range report.Releases {
+		findings = append(findings, release.Findings...)
+	}
+	codes := make([]string, len(findings))
+	for i, finding := range findings {
+		codes[i] = string(finding.Code)
+	}
+	if slices.Sort(codes); len(codes) > 0 {
+		w.Header().Set("Farrier-Findings", strings.Join(slices.Compact(codes), ", "))
+	}
+}
+
+func faultsReply(faults []schemas.Finding) (reply, error) {
+	return reportReply(schemas.Report{Releases: []schemas.ReleaseReport{}, Findings: faults})
 }
 
 func reportReply(report schemas.Report) (reply, error) {

@@ -8,7 +8,6 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
-	"runtime"
 	"sync"
 	"time"
 
@@ -71,11 +70,8 @@ func newService(ctx context.Context, config Config) *service {
 	config.Logger = cmp.Or(config.Logger, slog.New(slog.DiscardHandler))
 	return &service{
 		Config: config, stopping: ctx.Done(), metrics: newMetrics(config.Registry),
-		openAPI: sync.OnceValues(func() ([]byte, error) { return openapi.Document(config.Version) }),
-		throttle: throttle.New(throttle.Limits{
-			Buffered: maxBuffered, Waiting: maxWaiting, Wait: maxWait,
-			Running: 2 * runtime.GOMAXPROCS(0), Weight: maxNodes,
-		}),
+		openAPI:  sync.OnceValues(func() ([]byte, error) { return openapi.Document(config.Version) }),
+		throttle: throttle.New(limits()),
 	}
 }
 

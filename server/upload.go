@@ -10,6 +10,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/farrier-io/farrier/patchers"
 	"github.com/farrier-io/farrier/patchers/manifests"
 	"github.com/farrier-io/farrier/schemas"
 	"github.com/farrier-io/farrier/server/internal/throttle"
@@ -105,6 +106,9 @@ func (u upload) ownProfile(named string) (*schemas.PatchProfile, []schemas.Findi
 	if u.profile == nil {
 		return nil, nil, nil
 	}
+	if len(u.profile) > maxProfile {
+		return nil, nil, refuse(http.StatusRequestEntityTooLarge, "the field profile is larger than 64 KiB, the limit; post just the one profile in it")
+	}
 	if named != "" {
 		return nil, nil, refuse(http.StatusBadRequest, "both the query and the form give a profile; keep one")
 	}
@@ -122,6 +126,9 @@ func (u upload) ownProfile(named string) (*schemas.PatchProfile, []schemas.Findi
 
 // unreadable refuses input that the core could not read. "-:3:" would mean little to a caller.
 func unreadable(err error) error {
+	if errors.Is(err, patchers.ErrTooLarge) {
+		return err
+	}
 	for path, place := range map[string]string{streamPath: "line", profileField: "profile, line"} {
 		if rest, found := strings.CutPrefix(err.Error(), path+":"); found && !strings.HasPrefix(rest, " ") {
 			return refuse(http.StatusBadRequest, "%s %s", place, rest)

@@ -33,6 +33,8 @@ paths:
       responses:
         "200":
           description: The report, the patched stream or a redacted diff, as Accept asks.
+          headers:
+            Farrier-Findings: {$ref: "#/components/headers/Findings"}
           content:
             application/json:
               schema: {$ref: "#/components/schemas/Report"}
@@ -40,6 +42,35 @@ paths:
               schema: {type: string}
             text/x-diff:
               schema: {type: string}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "406": {$ref: "#/components/responses/NotAcceptable"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "422": {$ref: "#/components/responses/ErrorFinding"}
+        "429": {$ref: "#/components/responses/Later"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/post-render:
+    post:
+      operationId: postRender
+      summary: Patch the manifests that Helm has rendered, as farrier post-render does
+      parameters:
+        - $ref: "#/components/parameters/profile"
+        - $ref: "#/components/parameters/chartVersion"
+        - name: chart
+          in: query
+          description: The chart, if the manifests do not show it.
+          schema: {type: string, enum: [rancher, fleet, fleet-agent]}
+      requestBody:
+        $ref: "#/components/requestBodies/Stream"
+      responses:
+        "200":
+          description: The patched manifests, or the report, as Accept asks.
+          headers:
+            Farrier-Findings: {$ref: "#/components/headers/Findings"}
+          content:
+            application/yaml:
+              schema: {type: string}
+            application/json:
+              schema: {$ref: "#/components/schemas/Report"}
         "400": {$ref: "#/components/responses/BadRequest"}
         "406": {$ref: "#/components/responses/NotAcceptable"}
         "413": {$ref: "#/components/responses/TooLarge"}
@@ -149,6 +180,10 @@ components:
       name: chartVersion
       in: query
       description: Use the rules of this exact chart version.
+      schema: {type: string}
+  headers:
+    Findings:
+      description: With YAML or a diff, the codes of any findings, with commas between them.
       schema: {type: string}
   requestBodies:
     Stream:

@@ -23,9 +23,9 @@ type Limits struct {
 	// Waiting is how many jobs may wait their turn, and Wait for how long.
 	Waiting int
 	Wait    time.Duration
-	// Running is how many jobs run at once, and Weight what they may add up to.
+	// Running is how many jobs run at once, and Memory the bytes that they share.
 	Running int
-	Weight  int
+	Memory  int
 }
 
 // Throttle enforces Limits. Jobs run in their order of arrival.
@@ -40,30 +40,36 @@ func New(limits Limits) *Throttle {
 		limits:   limits,
 		buffered: semaphore.NewWeighted(int64(limits.Buffered)),
 		waiting:  semaphore.NewWeighted(int64(limits.Waiting)),
-		running:  semaphore.NewWeighted(int64(limits.Weight)),
+		running:  semaphore.NewWeighted(int64(limits.Running)),
 	}
 }
 
-// Run runs the job when there is room for its weight, or returns ErrBusy. One
-// that outweighs the limit runs alone.
-func (t *Throttle) Run(ctx context.Context, weight int, job func() error) error {
-	// No job counts for less than its share, which bounds their number too.
-	share := int64(min(max(weight, t.limits.Weight/t.limits.Running), t.limits.Weight))
-	if !t.running.TryAcquire(share) && !t.wait(ctx, share) {
+// Run runs the job in its turn, or returns ErrBusy. The job is told its share of the memory.
+func (t *Throttle) Run(ctx context.Context, job func(memory int) error) error {
+	return t.run(ctx, 1, job)
+}
+
+// RunAlone is Run with all of the memory.
+func (t *Throttle) RunAlone(ctx context.Context, job func(memory int) error) error {
+	return t.run(ctx, t.limits.Running, job)
+}
+
+func (t *Throttle) run(ctx context.Context, shares int, job func(memory int) error) error {
+	if !t.running.TryAcquire(int64(shares)) && !t.wait(ctx, int64(shares)) {
 		return ErrBusy
 	}
-	defer t.running.Release(share)
-	return job()
+	defer t.running.Release(int64(shares))
+	return job(t.limits.Memory / t.limits.Running * shares)
 }
 
-func (t *Throttle) wait(ctx context.Context, share int64) bool {
+func (t *Throttle) wait(ctx context.Context, shares int64) bool {
 	if !t.waiting.TryAcquire(1) {
 		return false
 	}
 	defer t.waiting.Release(1)
 	ctx, cancel := context.WithTimeout(ctx, t.limits.Wait)
 	defer cancel()
-	return t.running.Acquire(ctx, share) == nil
+	return t.running.Acquire(ctx, shares) == nil
 }
 
 // Meter counts what is read from the body as held, until it is closed. Past the

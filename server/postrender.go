@@ -1,0 +1,46 @@
+package server
+
+import (
+	"cmp"
+	"net/http"
+
+	"github.com/farrier-io/farrier/patchers/manifests"
+	"github.com/farrier-io/farrier/patchers/postrender"
+	"github.com/farrier-io/farrier/schemas"
+)
+
+// postRender is farrier post-render over HTTP.
+func (s *service) postRender(w http.ResponseWriter, r *http.Request) (reply, error) {
+	var name string
+	var options postrender.Options
+	if err := (parameters{"profile": text(&name), "chart": text(&options.Chart), "chartVersion": text(&options.ChartVersion)}).read(r); err != nil {
+		return reply{}, err
+	}
+	format, err := negotiate(r, mediaYAML, mediaJSON)
+	if err != nil {
+		return reply{}, err
+	}
+	return s.work(r, func(posted upload, memory int) (reply, error) {
+		profile, faults, err := posted.ownProfile(name)
+		if err != nil {
+			return reply{}, err
+		} else if faults != nil {
+			return faultsReply(faults)
+		}
+		if profile == nil {
+			if profile, err = manifests.FindProfile(s.Profiles(), cmp.Or(name, schemas.DefaultProfile)); err != nil {
+				return reply{}, unreadable(err)
+			}
+		}
+		options.MaxMemory = memory
+		patched, report, err := postrender.Run(posted.stream, profile, options)
+		if err != nil {
+			return reply{}, unreadable(err)
+		}
+		if format == mediaJSON || report.HasError() {
+			return reportReply(report)
+		}
+		nameFindings(w, report)
+		return reply{http.StatusOK, format, patched}, nil
+	})
+}
