@@ -1,13 +1,18 @@
 package patchers
 
-import corev1 "k8s.io/api/core/v1"
+import (
+	corev1 "k8s.io/api/core/v1"
 
-// Observe reads a release as it stands, with no profile and no version. It says
-// whether the release is ours, and returns the tolerations in its own list.
-func Observe(in Input) (tolerations []corev1.Toleration, ours bool) {
+	"github.com/farrier-io/farrier/schemas"
+)
+
+// Observe reads a release as it stands, with no profile and no version. It returns
+// the tolerations in its own list, for pod admission: none for another chart's
+// release, or for one that Flux installs in another cluster.
+func Observe(in Input) (tolerations []corev1.Toleration) {
 	p := newPlanner(in)
-	if !p.identify() || p.product == nil {
-		return nil, false
+	if remote, _ := (schemas.Path{"spec", "kubeConfig"}).In(in.Release); remote != nil || !p.identify() || p.product == nil {
+		return nil
 	}
 	p.readLayers()
 	for _, t := range union(nil, tolerationsOf(p.get(p.product.Lists[0].Key))) {
@@ -15,5 +20,5 @@ func Observe(in Input) (tolerations []corev1.Toleration, ours bool) {
 			tolerations = append(tolerations, t.Core())
 		}
 	}
-	return tolerations, true
+	return tolerations
 }

@@ -30,6 +30,13 @@ controller:
     # Let Farrier through Flux's network policies.
     networkPolicy: true
 
+# The pod webhook, and the repair of pods that it missed. They need no Flux.
+podAdmission:
+  enabled: true
+  # A PatchProfile in the cluster, or a built-in one. Pods get its tolerations
+  # beside those in the releases' values.
+  profile: default
+
 certificate:
   # A Secret with tls.crt, tls.key and ca.crt for farrier.NAMESPACE.svc. When
   # empty, Farrier issues and renews its own.

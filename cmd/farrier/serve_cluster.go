@@ -10,11 +10,13 @@ import (
 	lassolog "github.com/rancher/lasso/pkg/log"
 	"github.com/sirupsen/logrus"
 	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	"k8s.io/klog/v2"
 
 	"github.com/farrier-io/farrier/patchers"
+	"github.com/farrier-io/farrier/schemas"
 	"github.com/farrier-io/farrier/server/cluster"
 )
 
@@ -26,6 +28,8 @@ type clusterFlags struct {
 func (f *clusterFlags) add(cmd *cobra.Command) {
 	flags, c := cmd.Flags(), &f.config
 	flags.BoolVar(&c.Controller, "controller", false, "run the controller and the release webhook")
+	flags.BoolVar(&c.PodAdmission, "pod-admission", false, "run the pod webhook, and repair the pods that it missed")
+	flags.StringVar(&c.PodProfile, "pod-profile", schemas.DefaultProfile, "the `NAME` of pod admission's profile, in the cluster or built in")
 	flags.StringSliceVar(&c.ReleaseNamespaces, "release-namespaces", []string{"cattle-system", "cattle-fleet-system", "flux-system"},
 		"the `NAMESPACES` in which releases and their values are read")
 	flags.StringVar(&c.WebhookAddress, "webhook-listen", "127.0.0.1:9443", "the `ADDRESS` of the webhooks")
@@ -37,8 +41,11 @@ func (f *clusterFlags) add(cmd *cobra.Command) {
 // service is nil when no switch asks for a cluster.
 func (f *clusterFlags) service(log *slog.Logger, metrics prometheus.Registerer) (*cluster.Service, error) {
 	config := f.config
-	if !config.Controller {
+	if !config.Controller && !config.PodAdmission {
 		return nil, nil
+	}
+	if len(validation.IsDNS1123Subdomain(config.PodProfile)) > 0 {
+		return nil, fmt.Errorf("--pod-profile %q is not a name; apply the profile to the cluster, and give its name alone", config.PodProfile)
 	}
 	if err := (patchers.Options{FluxVersion: config.FluxVersion}).Validate(); err != nil {
 		return nil, err

@@ -164,6 +164,9 @@ func TestForecast(t *testing.T) {
 		"and with NoExecute, its pods":   {daemon, "t:NoExecute", "", []string{"stranded|on cp, worker:|would be evicted"}},
 		"a bare pod outlives NoSchedule": {bare, "t:NoSchedule", "", nil},
 		"and is lost to NoExecute":       {bare, "t:NoExecute", "role=cp", []string{"stranded|Pod a/web|nothing would replace it"}},
+		"the new taint is blamed": {
+			append(running(""), node("cp", "", infra), node("worker", "role: w", "")), "t:NoSchedule", "role=w", []string{"stranded|tolerate t:NoSchedule."},
+		},
 		"a new value replaces the old": {
 			[]string{node("cp", "role: cp", infra), workload("Job", web, "", "", tolerant+", nodeSelector: {role: cp}")},
 			"dedicated=gpu:NoSchedule", "role=cp", []string{"stranded|tolerate dedicated=gpu:NoSchedule."},

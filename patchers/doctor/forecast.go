@@ -62,10 +62,12 @@ func (f forecast) strands(w *workload) (schemas.Finding, bool) {
 	case !w.replaced() && w.running():
 		return schemas.Finding{}, false
 	}
-	fit := f.after.place(w.next())
-	if fit.Schedules {
+	spec := w.next()
+	if f.after.place(spec).Schedules {
 		return schemas.Finding{}, false
 	}
+	// It fits somewhere now, so the new taints are all that stand in its way there.
+	fit := scheduling.Fit{Taints: scheduling.Untolerated(spec.Tolerations, &corev1.Node{Spec: corev1.NodeSpec{Taints: f.taints}})}
 	problem := fmt.Sprintf("no node would take a new pod of %s: %s.", w, obstacle(fit))
 	if f.evicts(w) {
 		problem += " What runs now would be evicted."

@@ -16,6 +16,8 @@ import (
 	"github.com/farrier-io/farrier/patchers/internal/grant"
 )
 
+//go:generate go run ./internal/gen
+
 // Filter is the part of a webhook's configuration that keeps from it every
 // object that Admit would not recognise.
 type Filter struct {

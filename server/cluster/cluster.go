@@ -43,6 +43,11 @@ type Config struct {
 	// FluxVersion is that of Flux, if known.
 	FluxVersion string
 
+	// PodAdmission switches on the pod webhook and the repair of pods.
+	PodAdmission bool
+	// PodProfile names their profile: one in the cluster, or a built-in one.
+	PodProfile string
+
 	Log     *slog.Logger
 	Metrics prometheus.Registerer
 }
@@ -54,7 +59,8 @@ type Service struct {
 	store  *store.Store
 	certs  *certs.Keeper
 
-	// Each part of the service adds its webhooks and the leader's duties.
+	// Each part of the service adds its caches, its webhooks and the leader's duties.
+	caches   []func(context.Context) error
 	webhooks *admission.Router
 	duties   []leader.Duty
 
@@ -79,6 +85,12 @@ func New(config Config) (*Service, error) {
 	if err != nil {
 		return nil, err
 	}
+	s.caches = append(s.caches, s.store.Start)
+	if config.PodAdmission {
+		if err := s.addPodAdmission(); err != nil {
+			return nil, err
+		}
+	}
 	if config.Controller {
 		if err := s.addController(); err != nil {
 			return nil, err
@@ -97,8 +109,10 @@ func (s *Service) Run(ctx context.Context) error {
 	})
 	group.Go(func() error {
 		// A webhook that answered from empty caches would undo its own edits.
-		if err := s.store.Start(running); err != nil {
-			return err
+		for _, start := range s.caches {
+			if err := start(running); err != nil {
+				return err
+			}
 		}
 		group.Go(func() error { return s.serveWebhooks(running) })
 		election := leader.Election{Client: s.client, Namespace: s.config.Namespace, Name: name, Log: s.config.Log, Metrics: s.config.Metrics}

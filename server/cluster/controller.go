@@ -24,7 +24,7 @@ func (s *Service) addController() error {
 	if err != nil {
 		return err
 	}
-	decider := releases.Decider{Facts: s.store, FluxVersion: s.config.FluxVersion}
+	decider := releases.Decider{Facts: s.store, FluxVersion: s.config.FluxVersion, PodAdmission: s.config.PodAdmission}
 	s.webhooks.Add("releases", decider.Admit)
 	s.duties = append(s.duties, releases.Controller{
 		Decider: decider, Store: s.store, Client: s.client, Dynamic: client, Log: s.config.Log, States: releases.NewStates(s.config.Metrics),

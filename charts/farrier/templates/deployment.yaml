@@ -46,6 +46,10 @@ spec:
             {{- with .Values.certificate.existingSecret }}
             - {{ printf "--tls-secret=%s" . | quote }}
             {{- end }}
+            {{- if .Values.podAdmission.enabled }}
+            - --pod-admission
+            - --pod-profile={{ .Values.podAdmission.profile }}
+            {{- end }}
             {{- with .Values.controller }}
             {{- if .enabled }}
             - --controller

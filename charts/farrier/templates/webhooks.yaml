@@ -8,3 +8,6 @@ webhooks:
   {{- if .Values.controller.enabled }}
   {{- include "farrier.releaseWebhooks" . | nindent 2 }}
   {{- end }}
+  {{- if .Values.podAdmission.enabled }}
+  {{- include "farrier.podWebhooks" . | trim | nindent 2 }}
+  {{- end }}
