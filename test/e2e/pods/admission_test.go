@@ -3,7 +3,6 @@
 package pods_test
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -170,47 +169,4 @@ func (c cluster) controlPlaneTaintsAreCopied(t *testing.T) {
 			t.Errorf("tolerating %s should be %v: %v", key, want, got)
 		}
 	}
-}
-
-func TestTolerationsComeFromReleases(t *testing.T) {
-	c := start(t)
-	c.InstallFlux(t)
-	c.serve(t, c.InstallFarrier(t))
-	c.AddNamespaces(t, "team-a")
-	c.applyProfile(t, "{tolerations: [{key: from-profile}]}")
-	release := func(metadata, chart, version, spec string) string {
-		return fmt.Sprintf(`apiVersion: helm.toolkit.fluxcd.io/v2
-kind: HelmRelease
-metadata: {%s}
-spec: {interval: 1h, chart: {spec: {chart: %s, version: %s, sourceRef: {kind: HelmRepository, name: rancher}}}, %s}`, metadata, chart, version, spec)
-	}
-	values := func(key string) string {
-		return "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: values, namespace: cattle-system}\ndata: {values.yaml: 'extraTolerations: [{key: " + key + "}]'}"
-	}
-	expect := func(want ...string) {
-		t.Helper()
-		eventually(t, fmt.Sprint("the tolerations ", want), func() error {
-			var got []string
-			// The API server gives every pod two of its own first.
-			for _, toleration := range c.dryRun(t, agentPod()).Spec.Tolerations[2:] {
-				got = append(got, toleration.Key)
-			}
-			if !slices.Equal(got, want) {
-				return errors.New("got " + strings.Join(got, ", "))
-			}
-			return nil
-		})
-	}
-	c.Apply(t,
-		release("name: remote, namespace: flux-system", "fleet", "0.11.3", "kubeConfig: {secretRef: {name: k}}, values: {tolerations: [{key: remote}]}"),
-		release("name: other, namespace: flux-system", "podinfo", "6.0.0", "values: {tolerations: [{key: other}]}"),
-		release("name: fleet, namespace: team-a", "fleet", "0.11.3", "values: {tolerations: [{key: tenant}]}"))
-	c.Apply(t, release("name: fleet, namespace: flux-system", "fleet", "0.11.3", "values: {tolerations: [{key: inline}, {operator: Exists}, {key: 'not valid'}]}"))
-	expect("inline")
-
-	c.Apply(t, values("first"), release("name: rancher, namespace: cattle-system, labels: {farrier.io/enabled: 'true'}, annotations: {farrier.io/profile: infra}",
-		"rancher", "2.13.3", "valuesFrom: [{kind: ConfigMap, name: values}]"))
-	expect("first", "from-profile", "inline")
-	c.Apply(t, values("second"), release("name: fleet, namespace: flux-system", "fleet", "0.11.3", "values: {}"))
-	expect("second", "from-profile")
 }

@@ -148,13 +148,14 @@ func (c cluster) create(tb testing.TB, f fixture, options ...client.CreateOption
 // clear deletes the fixtures, and waits until their pods are gone.
 func (c cluster) clear(tb testing.TB) {
 	eventually(tb, "the pods to go", func() error {
-		for _, f := range fixtures(tb) {
+		pods := c.pods(tb, client.HasLabels{workloadLabel})
+		for _, pod := range pods {
 			for _, kind := range []client.Object{&batchv1.CronJob{}, &batchv1.Job{}, &appsv1.Deployment{}, &appsv1.ReplicaSet{}, &corev1.Pod{}} {
-				must(tb, c.Client.DeleteAllOf(tb.Context(), kind, client.InNamespace(f.GetNamespace()),
+				must(tb, c.Client.DeleteAllOf(tb.Context(), kind, client.InNamespace(pod.Namespace),
 					client.GracePeriodSeconds(0), client.PropagationPolicy(metav1.DeletePropagationBackground)))
 			}
 		}
-		if len(c.pods(tb, client.HasLabels{workloadLabel})) > 0 {
+		if len(pods) > 0 {
 			return errors.New("some remain")
 		}
 		return nil

@@ -24,8 +24,7 @@ func TestDrainEndsOnlyWithFarrier(t *testing.T) {
 	c.RunKubelet(t)
 	c.AddNode(t, "busy", nil)
 	node := c.AddNode(t, "draining", nil, corev1.Taint{Key: corev1.TaintNodeUnschedulable, Effect: corev1.TaintEffectNoSchedule})
-	node.Spec.Unschedulable = true
-	must(t, c.Client.Update(t.Context(), node))
+	c.cordon(t, node)
 	ballast := newPod("team-a", "", map[string]string{workloadLabel: "ballast"})
 	ballast.Spec.Containers[0].Resources.Requests = corev1.ResourceList{"cpu": resource.MustParse("60"), "memory": resource.MustParse("240Gi")}
 	c.addAccount(t, ballast.Namespace, "")
@@ -59,6 +58,12 @@ func TestDrainEndsOnlyWithFarrier(t *testing.T) {
 	if agent.GetGeneration() != 1 {
 		t.Errorf("the Deployment is at generation %d", agent.GetGeneration())
 	}
+}
+
+func (c cluster) cordon(t *testing.T, node *corev1.Node) {
+	patch := client.MergeFrom(node.DeepCopy())
+	node.Spec.Unschedulable = true
+	must(t, c.Client.Patch(t.Context(), node, patch))
 }
 
 // evict returns the pod's replacement, once that has a node.

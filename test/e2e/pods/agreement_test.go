@@ -1,0 +1,243 @@
+//go:build e2e
+
+package pods_test
+
+import (
+	cryptorand "crypto/rand"
+	"encoding/json"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	gocmp "github.com/google/go-cmp/cmp"
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/yaml"
+
+	"github.com/farrier-io/farrier/schemas"
+	"github.com/farrier-io/farrier/test/internal/binary"
+)
+
+const combinations = 200
+
+// combination is a Deployment with random tolerations, and the nodes, with
+// random taints, that only it selects.
+type combination struct {
+	name        string
+	tolerations []corev1.Toleration
+	nodes       []*corev1.Node
+}
+
+func pick[T any](r *rand.Rand, options ...T) T {
+	return options[r.IntN(len(options))]
+}
+
+func randomToleration(r *rand.Rand) corev1.Toleration {
+	t := corev1.Toleration{
+		Key:      pick(r, "a", "a", "a", "b", "b", "b", "new", "", corev1.TaintNodeUnschedulable),
+		Operator: pick[corev1.TolerationOperator](r, "", "Equal", "Exists"),
+		Value:    pick(r, "", "x"),
+		Effect:   pick[corev1.TaintEffect](r, "", "", "NoSchedule", "NoExecute", "PreferNoSchedule"),
+	}
+	if t.Key == "" || t.Operator == "Exists" {
+		t.Operator, t.Value = "Exists", ""
+	}
+	return t
+}
+
+func randomTaints(r *rand.Rand) (taints []corev1.Taint) {
+	for range 1 + r.IntN(2) {
+		taint := corev1.Taint{
+			Key: pick(r, "a", "a", "b", "b", "cattle.io/os"), Value: pick(r, "", "x", "x", "linux"),
+			Effect: pick[corev1.TaintEffect](r, "NoSchedule", "NoSchedule", "NoExecute", "PreferNoSchedule"),
+		}
+		if len(taints) == 0 || !taint.MatchTaint(&taints[0]) {
+			taints = append(taints, taint)
+		}
+	}
+	return taints
+}
+
+func (c cluster) addCombination(t *testing.T, r *rand.Rand, name string) combination {
+	k := combination{name: name, tolerations: []corev1.Toleration{}}
+	for range r.IntN(5) {
+		k.tolerations = append(k.tolerations, randomToleration(r))
+	}
+	for i := range 1 + r.IntN(2) {
+		node := c.AddNode(t, fmt.Sprint(name, "-", i), map[string]string{"for": name, "half": pick(r, "one", "other")}, randomTaints(r)...)
+		if r.IntN(6) == 0 {
+			c.cordon(t, node)
+		}
+		k.nodes = append(k.nodes, node)
+	}
+	return k
+}
+
+// deployment is fleet-controller as Fleet's chart renders it for the tolerations.
+func (k combination) deployment(namespace string) *appsv1.Deployment {
+	labels := map[string]string{workloadLabel: k.name}
+	spec := newPod("", "", nil).Spec
+	spec.NodeSelector = map[string]string{"for": k.name}
+	spec.Tolerations = append([]corev1.Toleration{{Key: "cattle.io/os", Operator: "Equal", Value: "linux", Effect: "NoSchedule"}}, k.tolerations...)
+	return &appsv1.Deployment{
+		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: k.name},
+		Spec: appsv1.DeploymentSpec{
+			Selector: &metav1.LabelSelector{MatchLabels: labels},
+			Template: corev1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Labels: labels}, Spec: spec},
+		},
+	}
+}
+
+func TestDoctorAndCheckAgreeWithTheScheduler(t *testing.T) {
+	c, r := start(t), rand.New(rand.NewPCG(6, 1))
+	var all []combination
+	for i := range combinations {
+		all = append(all, c.addCombination(t, r, fmt.Sprintf("case-%03d", i)))
+	}
+	pending := c.pending(t, "now", all)
+	t.Logf("the scheduler refuses %d of %d", len(pending), len(all))
+	if len(pending) < combinations/4 || len(pending) > 3*combinations/4 {
+		t.Fatal("the combinations are too one-sided to prove much")
+	}
+	compare(t, "doctor", pending, stranded(all, c.doctor(t)))
+	compare(t, "doctor on a dump with no pods", pending, stranded(all, c.doctor(t, "--from", c.dump(t, &corev1.NodeList{}, &appsv1.DeploymentList{}))))
+	var predicted []string
+	for _, k := range all {
+		if k.check(t) == schemas.VerdictPending {
+			predicted = append(predicted, k.name)
+		}
+	}
+	compare(t, "check", pending, predicted)
+
+	predicted = stranded(all, c.doctor(t, "--taint", "new=x:NoSchedule", "--selector", "half=one"))
+	for _, k := range all {
+		for _, node := range k.nodes {
+			if patch := client.MergeFrom(node.DeepCopy()); node.Labels["half"] == "one" {
+				node.Spec.Taints = append(node.Spec.Taints, corev1.Taint{Key: "new", Value: "x", Effect: "NoSchedule"})
+				must(t, c.Client.Patch(t.Context(), node, patch))
+			}
+		}
+	}
+	later := c.pending(t, "later", all)
+	if t.Logf("after the taint it refuses %d", len(later)); len(later) == len(pending) {
+		t.Fatal("the taint strands nothing")
+	}
+	compare(t, "doctor --taint", later, predicted)
+}
+
+// awaitScheduler returns when the scheduler has seen every change to a node so
+// far: it sees them in order, and this is the last.
+func (c cluster) awaitScheduler(t *testing.T) {
+	name := strings.ToLower(cryptorand.Text())
+	c.AddNode(t, name, nil)
+	pod := newPod("default", "", map[string]string{workloadLabel: name})
+	pod.Spec.NodeSelector = map[string]string{corev1.LabelHostname: name}
+	c.addAccount(t, pod.Namespace, "")
+	must(t, c.Client.Create(t.Context(), pod))
+	c.await(t, name, placed)
+}
+
+// pending deploys the combinations, and lists those that the scheduler refuses.
+func (c cluster) pending(t *testing.T, namespace string, all []combination) (names []string) {
+	c.awaitScheduler(t)
+	c.AddNamespaces(t, namespace)
+	for _, k := range all {
+		must(t, c.Client.Create(t.Context(), k.deployment(namespace)))
+	}
+	eventually(t, "a verdict on every pod", func() error {
+		names = nil
+		judged := 0
+		for _, pod := range c.pods(t, client.InNamespace(namespace)) {
+			if refused(&pod) {
+				names = append(names, pod.Labels[workloadLabel])
+			} else if placed(&pod) {
+				judged++
+			}
+		}
+		if judged += len(names); judged < len(all) {
+			return fmt.Errorf("%d of %d have one", judged, len(all))
+		}
+		return nil
+	})
+	slices.Sort(names)
+	return names
+}
+
+func stranded(all []combination, findings []schemas.Finding) (names []string) {
+	for _, k := range all {
+		if slices.ContainsFunc(findings, func(f schemas.Finding) bool {
+			return f.Code == schemas.CodeStranded && strings.Contains(f.Message, "/"+k.name)
+		}) {
+			names = append(names, k.name)
+		}
+	}
+	return names
+}
+
+func compare(t *testing.T, who string, scheduler, predicted []string) {
+	t.Helper()
+	if diff := gocmp.Diff(scheduler, predicted); diff != "" {
+		t.Errorf("%s disagrees with the scheduler (-scheduler +%[1]s):\n%s", who, diff)
+	}
+}
+
+// dump saves lists as the API server sends them.
+func (c cluster) dump(t *testing.T, lists ...client.ObjectList) string {
+	var documents []string
+	for _, list := range lists {
+		must(t, c.Client.List(t.Context(), list))
+		kind, err := c.Client.GroupVersionKindFor(list)
+		must(t, err)
+		list.GetObjectKind().SetGroupVersionKind(kind)
+		text, err := yaml.Marshal(list)
+		must(t, err)
+		documents = append(documents, string(text))
+	}
+	return save(t, strings.Join(documents, "---\n"))
+}
+
+func save(t *testing.T, text string) string {
+	path := filepath.Join(t.TempDir(), "saved.yaml")
+	must(t, os.WriteFile(path, []byte(text), 0o600))
+	return path
+}
+
+const fleetRelease = `apiVersion: farrier.io/v1alpha1
+kind: PatchProfile
+metadata: {name: any}
+spec: {drain: {allowCordonTolerations: true}}
+---
+apiVersion: helm.toolkit.fluxcd.io/v2
+kind: HelmRelease
+metadata: {name: fleet, namespace: cattle-fleet-system, annotations: {farrier.io/profile: any}}
+spec:
+  interval: 1h
+  chart: {spec: {chart: fleet, version: 0.14.3, sourceRef: {kind: HelmRepository, name: fleet}}}
+  values: {tolerations: %s}
+`
+
+// check gives its verdict on fleet-controller, for the combination's nodes.
+func (k combination) check(t *testing.T) schemas.Verdict {
+	for _, node := range k.nodes {
+		node.APIVersion, node.Kind = "v1", "Node"
+	}
+	nodes, _ := yaml.Marshal(map[string]any{"apiVersion": "v1", "kind": "List", "items": k.nodes})
+	tolerations, _ := json.Marshal(k.tolerations)
+	result := binary.Run(t, "", fmt.Sprintf(fleetRelease, tolerations), "check", "-", "--nodes", save(t, string(nodes)), "-o", "json")
+	var report schemas.Report
+	if json.Unmarshal([]byte(result.Stdout), &report) == nil && len(report.Releases) == 1 {
+		for _, row := range report.Releases[0].Coverage {
+			if row.Workload == "fleet-controller" && row.Verdict != "" {
+				return row.Verdict
+			}
+		}
+	}
+	t.Fatalf("%s: check gave no verdict: %+v", k.name, result)
+	return ""
+}
