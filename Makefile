@@ -13,7 +13,7 @@ export FARRIER := $(CURDIR)/bin/farrier
 
 TESTFLAGS ?=
 
-.PHONY: build test e2e lint generate verify
+.PHONY: build test e2e conformance lint generate verify
 
 build:
 	go build -o bin/farrier ./cmd/farrier
@@ -23,6 +23,10 @@ test: build
 
 e2e: build $(KUBE_BIN)/kube-apiserver $(HELM3) $(HELM4)
 	go test -tags e2e -count=1 -timeout 15m $(TESTFLAGS) ./test/e2e/...
+
+conformance: build
+	$(if $(CHARTS),,$(error give CHARTS=DIR, a folder of chart archives))
+	CHARTS=$(abspath $(CHARTS)) go test -count=1 $(TESTFLAGS) ./test/conformance
 
 lint: $(GOLANGCI_LINT)
 	go vet -tags e2e ./...

@@ -1,0 +1,2 @@
+hostname: rancher.example.com
+replicas: 3

@@ -1,0 +1,3 @@
+{{- define "marks" -}}
+{app: {{ .Release.Name }}, chart: rancher-{{ .Chart.Version }}, heritage: Helm, release: {{ .Release.Name }}}
+{{- end -}}
