@@ -56,7 +56,7 @@ func Start(tb testing.TB) *Cluster {
 
 func (c *Cluster) startEtcd(tb testing.TB) string {
 	clients, peers := "http://"+FreeAddress(tb), "http://"+FreeAddress(tb)
-	StartProcess(tb, kubeProgram(tb, "etcd"), nil, "--data-dir="+c.path("etcd"), "--unsafe-no-fsync", "--log-level=error",
+	StartProcess(tb, kubeProgram(tb, "etcd"), nil, "--data-dir="+c.path("etcd"), "--unsafe-no-fsync", "--logger=zap", "--log-level=error",
 		"--listen-client-urls="+clients, "--advertise-client-urls="+clients,
 		"--listen-peer-urls="+peers, "--initial-advertise-peer-urls="+peers, "--initial-cluster=default="+peers)
 	Eventually(tb, "etcd to be healthy", func() error { _, err := Get(clients + "/health"); return err })

@@ -49,3 +49,8 @@ func (r *Replica) WaitReady(tb testing.TB) {
 	})
 	r.service.add(r.WebhookAddress)
 }
+
+// Withdraw takes the replica out from behind the Service.
+func (r *Replica) Withdraw() {
+	r.service.remove(r.WebhookAddress)
+}

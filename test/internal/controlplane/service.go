@@ -15,13 +15,14 @@ type service struct {
 
 	mu       sync.Mutex
 	backends []string
+	open     map[net.Conn]bool
 }
 
 func startService(tb testing.TB) *service {
 	listener, err := net.Listen("tcp", loopback+":0")
 	Must(tb, err)
 	tb.Cleanup(func() { listener.Close() })
-	s := &service{listener: listener}
+	s := &service{listener: listener, open: map[net.Conn]bool{}}
 	go func() {
 		for {
 			conn, err := listener.Accept()
@@ -38,6 +39,17 @@ func (s *service) add(address string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.backends = append(s.backends, address)
+}
+
+// remove also ends every connection, so that the caller picks a replica anew.
+func (s *service) remove(address string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.backends = slices.DeleteFunc(s.backends, func(backend string) bool { return backend == address })
+	for conn := range s.open {
+		conn.Close()
+	}
+	clear(s.open)
 }
 
 func (s *service) forward(conn net.Conn) {
@@ -60,6 +72,7 @@ func (s *service) dial() net.Conn {
 	for len(s.backends) > 0 {
 		i := rand.IntN(len(s.backends))
 		if conn, err := net.Dial("tcp", s.backends[i]); err == nil {
+			s.open[conn] = true
 			return conn
 		}
 		s.backends = slices.Delete(s.backends, i, i+1)

@@ -1,0 +1,153 @@
+//go:build e2e
+
+package cluster
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	cp "github.com/farrier-io/farrier/test/internal/controlplane"
+)
+
+func TestNothingIsLeftBehind(t *testing.T) {
+	w := start(t)
+	w.apply(t, valuesObject("ConfigMap", "values", "hostname: rancher.example.com"), valuesObject("ConfigMap", "own", tolerating("own")))
+	const userRenderer = `postRenderers: [{kustomize: {images: [{name: rancher, newTag: pinned}]}}]`
+
+	for name, spec := range map[string][]string{
+		"undeclared": {inline(tolerating("own"), `features: "harvester=false"`)},
+		"declared":   {inline(tolerating("own")), valuesFrom("ConfigMap", "values"), userRenderer},
+		"empty":      {inline(tolerating("own")), "valuesFrom: []", "postRenderers: []"},
+		"no-values":  {valuesFrom("ConfigMap", "own")},
+		"merged":     {inline(tolerating("own"), `features: "harvester=false"`, `extraEnv: [{name: CATTLE_FEATURES, value: "legacy=true"}]`)},
+	} {
+		t.Run("dropping a toleration, then opting out: "+name, func(t *testing.T) {
+			both, one := profile{name: name, taints: []string{"kept", "dropped"}}, profile{name: name, taints: []string{"kept"}}
+			w.apply(t, both, release{name: name, pin: both.pin(), spec: spec})
+			w.expect(t, name, "2.13.3 own kept dropped")
+			w.apply(t, one, release{name: name, pin: one.pin(), spec: spec})
+			w.expect(t, name, "2.13.3 own kept dropped", "2.13.3 own kept")
+			overlay, err := w.overlay(t, name)
+			cp.Must(t, err)
+			if text := asJSON(w.release(t, name)) + fmt.Sprintf("%s", overlay.Data); strings.Contains(text, "dropped") {
+				t.Errorf("the toleration lives on in %s", text)
+			}
+			w.apply(t, release{name: name, optedOut: true, spec: spec})
+			w.expectAsInGit(t, name, spec)
+			w.expectEvent(t, name, "Warning SettingRemembered", "fleet.tolerations")
+		})
+	}
+
+	spec := []string{inline(tolerating("own"), `features: "harvester=false"`)}
+	t.Run("opting out by hand restores what Git said", func(t *testing.T) {
+		w.apply(t, release{name: "by-hand", spec: spec})
+		w.expect(t, "by-hand", "2.13.3 own")
+		cp.Must(t, w.patch(t, "by-hand", `{"metadata": {"labels": {"farrier.io/enabled": null}}}`))
+		w.expectAsInGit(t, "by-hand", spec)
+	})
+
+	t.Run("the last toleration leaves the lists that Rancher remembers empty", func(t *testing.T) {
+		w.apply(t, profile{name: "last", taints: []string{"a"}}, release{name: "last", pin: "last"})
+		w.expect(t, "last", "2.13.3 a")
+		w.apply(t, profile{name: "last"})
+		w.expect(t, "last", "2.13.3 a", "2.13.3")
+		values, err := w.compose(t, "last")
+		cp.Must(t, err)
+		if got, want := fmt.Sprint(values["extraTolerations"], values["fleet"], w.release(t, "last").Spec.PostRenderers), "<nil> map[tolerations:[]] []"; got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	})
+
+	t.Run("deleting a release deletes its overlay", func(t *testing.T) {
+		overlay, err := w.overlay(t, "last")
+		cp.Must(t, err)
+		if owners := overlay.OwnerReferences; len(owners) != 1 || owners[0].UID != w.release(t, "last").UID || overlay.Labels["reconcile.fluxcd.io/watch"] != "Enabled" {
+			t.Fatalf("the overlay's metadata is %v", overlay.ObjectMeta)
+		}
+		cp.Must(t, w.Client.Delete(t.Context(), w.release(t, "last")))
+		w.expectNoOverlay(t, "last")
+	})
+
+	t.Run("opting out while suspended, with the service down", func(t *testing.T) {
+		w.apply(t, release{name: "asleep", spec: spec})
+		w.expect(t, "asleep", "2.13.3 own")
+		for _, replica := range w.replicas {
+			replica.Stop()
+		}
+		if err := w.patch(t, "asleep", `{"spec": {"interval": "2h"}}`); err == nil {
+			t.Fatal("with the service down, an opted-in release could be changed")
+		}
+		suspended := append(spec, "suspend: true")
+		w.apply(t, release{name: "asleep", optedOut: true, spec: suspended})
+		w.startReplicas(t)
+		w.expectAsInGit(t, "asleep", suspended)
+	})
+}
+
+// expectAsInGit compares a release with a twin that has never opted in.
+func (w *world) expectAsInGit(t *testing.T, name string, spec []string) {
+	t.Helper()
+	w.expectNoOverlay(t, name)
+	w.apply(t, release{name: name + "-twin", optedOut: true, spec: spec})
+	live, twin := w.release(t, name), w.release(t, name+"-twin")
+	if diff := cmp.Diff(asJSON(twin.Spec), asJSON(live.Spec)); diff != "" {
+		t.Errorf("the spec differs from Git's:\n%s", diff)
+	}
+	if text := asJSON(live); strings.Contains(text, "farrier") {
+		t.Errorf("something of Farrier's is left in %s", text)
+	}
+}
+
+func (w *world) expectNoOverlay(t *testing.T, name string) {
+	t.Helper()
+	cp.Eventually(t, "the overlay to go", func() error {
+		if _, err := w.overlay(t, name); !apierrors.IsNotFound(err) {
+			return fmt.Errorf("reading it gives %w", err)
+		}
+		return nil
+	})
+}
+
+func asJSON(value any) string {
+	text, _ := json.Marshal(value)
+	return string(text)
+}
+
+func TestTolerationMovesIntoGit(t *testing.T) {
+	w := start(t)
+	for _, home := range []string{"inline", "configmap"} {
+		for _, order := range []string{"together", "release-first", "profile-first"} {
+			name := home + "-" + order
+			t.Run(name, func(t *testing.T) {
+				git := func(p profile, taints ...string) []any {
+					if home == "inline" {
+						return []any{release{name: name, pin: p.pin(), spec: []string{inline(tolerating(taints...))}}}
+					}
+					return []any{valuesObject("ConfigMap", name, tolerating(taints...)), release{name: name, pin: p.pin(), spec: []string{valuesFrom("ConfigMap", name)}}}
+				}
+				before, after := profile{name: name, taints: []string{"moved"}}, profile{name: name, taints: []string{"new"}}
+				w.apply(t, append(git(before, "own"), before)...)
+				w.expect(t, name, "2.13.3 own moved")
+
+				// Git's list is now exactly what the webhook last wrote.
+				first, second := git(after, "own", "moved"), []any{after}
+				if order == "profile-first" {
+					first, second = second, first
+				}
+				if order == "together" {
+					second = append(second, first...)
+				} else {
+					w.apply(t, first...)
+					w.expectHeld(t, name, "PinMismatch", "not what the pin says")
+				}
+				w.apply(t, second...)
+				w.expect(t, name, "2.13.3 own moved", "2.13.3 own moved new")
+			})
+		}
+	}
+}

@@ -1,0 +1,115 @@
+//go:build e2e
+
+package cluster
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/fluxcd/pkg/ssa"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	cp "github.com/farrier-io/farrier/test/internal/controlplane"
+)
+
+var ownValues = []string{
+	"hostname: rancher.example.com", `features: "harvester=false"`, "extraEnv: [{name: OWN, value: kept}]", tolerating("own"),
+}
+
+func TestInstallAndRest(t *testing.T) {
+	w := start(t)
+	infra := profile{name: "infra", taints: []string{"infra"}}
+	commit := []any{
+		infra,
+		release{name: "inline", pin: infra.pin(), spec: []string{inline(ownValues...)}},
+		release{name: "configmap", pin: infra.pin(), spec: []string{valuesFrom("ConfigMap", "values")}},
+		release{name: "secret", pin: infra.pin(), spec: []string{valuesFrom("Secret", "values")}},
+		valuesObject("ConfigMap", "values", ownValues...), valuesObject("Secret", "values", ownValues...),
+	}
+	names := []string{"configmap", "inline", "secret"}
+	w.apply(t, commit...)
+
+	t.Run("the first values are patched", func(t *testing.T) {
+		for _, name := range names {
+			w.expect(t, name, "2.13.3 own infra")
+			values := w.flux.upgrades(name)[0].values
+			if got, want := fmt.Sprint(values["hostname"], " ", values["features"], " ", values["extraEnv"].([]any)[0]),
+				"rancher.example.com harvester=false,managed-system-upgrade-controller=false map[name:OWN value:kept]"; got != want {
+				t.Errorf("%s has %s, want %s", name, got, want)
+			}
+			w.expectEvent(t, name, "Normal Patched", infra.pin())
+		}
+		expectCount(t, w.leader(t), "patched", 3)
+	})
+
+	t.Run("a release whose profile and values are there is patched as it is created", func(t *testing.T) {
+		early := release{name: "early", pin: infra.pin(), spec: []string{valuesFrom("Secret", "values")}}
+		w.apply(t, early)
+		w.expect(t, early.name, "2.13.3 own infra")
+		if generation := w.release(t, early.name).Generation; generation != 1 {
+			t.Errorf("it took %d generations", generation)
+		}
+		cp.Must(t, w.Client.Delete(t.Context(), w.release(t, early.name)))
+		expectCount(t, w.leader(t), "patched", 3)
+	})
+
+	t.Run("the profile's status has its digest and releases", func(t *testing.T) {
+		want := fmt.Sprintf("map[digest:%s observedGeneration:1 releases:[cattle-system/configmap cattle-system/inline cattle-system/secret]]", infra.spec().Digest())
+		cp.Eventually(t, "the status "+want, func() error {
+			live := unstructured.Unstructured{Object: map[string]any{"apiVersion": "farrier.io/v1alpha1", "kind": "PatchProfile"}}
+			cp.Must(t, w.Client.Get(t.Context(), client.ObjectKey{Name: infra.name}, &live))
+			if got := fmt.Sprint(live.Object["status"]); got != want {
+				return fmt.Errorf("it is %s", got)
+			}
+			return nil
+		})
+	})
+
+	t.Run("twenty applies change nothing, and the service writes nothing", func(t *testing.T) {
+		generations := func() (all []int64) {
+			for _, name := range names {
+				all = append(all, w.release(t, name).Generation)
+			}
+			return all
+		}
+		before, seen := generations(), len(w.Requests(t))
+		for i := range 20 {
+			for _, entry := range w.Apply(t, texts(commit)...).Entries {
+				if entry.Action != ssa.UnchangedAction {
+					t.Fatalf("apply %d: %s", i, entry)
+				}
+			}
+			// As helm-controller does. Each goes through the webhook and wakes the controller.
+			cp.Must(t, w.patch(t, names[i%len(names)], fmt.Sprintf(`{"metadata": {"finalizers": ["example.com/f%d"]}}`, i)))
+		}
+		if after := generations(); !slices.Equal(before, after) {
+			t.Errorf("generations went from %v to %v", before, after)
+		}
+		w.expectNoWrites(t, seen)
+	})
+}
+
+// expectNoWrites looks at the service's requests from a point on, until it has
+// renewed its lease three times.
+func (w *world) expectNoWrites(t *testing.T, since int) {
+	cp.Eventually(t, "three renewals of the lease", func() error {
+		renewals, reads := 0, 0
+		for _, request := range w.Requests(t)[since:] {
+			switch {
+			case request.ObjectRef.Resource == "leases" && request.Verb == "update":
+				renewals++
+			case request.ObjectRef.Resource == "secrets" && request.Verb == "get":
+				reads++
+			case !strings.Contains("get list watch", request.Verb):
+				t.Fatalf("at rest, the service asked for %+v", request)
+			}
+		}
+		if renewals < 3 || reads == 0 {
+			return fmt.Errorf("%d renewals, and %d signs of the controller", renewals, reads)
+		}
+		return nil
+	})
+}

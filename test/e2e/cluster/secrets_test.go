@@ -1,0 +1,74 @@
+//go:build e2e
+
+package cluster
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	cp "github.com/farrier-io/farrier/test/internal/controlplane"
+)
+
+func TestSecretsStayInSecrets(t *testing.T) {
+	const marker = "MARKER-4f9d2c"
+	w := start(t)
+	w.apply(t, profile{name: "infra", taints: []string{"infra"}})
+	own := inline(tolerating("own"))
+
+	w.apply(t, valuesObject("Secret", "good", "bootstrapPassword: "+marker, "extraEnv: [{name: TOKEN, value: "+marker+"}]", `fleet: "token: `+marker+`"`),
+		release{name: "good", pin: "infra", spec: []string{own, valuesFrom("Secret", "good")}})
+	w.expectEvent(t, "good", "Normal Patched", "")
+	if values, err := w.compose(t, "good"); strings.Count(asJSON(values), marker) != 3 {
+		t.Fatalf("Flux must get all of the Secret, and composes %v, %v", values, err)
+	}
+
+	for i, bad := range []struct{ values, targetPath, reason string }{
+		{values: "replicas: " + marker, reason: "SchemaInvalid"},
+		{values: marker + ": [", reason: "SchemaInvalid"},
+		{values: marker + ": 1\n" + marker + ": *" + marker, reason: "SchemaInvalid"},
+		{values: "extraEnv: " + marker, reason: "SchemaInvalid"},
+		{values: `fleet: "` + marker + `: ["`, reason: "SchemaInvalid"},
+		{values: "webhook: {tolerations: [{key: a, effect: " + marker + "}]}", reason: "SchemaInvalid"},
+		{values: `features: "harvester=` + marker + `"`, reason: "FeaturesInvalid"},
+		{values: "a," + marker, targetPath: "bootstrapPassword", reason: "SchemaInvalid"},
+	} {
+		name, reference := fmt.Sprint("bad-", i), ""
+		if bad.targetPath != "" {
+			reference = ", targetPath: " + bad.targetPath
+		}
+		w.apply(t, valuesObject("Secret", name, bad.values),
+			release{name: name, pin: "infra", spec: []string{own, "valuesFrom: [{kind: Secret, name: " + name + reference + "}]"}})
+		w.expectHeld(t, name, bad.reason, "")
+	}
+	// Helm logs the values that it cannot merge with a chart's defaults.
+	w.apply(t, valuesObject("Secret", "clash", "ingress: "+marker), release{name: "clash", spec: []string{valuesFrom("Secret", "clash")}})
+	w.expectEvent(t, "clash", "Normal Patched", "")
+
+	places := map[string]string{}
+	for kind, apiVersion := range map[string]string{"HelmRelease": "helm.toolkit.fluxcd.io/v2", "Event": "v1", "PatchProfile": "farrier.io/v1alpha1"} {
+		list := unstructured.UnstructuredList{Object: map[string]any{"apiVersion": apiVersion, "kind": kind + "List"}}
+		cp.Must(t, w.Client.List(t.Context(), &list))
+		places[kind] = asJSON(list.Items)
+	}
+	overlay, err := w.overlay(t, "good")
+	cp.Must(t, err)
+	places["the overlay's metadata"] = asJSON(overlay.ObjectMeta)
+	for i, replica := range w.replicas {
+		metrics, err := cp.Get(replica.URL + "/metrics")
+		cp.Must(t, err)
+		places[fmt.Sprint("metrics ", i)], places[fmt.Sprint("log ", i)] = metrics, replica.Log()
+	}
+	for place, text := range places {
+		if at := strings.Index(text, marker); at >= 0 {
+			t.Errorf("%s has ...%s", place, text[max(0, at-200):at+len(marker)])
+		}
+	}
+	for _, request := range w.Requests(t) {
+		if request.ObjectRef.Resource == "secrets" && request.ObjectRef.Namespace == "" {
+			t.Errorf("the service asked for Secrets across the cluster: %+v", request)
+		}
+	}
+}

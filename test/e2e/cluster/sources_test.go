@@ -1,0 +1,83 @@
+//go:build e2e
+
+package cluster
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/fluxcd/pkg/apis/meta"
+	sourcev1 "github.com/fluxcd/source-controller/api/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	cp "github.com/farrier-io/farrier/test/internal/controlplane"
+)
+
+func TestSources(t *testing.T) {
+	w := start(t)
+	flagged := profile{name: "flagged", features: map[string]bool{"embedded-cluster-api": false}}
+	w.apply(t, flagged)
+	artifact := func(name, version string) *meta.Artifact {
+		w.flux.mu.Lock()
+		defer w.flux.mu.Unlock()
+		return w.flux.artifact(name, version).DeepCopy()
+	}
+
+	t.Run("the version of an OCIRepository is in its artifact", func(t *testing.T) {
+		w.apply(t, release{name: "oci", pin: flagged.pin(), chartRef: "oci"})
+		w.expectEvent(t, "oci", "Normal Waiting", "OCIRepository cattle-system/oci does not exist")
+		w.publish(t, "oci", artifact("rancher", "2.13.3"))
+		w.expect(t, "oci", "")
+		w.expectEvent(t, "oci", "Normal Patched", "rancher 2.13.3")
+		w.expectEvent(t, "oci", "Warning VersionFloating", "")
+
+		w.publish(t, "oci", artifact("rancher", "2.14.1"))
+		w.expectHeld(t, "oci", "FeaturesInvalid", "embedded-cluster-api")
+	})
+
+	t.Run("an artifact that does not match its digest is not used", func(t *testing.T) {
+		wrong := artifact("rancher", "2.13.1")
+		wrong.Digest = "sha256:" + strings.Repeat("0", 64)
+		w.publish(t, "wrong", wrong)
+		w.apply(t, release{name: "wrong", chartRef: "wrong"})
+		w.expectEvent(t, "wrong", "Normal Waiting", "does not match its digest")
+		if _, err := w.compose(t, "wrong"); err == nil {
+			t.Error("Flux can go on")
+		}
+	})
+
+	t.Run("another product's chart goes out as it is", func(t *testing.T) {
+		w.publish(t, "other", artifact("podinfo", "6.0.0"))
+		w.apply(t, release{name: "other", chartRef: "other", spec: []string{inline("a: b")}})
+		w.expectEvent(t, "other", "Normal Patched", "no rules for this chart")
+		if values, err := w.compose(t, "other"); fmt.Sprint(values) != "map[a:b]" {
+			t.Errorf("Flux composes %v, %v", values, err)
+		}
+	})
+
+	t.Run("where source-controller is blocked, the catalog stands in", func(t *testing.T) {
+		for _, replica := range w.replicas {
+			replica.Stop()
+		}
+		// The artifact's own URL would work, and must not be tried.
+		w.startReplicas(t, "--source-controller=http://"+cp.FreeAddress(t))
+		w.apply(t, release{name: "blocked", pin: flagged.pin(), version: "2.x"})
+		w.expect(t, "blocked", "2.x")
+		w.expectEvent(t, "blocked", "Warning ChartUnavailable", "connection refused")
+		w.expectEvent(t, "blocked", "Normal Patched", "rancher 2.13.3")
+	})
+}
+
+// publish makes an OCIRepository whose tag and URL say nothing of the chart.
+func (w *world) publish(t *testing.T, name string, artifact *meta.Artifact) {
+	w.apply(t, fmt.Sprintf(`apiVersion: source.toolkit.fluxcd.io/v1
+kind: OCIRepository
+metadata: {name: %s, namespace: %s}
+spec: {interval: 1h, url: "oci://registry.example.com/charts/server", ref: {tag: stable}}`, name, namespace))
+	var repository sourcev1.OCIRepository
+	cp.Must(t, w.Client.Get(t.Context(), client.ObjectKey{Namespace: namespace, Name: name}, &repository))
+	artifact.Revision = "stable@" + artifact.Digest
+	repository.Status = sourcev1.OCIRepositoryStatus{ObservedGeneration: repository.Generation, Artifact: artifact}
+	cp.Must(t, w.Client.Status().Update(t.Context(), &repository))
+}

@@ -1,0 +1,186 @@
+//go:build e2e
+
+// Package cluster tests cluster mode against a real control plane.
+package cluster
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	helmv2 "github.com/fluxcd/helm-controller/api/v2"
+	"github.com/fluxcd/pkg/chartutil"
+	"github.com/go-logr/logr"
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	cp "github.com/farrier-io/farrier/test/internal/controlplane"
+)
+
+// world is a cluster with Flux and Farrier's chart.
+type world struct {
+	*cp.Cluster
+	farrier  *cp.Installation
+	flux     *flux
+	replicas []*cp.Replica
+}
+
+// install starts neither Flux nor Farrier.
+func install(tb testing.TB, helmArgs ...string) *world {
+	w := &world{Cluster: cp.Start(tb)}
+	w.InstallFlux(tb)
+	w.farrier = w.InstallFarrier(tb, helmArgs...)
+	w.flux = newFlux(tb, w.Cluster, w.farrier.Source)
+	return w
+}
+
+func start(t *testing.T, helmArgs ...string) *world {
+	w := install(t, helmArgs...)
+	w.flux.start()
+	w.startReplicas(t)
+	return w
+}
+
+// startReplicas starts two at once, and waits until the API server can call them.
+func (w *world) startReplicas(tb testing.TB, args ...string) {
+	w.replicas = []*cp.Replica{w.farrier.Launch(tb, args...), w.farrier.Launch(tb, args...)}
+	for _, replica := range w.replicas {
+		replica.WaitReady(tb)
+	}
+	cp.Eventually(tb, "the webhook to answer", func() error { return w.probe(tb) })
+}
+
+// probe sends a dry run through the release webhook.
+func (w *world) probe(tb testing.TB) error {
+	probe := &helmv2.HelmRelease{Spec: helmv2.HelmReleaseSpec{ChartRef: &helmv2.CrossNamespaceSourceReference{Kind: "HelmChart", Name: "probe"}}}
+	probe.Namespace, probe.Name, probe.Labels = namespace, "probe", map[string]string{"farrier.io/enabled": "true"}
+	if err := w.Client.Create(tb.Context(), probe, client.DryRunAll); err != nil {
+		return err
+	}
+	if len(probe.Spec.ValuesFrom) == 0 {
+		return errors.New("the webhook was not called")
+	}
+	return nil
+}
+
+func (w *world) apply(tb testing.TB, manifests ...any) {
+	tb.Helper()
+	w.Apply(tb, texts(manifests)...)
+}
+
+func texts(manifests []any) []string {
+	var all []string
+	for _, manifest := range manifests {
+		all = append(all, fmt.Sprint(manifest))
+	}
+	return all
+}
+
+func (w *world) release(tb testing.TB, name string) *helmv2.HelmRelease {
+	tb.Helper()
+	var release helmv2.HelmRelease
+	cp.Must(tb, w.Client.Get(tb.Context(), client.ObjectKey{Namespace: namespace, Name: name}, &release))
+	return &release
+}
+
+// patch changes a release as a person or another controller would.
+func (w *world) patch(tb testing.TB, name, mergePatch string) error {
+	return w.Client.Patch(tb.Context(), w.release(tb, name), client.RawPatch("application/merge-patch+json", []byte(mergePatch)), client.FieldOwner("flux"))
+}
+
+func (w *world) overlay(tb testing.TB, name string) (*corev1.Secret, error) {
+	var secret corev1.Secret
+	return &secret, w.Client.Get(tb.Context(), client.ObjectKey{Namespace: namespace, Name: name + "-farrier"}, &secret)
+}
+
+// expect waits for the last of the upgrades, and fails unless they are all
+// that Flux could ever compose for the release, in that order.
+func (w *world) expect(tb testing.TB, name string, want ...string) {
+	tb.Helper()
+	var got []string
+	cp.Eventually(tb, fmt.Sprintf("%s to reach %q", name, want[len(want)-1]), func() error {
+		got = nil
+		for _, upgrade := range w.flux.upgrades(name) {
+			got = append(got, upgrade.String())
+		}
+		if got = slices.Compact(got); len(got) < len(want) {
+			return fmt.Errorf("Flux has composed %q; Events: %q", got, w.events(tb, name)) //nolint:staticcheck // A name.
+		}
+		return nil
+	})
+	if !slices.Equal(got, want) {
+		tb.Fatalf("Flux composed for %s:\n%s\nwant:\n%s", name, strings.Join(got, "\n"), strings.Join(want, "\n"))
+	}
+}
+
+func (w *world) compose(tb testing.TB, name string) (map[string]any, error) {
+	release := w.release(tb, name)
+	return chartutil.ChartValuesFromReferences(tb.Context(), logr.Discard(), w.Client, namespace, release.GetValues(), release.Spec.ValuesFrom...)
+}
+
+// expectHeld waits for the Event, by which time Flux must be unable to compose values.
+func (w *world) expectHeld(tb testing.TB, name, reason, text string) {
+	tb.Helper()
+	w.expectEvent(tb, name, "Warning "+reason, text)
+	if values, err := w.compose(tb, name); err == nil {
+		tb.Fatalf("%s is not held: Flux composes %v", name, values)
+	}
+}
+
+func (w *world) expectEvent(tb testing.TB, name, start, text string) {
+	tb.Helper()
+	cp.Eventually(tb, fmt.Sprintf("an Event %s with %q", start, text), func() error {
+		events := w.events(tb, name)
+		if !slices.ContainsFunc(events, func(e string) bool { return strings.HasPrefix(e, start+":") && strings.Contains(e, text) }) {
+			return fmt.Errorf("%s has %q", name, events)
+		}
+		return nil
+	})
+}
+
+func (w *world) events(tb testing.TB, name string) []string {
+	var list corev1.EventList
+	_ = w.Client.List(tb.Context(), &list, client.MatchingFields{"involvedObject.kind": "HelmRelease", "involvedObject.name": name})
+	var events []string
+	for _, event := range list.Items {
+		events = append(events, fmt.Sprintf("%s %s: %s", event.Type, event.Reason, event.Message))
+	}
+	return events
+}
+
+// metric is -1 for a series that the replica does not report.
+func metric(replica *cp.Replica, series string) float64 {
+	text, _ := cp.Get(replica.URL + "/metrics")
+	for line := range strings.Lines(text) {
+		if number, found := strings.CutPrefix(strings.TrimSpace(line), series+" "); found {
+			value, _ := strconv.ParseFloat(number, 64)
+			return value
+		}
+	}
+	return -1
+}
+
+func (w *world) leader(tb testing.TB) *cp.Replica {
+	tb.Helper()
+	var i int
+	cp.Eventually(tb, "a leader", func() error {
+		if i = slices.IndexFunc(w.replicas, func(r *cp.Replica) bool { return metric(r, "farrier_leader") == 1 }); i < 0 {
+			return errors.New("no replica leads")
+		}
+		return nil
+	})
+	return w.replicas[i]
+}
+
+func expectCount(tb testing.TB, leader *cp.Replica, state string, want int) {
+	tb.Helper()
+	cp.Eventually(tb, fmt.Sprintf("%d releases to be %s", want, state), func() error {
+		if got := metric(leader, `farrier_releases{state="`+state+`"}`); got != float64(want) {
+			return fmt.Errorf("there are %v", got)
+		}
+		return nil
+	})
+}
