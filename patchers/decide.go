@@ -86,6 +86,7 @@ func (p *planner) decide() Plan {
 	if p.failed() {
 		return p.unchanged()
 	}
+	p.keepSteady()
 	p.patchRendered()
 	p.explainUpgradeController()
 	p.explainAdmission()
