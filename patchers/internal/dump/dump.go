@@ -45,7 +45,7 @@ func (visit Visitor) item(value any, list map[string]any) error {
 		object["kind"], object["apiVersion"] = strings.TrimSuffix(kind, "List"), list["apiVersion"]
 	}
 	if object["kind"] == nil {
-		return errors.New("this object has no kind; if the dump was cut short, save it again")
+		return errors.New("this object has no kind; save the whole output of kubectl get with -o yaml or -o json")
 	}
 	return visit(object)
 }

@@ -17,6 +17,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 
@@ -106,7 +107,7 @@ func TestDoctorAndCheckAgreeWithTheScheduler(t *testing.T) {
 		t.Fatal("the combinations are too one-sided to prove much")
 	}
 	compare(t, "doctor", pending, stranded(all, c.doctor(t)))
-	compare(t, "doctor on a dump with no pods", pending, stranded(all, c.doctor(t, "--from", c.dump(t, &corev1.NodeList{}, &appsv1.DeploymentList{}))))
+	compare(t, "doctor on a dump with no pods", pending, stranded(all, c.doctor(t, "--from", c.dump(t))))
 	var predicted []string
 	for _, k := range all {
 		if k.check(t) == schemas.VerdictPending {
@@ -187,19 +188,17 @@ func compare(t *testing.T, who string, scheduler, predicted []string) {
 	}
 }
 
-// dump saves lists as the API server sends them.
-func (c cluster) dump(t *testing.T, lists ...client.ObjectList) string {
-	var documents []string
-	for _, list := range lists {
+// dump saves the nodes and Deployments as kubectl get does.
+func (c cluster) dump(t *testing.T) string {
+	var items []unstructured.Unstructured
+	for kind, version := range map[string]string{"NodeList": "v1", "DeploymentList": "apps/v1"} {
+		list := &unstructured.UnstructuredList{Object: map[string]any{"apiVersion": version, "kind": kind}}
 		must(t, c.Client.List(t.Context(), list))
-		kind, err := c.Client.GroupVersionKindFor(list)
-		must(t, err)
-		list.GetObjectKind().SetGroupVersionKind(kind)
-		text, err := yaml.Marshal(list)
-		must(t, err)
-		documents = append(documents, string(text))
+		items = append(items, list.Items...)
 	}
-	return save(t, strings.Join(documents, "---\n"))
+	text, err := yaml.Marshal(map[string]any{"apiVersion": "v1", "kind": "List", "items": items})
+	must(t, err)
+	return save(t, string(text))
 }
 
 func save(t *testing.T, text string) string {
