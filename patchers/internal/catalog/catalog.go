@@ -13,6 +13,8 @@ import (
 	"github.com/farrier-io/farrier/schemas"
 )
 
+//go:generate go run ./internal/gen
+
 // The products, by chart name.
 const (
 	Rancher    = "rancher"

@@ -1,0 +1,16 @@
+# Set the variables FARRIER_REPOSITORY, the URL of your copy of Farrier, and
+# FARRIER_COMMIT.
+farrier:
+  image: golang:1.26
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "merge_request_event"
+  before_script:
+    - git clone "$FARRIER_REPOSITORY" /tmp/farrier
+    - git -C /tmp/farrier checkout "$FARRIER_COMMIT"
+    - go -C /tmp/farrier install ./cmd/farrier
+  script:
+    - farrier check . --taint dedicated=infra:NoSchedule --admission --flux-version 2.9 -o markdown > farrier.md
+  artifacts:
+    when: always
+    expose_as: Farrier report
+    paths: [farrier.md]

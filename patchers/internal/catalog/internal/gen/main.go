@@ -1,0 +1,117 @@
+// Command gen writes the manual's support table from the catalog.
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"log"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/farrier-io/farrier/patchers/internal/catalog"
+)
+
+const introduction = `<!-- Generated from the catalog by make generate. DO NOT EDIT. -->
+
+# Supported versions
+
+An older chart is left as it is. A newer one gets the rules of the nearest known version, and a warning.
+
+| Route | How tolerations get to the pod |
+|---|---|
+| values | Through a value of the chart |
+| post-render | Through a patch in the release's postRenderers |
+| admission | Only through [pod admission](pods.md) |
+| none | They do not: the pod tolerates everything, or runs in a downstream cluster |
+
+Flux post-renders hooks in %s. Pod admission reaches them under any Flux.
+`
+
+func main() {
+	var page bytes.Buffer
+	fmt.Fprintf(&page, introduction, catalog.HookVersions())
+	for _, product := range catalog.Products() {
+		fmt.Fprintf(&page, "\n## %s %s to %s\n\nKnown up to %s.\n", product.Name, product.Oldest(), product.Newest(), list(product.LastPatches))
+		writeWorkloads(&page, product)
+		writeFeatures(&page, product)
+	}
+	if err := os.WriteFile("../../../docs/support.md", page.Bytes(), 0o644); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func list(versions []catalog.Version) string {
+	return strings.ReplaceAll(strings.Trim(fmt.Sprint(versions), "[]"), " ", ", ")
+}
+
+func writeWorkloads(page *bytes.Buffer, product *catalog.Product) {
+	type row struct{ name, cells string }
+	var rows []row
+	versions := map[row][]catalog.Version{}
+	for _, version := range product.Versions() {
+		for _, w := range product.Workloads(version, version) {
+			r := row{w.Name, describe(w)}
+			if versions[r] == nil {
+				rows = append(rows, r)
+			}
+			versions[r] = append(versions[r], version)
+		}
+	}
+	slices.SortStableFunc(rows, func(a, b row) int { return strings.Compare(a.name, b.name) })
+	page.WriteString("\n| Workload | Versions | Kind | Route |\n|---|---|---|---|\n")
+	for _, r := range rows {
+		fmt.Fprintf(page, "| %s | %s | %s |\n", r.name, spans(product, versions[r]), r.cells)
+	}
+}
+
+func describe(w catalog.Workload) string {
+	kind, route := w.Kind, string(w.Route)
+	if w.Hook {
+		kind += ", a hook"
+	}
+	if w.Origin == catalog.Downstream {
+		kind += ", downstream"
+	}
+	if w.Value != "" {
+		route += ": `" + w.Value + "`"
+	}
+	return kind + " | " + route
+}
+
+func writeFeatures(page *bytes.Buffer, product *catalog.Product) {
+	if product.Features == nil {
+		return
+	}
+	page.WriteString("\n| Feature flag | Versions |\n|---|---|\n")
+	for _, name := range slices.Sorted(maps.Keys(product.Features)) {
+		versions := slices.DeleteFunc(product.Versions(), func(v catalog.Version) bool { return !product.Accepts(name, v) })
+		fmt.Fprintf(page, "| `%s` | %s |\n", name, spans(product, versions))
+	}
+}
+
+// spans names the unbroken runs among the product's versions.
+func spans(product *catalog.Product, versions []catalog.Version) string {
+	known := product.Versions()
+	if len(versions) == len(known) {
+		return "all"
+	}
+	var runs []string
+	for len(versions) > 0 {
+		start, n := slices.Index(known, versions[0]), 1
+		for n < len(versions) && versions[n] == known[start+n] {
+			n++
+		}
+		switch first, last := versions[0], versions[n-1]; {
+		case last == product.Newest():
+			runs = append(runs, "from "+first.String())
+		case first == last:
+			runs = append(runs, first.String())
+		default:
+			runs = append(runs, first.String()+" to "+last.String())
+		}
+		versions = versions[n:]
+	}
+	return strings.Join(runs, ", ")
+}
