@@ -18,8 +18,8 @@ const (
 // limits keep the process within the chart's 512 MiB, which the webhooks share.
 func limits() throttle.Limits {
 	return throttle.Limits{
-		Buffered: 8 * maxBody,
-		Waiting:  256, Wait: 5 * time.Second,
+		Held:    8 * maxBody,
+		Waiting: 256, Wait: 5 * time.Second,
 		Running: min(2*runtime.GOMAXPROCS(0), 32), Memory: 256 << 20,
 	}
 }
@@ -27,14 +27,19 @@ func limits() throttle.Limits {
 var errTooDear = refuse(http.StatusRequestEntityTooLarge,
 	"the body holds too many releases or values for one request, once aliases and references are followed; split it, or use the command line")
 
-// holdBody bounds a request's body, and counts it as held until the answer has been sent.
-func (s *service) holdBody(next http.Handler) http.HandlerFunc {
+// handlePost is handle for a route that takes a body. It bounds the body, and
+// counts it as held, and then the answer until that has been sent.
+func (s *service) handlePost(next handler) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		body := s.throttle.Meter(http.MaxBytesReader(w, r.Body, maxBody))
-		defer body.Close()
+		meter := s.throttle.Meter(http.MaxBytesReader(w, r.Body, maxBody))
+		defer meter.Close()
 		bounded := *r
-		bounded.Body = body
-		next.ServeHTTP(w, &bounded)
+		bounded.Body = meter
+		answer, err := next(w, &bounded)
+		if err == nil {
+			err = meter.Answer(len(answer.body))
+		}
+		s.send(w, answer, err)
 	}
 }
 

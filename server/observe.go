@@ -32,8 +32,11 @@ type metrics struct {
 	inFlight prometheus.Gauge
 }
 
-func newMetrics(registry prometheus.Registerer) metrics {
+func newMetrics(registry prometheus.Registerer, held func() int) metrics {
 	in := promauto.With(registry)
+	in.NewGaugeFunc(prometheus.GaugeOpts{
+		Name: "farrier_http_held_bytes", Help: "Bytes of bodies and of unsent answers.",
+	}, func() float64 { return float64(held()) })
 	return metrics{
 		requests: in.NewCounterVec(prometheus.CounterOpts{
 			Name: "farrier_http_requests_total", Help: "Requests answered.",

@@ -77,21 +77,29 @@ var (
 	errFault = refuse(http.StatusInternalServerError, "Farrier failed on this request, and its log says where; please report that as a bug")
 )
 
-func (s *service) handle(handler func(http.ResponseWriter, *http.Request) (reply, error)) http.HandlerFunc {
+// handler may set headers, and leaves the writing to send.
+type handler func(http.ResponseWriter, *http.Request) (reply, error)
+
+func (s *service) handle(next handler) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		answer, err := handler(w, r)
-		var refusal *problem
-		switch {
-		case errors.Is(err, throttle.ErrBusy):
-			answer = errBusy.reply()
-		case errors.As(err, &refusal):
-			answer = refusal.reply()
-		case err != nil:
-			s.Logger.Error("request failed", "error", err)
-			answer = errFault.reply()
-		}
-		answer.write(w)
+		answer, err := next(w, r)
+		s.send(w, answer, err)
 	}
+}
+
+// send writes the answer, or the problem document for the error.
+func (s *service) send(w http.ResponseWriter, answer reply, err error) {
+	var refusal *problem
+	switch {
+	case errors.Is(err, throttle.ErrBusy):
+		answer = errBusy.reply()
+	case errors.As(err, &refusal):
+		answer = refusal.reply()
+	case err != nil:
+		s.Logger.Error("request failed", "error", err)
+		answer = errFault.reply()
+	}
+	answer.write(w)
 }
 
 // negotiate picks among the offers by the Accept header. The first is the default.

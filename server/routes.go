@@ -16,8 +16,8 @@ func (s *service) routes() *chi.Mux {
 	router.NotFound(s.handle(notFound))
 	router.MethodNotAllowed(s.handle(wrongMethod))
 
-	router.Post("/v1/preview", s.holdBody(s.handle(s.preview)))
-	router.Post("/v1/post-render", s.holdBody(s.handle(s.postRender)))
+	router.Post("/v1/preview", s.handlePost(s.preview))
+	router.Post("/v1/post-render", s.handlePost(s.postRender))
 	router.Get("/v1/profiles", s.handle(s.listProfiles))
 	router.Get("/v1/profiles/{name}", s.handle(s.showProfile))
 	router.Get("/v1/schemas/{name}", s.handle(showSchema))

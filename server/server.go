@@ -68,10 +68,10 @@ func newService(ctx context.Context, config Config) *service {
 	}
 	config.Registry = cmp.Or(config.Registry, prometheus.NewRegistry())
 	config.Logger = cmp.Or(config.Logger, slog.New(slog.DiscardHandler))
+	bounds := throttle.New(limits())
 	return &service{
-		Config: config, stopping: ctx.Done(), metrics: newMetrics(config.Registry),
-		openAPI:  sync.OnceValues(func() ([]byte, error) { return openapi.Document(config.Version) }),
-		throttle: throttle.New(limits()),
+		Config: config, stopping: ctx.Done(), throttle: bounds, metrics: newMetrics(config.Registry, bounds.Held),
+		openAPI: sync.OnceValues(func() ([]byte, error) { return openapi.Document(config.Version) }),
 	}
 }
 

@@ -1,13 +1,13 @@
 // Package throttle bounds the memory and the cores that requests take.
 //
-// Reading a body and working on it are bounded apart, so a slow client costs
-// only the bytes that it has sent, and keeps no one from working.
+// Moving bytes and working on them are bounded apart, so a slow client costs
+// only what it has sent or has yet to read, and keeps no one from working.
 package throttle
 
 import (
 	"context"
 	"errors"
-	"io"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/semaphore"
@@ -18,8 +18,8 @@ var ErrBusy = errors.New("busy")
 
 // Limits are for all requests together.
 type Limits struct {
-	// Buffered is the bytes of body that are held.
-	Buffered int
+	// Held is the bytes of bodies and of unsent answers.
+	Held int
 	// Waiting is how many jobs may wait their turn, and Wait for how long.
 	Waiting int
 	Wait    time.Duration
@@ -30,17 +30,17 @@ type Limits struct {
 
 // Throttle enforces Limits. Jobs run in their order of arrival.
 type Throttle struct {
-	limits                     Limits
-	buffered, waiting, running *semaphore.Weighted
+	limits           Limits
+	held             atomic.Int64
+	waiting, running *semaphore.Weighted
 }
 
 // New makes a Throttle.
 func New(limits Limits) *Throttle {
 	return &Throttle{
-		limits:   limits,
-		buffered: semaphore.NewWeighted(int64(limits.Buffered)),
-		waiting:  semaphore.NewWeighted(int64(limits.Waiting)),
-		running:  semaphore.NewWeighted(int64(limits.Running)),
+		limits:  limits,
+		waiting: semaphore.NewWeighted(int64(limits.Waiting)),
+		running: semaphore.NewWeighted(int64(limits.Running)),
 	}
 }
 
@@ -70,31 +70,4 @@ func (t *Throttle) wait(ctx context.Context, shares int64) bool {
 	ctx, cancel := context.WithTimeout(ctx, t.limits.Wait)
 	defer cancel()
 	return t.running.Acquire(ctx, shares) == nil
-}
-
-// Meter counts what is read from the body as held, until it is closed. Past the
-// limit, Read returns ErrBusy. Close leaves the body itself open.
-func (t *Throttle) Meter(body io.Reader) io.ReadCloser {
-	return &meter{body: body, buffered: t.buffered}
-}
-
-type meter struct {
-	body     io.Reader
-	buffered *semaphore.Weighted
-	held     int64
-}
-
-func (m *meter) Read(p []byte) (int, error) {
-	n, err := m.body.Read(p)
-	if !m.buffered.TryAcquire(int64(n)) {
-		return 0, ErrBusy
-	}
-	m.held += int64(n)
-	return n, err
-}
-
-func (m *meter) Close() error {
-	m.buffered.Release(m.held)
-	m.held = 0
-	return nil
 }
