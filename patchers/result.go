@@ -2,6 +2,7 @@ package patchers
 
 import (
 	"encoding/json"
+	"errors"
 	"maps"
 	"reflect"
 	"slices"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/farrier-io/farrier/patchers/internal/catalog"
 	"github.com/farrier-io/farrier/patchers/internal/values"
+	"github.com/farrier-io/farrier/patchers/internal/yamldoc"
 	"github.com/farrier-io/farrier/schemas"
 )
 
@@ -80,10 +82,11 @@ func (p *planner) changedReferences() map[int][]byte {
 		}
 		data := []byte(layer.Text)
 		if origin.parsed != nil {
-			var err error
-			if data, err = origin.parsed.Edit(layer.Tree); err != nil {
-				p.findInReference(origin.index, 1, schemas.CodeEditFailed, err.Error()+"; write it in plain block style")
+			edited, err := origin.parsed.Edit(layer.Tree)
+			if refusal := (*yamldoc.Error)(nil); errors.As(err, &refusal) {
+				p.findInReference(origin.index, refusal.Line, schemas.CodeEditFailed, refusal.Problem)
 			}
+			data = edited
 		}
 		changed[origin.index] = data
 	}

@@ -102,7 +102,7 @@ func edit(releases []*release) ([]Change, error) {
 	each(len(files), func(i int) {
 		after, err := files[i].yaml.Edit(wanted[files[i]])
 		if changes[i] = (Change{Path: files[i].Path, Before: files[i].Data, After: after}); err != nil {
-			failures[i] = fmt.Errorf("%s: %w; write it in plain block style", files[i].Path, err)
+			failures[i] = inputError(files[i].Path, err)
 		}
 	})
 	changes = slices.DeleteFunc(slices.AppendSeq(changes, maps.Values(whole)), func(c Change) bool { return bytes.Equal(c.Before, c.After) })

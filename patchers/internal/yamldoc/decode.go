@@ -3,6 +3,7 @@ package yamldoc
 import (
 	"fmt"
 	"math"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -74,6 +75,9 @@ func (d *decoder) mapping(node *yaml.Node, depth int) (any, error) {
 		key, value := node.Content[i], node.Content[i+1]
 		if key.Kind != yaml.ScalarNode {
 			return nil, &Error{Line: key.Line, Problem: "a key is not plain text; quote a value that starts with { or [, and render a template first"}
+		}
+		if key.Style == 0 && strings.HasPrefix(key.Value, "\u00A0") {
+			return nil, noBreakSpace(key.Line)
 		}
 		if _, repeated := fields[key.Value]; repeated || merge != nil && isMerge(key) {
 			return nil, &Error{Line: key.Line, Problem: fmt.Sprintf("the key %.60q is given twice; keep one", key.Value), RepeatedKey: true}

@@ -4,18 +4,15 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"errors"
 	"reflect"
 	"slices"
 
 	"go.yaml.in/yaml/v3"
 )
 
-// ErrEdit says that an edit could not be proved right, so none was made.
-var ErrEdit = errors.New("the YAML has a layout that cannot be edited safely")
-
 // Edit returns the file, changed as little as can be so that the documents at
 // the given indexes hold the given values. It reads the result back to prove it.
+// Its errors are of type *Error.
 func (f *File) Edit(want map[int]any) ([]byte, error) {
 	if edited, ok := f.attempt(want, false); ok {
 		return edited, nil
@@ -24,7 +21,7 @@ func (f *File) Edit(want map[int]any) ([]byte, error) {
 	// gains, or a deeply indented comment. Settle the first, then avoid them.
 	ended, err := parse(slices.Concat(f.mark, newText(f.data).data), f.helm)
 	if err != nil || len(ended.Documents) != len(f.Documents) {
-		return nil, ErrEdit
+		return nil, f.refusal(want)
 	}
 	all := map[int]any{}
 	for i := range f.Documents {
@@ -35,7 +32,7 @@ func (f *File) Edit(want map[int]any) ([]byte, error) {
 			return edited, nil
 		}
 	}
-	return nil, ErrEdit
+	return nil, f.refusal(want)
 }
 
 func (f *File) wanted(want map[int]any, i int) any {

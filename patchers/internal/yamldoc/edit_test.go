@@ -88,6 +88,16 @@ func TestEditOneOfSeveralJSONValues(t *testing.T) {
 	}
 }
 
+func TestEditNamesLoneCarriageReturns(t *testing.T) {
+	file, err := Parse([]byte("a:\r  b: 1\rc: 1\r"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := file.Edit(map[int]any{0: valueOf(t, "{a: {b: 1, d: 1}, c: 1}")}); err == nil || !strings.Contains(err.Error(), "carriage return") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestParseRefuses(t *testing.T) {
 	bomb := "a: &a [x, x, x, x, x, x, x, x, x]\n"
 	for _, name := range "bcdefghij" {
@@ -95,6 +105,8 @@ func TestParseRefuses(t *testing.T) {
 	}
 	for name, c := range map[string]struct{ text, want string }{
 		"a tab":           {"a:\n\tb: 1\n", "line 2: not valid YAML: found character that cannot start any token; indent with spaces"},
+		"a false space":   {"a: 1\nb:\u00A01\nc: 1\n", "line 2: there is a no-break space"},
+		"a false indent":  {"a:\n\u00A0\u00A0b: 1\n", "line 2: there is a no-break space"},
 		"a repeated key":  {"a: 1\nb: 1\na: 2\n", `line 3: the key "a" is given twice`},
 		"a starred value": {"a: 1\npassword: *hunter2\n", "line 2: not valid YAML: an alias has no anchor"},
 		"a template":      {"a: {{ .Values.x }}\n", "line 1: a key is not plain text"},

@@ -3,12 +3,14 @@ package yamldoc
 import (
 	"bytes"
 	"fmt"
+	"maps"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
 
-// Error says why a text cannot be read. It quotes no value.
+// Error says why a text cannot be read or edited. It quotes no value.
 type Error struct {
 	Line int
 	// Problem has the cause and the remedy.
@@ -33,6 +35,9 @@ func encodingError(data []byte) *Error {
 var (
 	parserMessage = regexp.MustCompile(`(?s)^yaml: (?:line (\d+): )?(.*)`)
 	unknownAnchor = regexp.MustCompile(`^unknown anchor '(.*)' referenced`)
+	loneReturn    = regexp.MustCompile(`\r[^\n]`)
+	// Text copied from a web page has these where it seems to have spaces.
+	falseSpace = regexp.MustCompile(`(?m)^[ \w-]*:?\x{A0}`)
 )
 
 // remedies are by a phrase of the parser's message. The first that fits counts.
@@ -52,6 +57,9 @@ func syntaxError(err error, data []byte, linesBefore int) *Error {
 	if strings.Contains(message, "exceeded max depth") {
 		return tooDeep(line + linesBefore)
 	}
+	if at := falseSpace.FindIndex(data); at != nil {
+		return noBreakSpace(linesBefore + lineAt(data, at[0]))
+	}
 	remedy := "check the indentation, quotes and brackets from that line on"
 	if parts := unknownAnchor.FindStringSubmatch(message); parts != nil {
 		// The name may well be a password that starts with a star.
@@ -65,6 +73,22 @@ func syntaxError(err error, data []byte, linesBefore int) *Error {
 		}
 	}
 	return &Error{Line: line + linesBefore, Problem: fmt.Sprintf("not valid YAML: %s; %s", message, remedy)}
+}
+
+// refusal explains an edit that could not be proved right.
+func (f *File) refusal(want map[int]any) *Error {
+	if at := loneReturn.FindIndex(f.data); at != nil {
+		return &Error{Line: lineAt(f.data, at[0]), Problem: "a line ends in a carriage return alone; save the file with LF or CRLF line ends"}
+	}
+	line := 1
+	if len(want) > 0 {
+		line = f.Documents[slices.Min(slices.Collect(maps.Keys(want)))].root.Line
+	}
+	return &Error{Line: line, Problem: "this document has a layout that cannot be edited safely; write it in plain block style"}
+}
+
+func noBreakSpace(line int) *Error {
+	return &Error{Line: line, Problem: "there is a no-break space, which YAML does not take for a space; replace each with a plain one"}
 }
 
 func tooDeep(line int) *Error {

@@ -66,7 +66,7 @@ func (v *Values) Edit(tree map[string]any) ([]byte, error) {
 	lines := style{step: 2, dash: 2, eol: text.eol}.entries(tree, 0)
 	edited := slices.Concat(v.file.mark, bytes.TrimLeft(text.data, "\r\n"), []byte(lines))
 	if again, err := ParseValues(edited); err != nil || !reflect.DeepEqual(again.Tree, tree) {
-		return nil, ErrEdit
+		return nil, v.file.refusal(nil)
 	}
 	return edited, nil
 }
