@@ -18,6 +18,8 @@ func (p *planner) listCoverage() {
 			row.Detail = "downstream clusters only"
 		case w.Role == catalog.RoleUpgradeController:
 			row.Detail = "tolerates every taint"
+		case w.TakenOver:
+			row.Detail += " at first; admission once Fleet redeploys it"
 		case w.Route == schemas.RoutePostRender && w.Hook:
 			row.Detail = "a hook; admission also reaches it"
 		case w.Route == schemas.RouteAdmission && w.Optional:
@@ -30,7 +32,7 @@ func (p *planner) listCoverage() {
 func (p *planner) explainAdmission() {
 	var names []string
 	for _, w := range p.workloads {
-		needed := w.Route == schemas.RouteAdmission && len(p.tolerations) > 0 ||
+		needed := (w.Route == schemas.RouteAdmission || w.TakenOver) && len(p.tolerations) > 0 ||
 			w.Role == catalog.RoleHelmOperation && p.profile.HelmOperations.TolerateControlPlaneTaints ||
 			w.Role == catalog.RoleFleetAgent && p.profile.Drain.SkipFleetAgent
 		if needed && !disabled(w, p.composed) {

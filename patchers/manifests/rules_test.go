@@ -139,6 +139,7 @@ func TestTolerations(t *testing.T) {
 	runCases(t, []ruleCase{
 		{name: "the chart's default comes first", chart: "fleet-agent", version: "0.11.3", profile: tolerant, want: map[string]string{"kubectl.tolerations": "[" + uninitialized + ", " + infra + "]"}},
 		{name: "a list that feeds nothing is left", chart: "fleet-agent", version: "0.13.0", profile: tolerant, want: map[string]string{"kubectl": "null"}},
+		{name: "Fleet takes the agent over", chart: "fleet-agent", version: "0.13.0", profile: tolerant, code: schemas.CodeNeedsAdmission, says: "fleet-agent"},
 		{name: "the cordon by name", profile: "tolerations: [{key: node.kubernetes.io/unschedulable, operator: Exists}]", code: schemas.CodeTolerationUnsafe},
 		{name: "the cordon in Fleet's list", spec: inline("fleet:\n  tolerations:\n    - {operator: Exists, effect: NoSchedule}"), code: schemas.CodeTolerationUnsafe, line: 12},
 		{name: "everything, but only NoExecute", spec: inline("extraTolerations: [{operator: Exists, effect: NoExecute}]"), code: schemas.CodeTaintCopyOff},

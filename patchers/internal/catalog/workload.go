@@ -47,6 +47,8 @@ type Workload struct {
 	Name   string `json:"name"`
 	Origin Origin `json:"origin"`
 	Role   Role   `json:"role"`
+	// TakenOver says that the chart's object is later replaced by one that no value feeds.
+	TakenOver bool `json:"takenOver"`
 	// DisabledBy are values that leave the workload out when false.
 	DisabledBy []string `json:"disabledBy"`
 	// Target finds it, with Kind, in a rendered chart of any release name.

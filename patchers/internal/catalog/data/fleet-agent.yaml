@@ -15,8 +15,10 @@ lists:
   - {key: kubectl.tolerations, default: [uninitialized]}
 
 workloads:
+  # Once it has registered, Fleet's controller deploys it anew from its Cluster object.
   - name: fleet-agent
     origin: chart
+    takenOver: true
     role: fleet-agent
     builtIn: [os]
     target: {name: fleet-agent}

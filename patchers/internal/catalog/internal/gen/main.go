@@ -77,6 +77,9 @@ func describe(w catalog.Workload) string {
 	if w.Value != "" {
 		route += ": `" + w.Value + "`"
 	}
+	if w.TakenOver {
+		route += " at first; admission once Fleet redeploys it"
+	}
 	return kind + " | " + route
 }
 
