@@ -72,13 +72,14 @@ func TestCertificatesRenew(t *testing.T) {
 	t.Log("a caBundle that is lost comes back, and so does the Secret")
 	cp.Must(t, w.Client.Patch(t.Context(), &registrationv1.MutatingWebhookConfiguration{ObjectMeta: metav1.ObjectMeta{Name: cp.Name}},
 		client.RawPatch("application/json-patch+json", []byte(`[{"op": "remove", "path": "/webhooks/0/clientConfig/caBundle"}]`))))
-	cp.Eventually(t, "the webhook to answer", func() error { return w.probe(t) })
+	cp.Eventually(t, "the webhook to be trusted", func() error { return errors.Join(w.handshake(t), w.probe(t)) })
 	cp.Must(t, w.Client.Delete(t.Context(), issued))
 	w.expectServed(t, w.tlsSecret(t).Data["tls.crt"])
-	cp.Eventually(t, "the webhook to answer", func() error { return w.probe(t) })
+	cp.Eventually(t, "the webhook to be trusted", func() error { return errors.Join(w.handshake(t), w.probe(t)) })
 }
 
 func TestProvidedCertificate(t *testing.T) {
+	t.Parallel()
 	w := install(t, "--set", "certificate.existingSecret=provided")
 	secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: cp.Namespace, Name: "provided"}, Data: selfSigned(t)}
 	cp.Must(t, w.Client.Create(t.Context(), secret))
@@ -89,7 +90,7 @@ func TestProvidedCertificate(t *testing.T) {
 	maps.Copy(secret.Data, selfSigned(t))
 	cp.Must(t, w.Client.Update(t.Context(), secret))
 	w.expectServed(t, secret.Data["tls.crt"])
-	cp.Eventually(t, "the webhook to answer", func() error { return w.probe(t) })
+	cp.Eventually(t, "the webhook to be trusted", func() error { return errors.Join(w.handshake(t), w.probe(t)) })
 }
 
 func selfSigned(t *testing.T) map[string][]byte {

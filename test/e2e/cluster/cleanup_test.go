@@ -76,9 +76,7 @@ func TestNothingIsLeftBehind(t *testing.T) {
 	t.Run("opting out while suspended, with the service down", func(t *testing.T) {
 		w.apply(t, release{name: "asleep", spec: spec})
 		w.expect(t, "asleep", "2.13.3 own")
-		for _, replica := range w.replicas {
-			replica.Stop()
-		}
+		w.stopReplicas(t)
 		if err := w.patch(t, "asleep", `{"spec": {"interval": "2h"}}`); err == nil {
 			t.Fatal("with the service down, an opted-in release could be changed")
 		}
@@ -118,8 +116,7 @@ func asJSON(value any) string {
 	return string(text)
 }
 
-func TestTolerationMovesIntoGit(t *testing.T) {
-	w := start(t)
+func (w *world) testTolerationMovesIntoGit(t *testing.T) {
 	for _, home := range []string{"inline", "configmap"} {
 		for _, order := range []string{"together", "release-first", "profile-first"} {
 			name := home + "-" + order

@@ -7,6 +7,9 @@ import (
 	"syscall"
 	"testing"
 
+	registrationv1 "k8s.io/api/admissionregistration/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
 	cp "github.com/farrier-io/farrier/test/internal/controlplane"
 )
 
@@ -57,9 +60,7 @@ func TestFailures(t *testing.T) {
 	expectCount(t, w.leader(t), "patched", len(names))
 
 	t.Log("a cold start, with the profile changed and an overlay lost meanwhile")
-	for _, replica := range w.replicas {
-		replica.Stop()
-	}
+	w.stopReplicas(t)
 	if _, err := w.TryApply(t.Context(), fmt.Sprint(release{name: "new"})); err == nil {
 		t.Fatal("with the service down, an opted-in release was admitted")
 	}
@@ -70,4 +71,29 @@ func TestFailures(t *testing.T) {
 	w.startReplicas(t)
 	apply("cold")
 	converge("cold")
+
+	t.Log("the emergency exit, and the way back")
+	w.stopReplicas(t)
+	suspend := func(suspended bool) {
+		for _, name := range names {
+			cp.Must(t, w.patch(t, name, fmt.Sprintf(`{"spec": {"suspend": %v}}`, suspended)))
+		}
+	}
+	suspend(true)
+	var webhooks registrationv1.MutatingWebhookConfiguration
+	cp.Must(t, w.Client.Get(t.Context(), client.ObjectKey{Name: cp.Name}, &webhooks))
+	cp.Must(t, w.Client.Delete(t.Context(), &webhooks))
+	cp.Eventually(t, "an opted-in release to be let in", func() error {
+		_, err := w.TryApply(t.Context(), fmt.Sprint(release{name: "new"}))
+		return err
+	})
+	apply("exit")
+	w.replicas = []*cp.Replica{w.farrier.Start(t)}
+	w.expectEvent(t, "new", "Warning NotAdmitted", "MutatingWebhookConfiguration")
+	webhooks.ResourceVersion = ""
+	cp.Must(t, w.Client.Create(t.Context(), &webhooks))
+	cp.Eventually(t, "the webhook to answer", func() error { return w.probe(t) })
+	suspend(false)
+	converge("exit")
+	w.expectEvent(t, "new", "Normal Patched", "")
 }

@@ -11,8 +11,7 @@ import (
 	cp "github.com/farrier-io/farrier/test/internal/controlplane"
 )
 
-func TestHolds(t *testing.T) {
-	w := start(t)
+func (w *world) testHolds(t *testing.T) {
 	flagged := profile{name: "flagged", features: map[string]bool{"embedded-cluster-api": false}}
 	plain := profile{name: "plain"}
 	w.apply(t, flagged, plain)

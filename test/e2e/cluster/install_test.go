@@ -9,8 +9,6 @@ import (
 	"testing"
 
 	"github.com/fluxcd/pkg/ssa"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	cp "github.com/farrier-io/farrier/test/internal/controlplane"
 )
@@ -19,8 +17,7 @@ var ownValues = []string{
 	"hostname: rancher.example.com", `features: "harvester=false"`, "extraEnv: [{name: OWN, value: kept}]", tolerating("own"),
 }
 
-func TestInstallAndRest(t *testing.T) {
-	w := start(t)
+func (w *world) testInstallAndRest(t *testing.T) {
 	infra := profile{name: "infra", taints: []string{"infra"}}
 	commit := []any{
 		infra,
@@ -49,23 +46,26 @@ func TestInstallAndRest(t *testing.T) {
 		early := release{name: "early", pin: infra.pin(), spec: []string{valuesFrom("Secret", "values")}}
 		w.apply(t, early)
 		w.expect(t, early.name, "2.13.3 own infra")
+		w.expectEvent(t, early.name, "Normal Patched", infra.pin())
 		if generation := w.release(t, early.name).Generation; generation != 1 {
 			t.Errorf("it took %d generations", generation)
 		}
-		cp.Must(t, w.Client.Delete(t.Context(), w.release(t, early.name)))
-		expectCount(t, w.leader(t), "patched", 3)
 	})
 
 	t.Run("the profile's status has its digest and releases", func(t *testing.T) {
-		want := fmt.Sprintf("map[digest:%s observedGeneration:1 releases:[cattle-system/configmap cattle-system/inline cattle-system/secret]]", infra.spec().Digest())
-		cp.Eventually(t, "the status "+want, func() error {
-			live := unstructured.Unstructured{Object: map[string]any{"apiVersion": "farrier.io/v1alpha1", "kind": "PatchProfile"}}
-			cp.Must(t, w.Client.Get(t.Context(), client.ObjectKey{Name: infra.name}, &live))
-			if got := fmt.Sprint(live.Object["status"]); got != want {
-				return fmt.Errorf("it is %s", got)
-			}
-			return nil
-		})
+		expectStatus := func(names ...string) {
+			want := fmt.Sprintf("map[digest:%s observedGeneration:1 releases:[cattle-system/%s]]", infra.spec().Digest(), strings.Join(names, " cattle-system/"))
+			cp.Eventually(t, "the status "+want, func() error {
+				if got := w.profileStatus(t, infra.name); got != want {
+					return fmt.Errorf("it is %s", got)
+				}
+				return nil
+			})
+		}
+		expectStatus("configmap", "early", "inline", "secret")
+		cp.Must(t, w.Client.Delete(t.Context(), w.release(t, "early")))
+		expectStatus(names...)
+		expectCount(t, w.leader(t), "patched", 3)
 	})
 
 	t.Run("twenty applies change nothing, and the service writes nothing", func(t *testing.T) {

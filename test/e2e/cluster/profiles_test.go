@@ -7,8 +7,7 @@ import (
 	"testing"
 )
 
-func TestProfileAndPin(t *testing.T) {
-	w := start(t)
+func (w *world) testProfileAndPin(t *testing.T) {
 	values := []string{inline(tolerating("own"))}
 
 	// Each order is forced by waiting until the controller has seen the first half.

@@ -12,9 +12,8 @@ import (
 	cp "github.com/farrier-io/farrier/test/internal/controlplane"
 )
 
-func TestSecretsStayInSecrets(t *testing.T) {
+func (w *world) testSecretsStayInSecrets(t *testing.T) {
 	const marker = "MARKER-4f9d2c"
-	w := start(t)
 	w.apply(t, profile{name: "infra", taints: []string{"infra"}})
 	own := inline(tolerating("own"))
 

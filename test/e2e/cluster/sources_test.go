@@ -14,8 +14,7 @@ import (
 	cp "github.com/farrier-io/farrier/test/internal/controlplane"
 )
 
-func TestSources(t *testing.T) {
-	w := start(t)
+func (w *world) testSources(t *testing.T) {
 	flagged := profile{name: "flagged", features: map[string]bool{"embedded-cluster-api": false}}
 	w.apply(t, flagged)
 	artifact := func(name, version string) *meta.Artifact {
@@ -57,9 +56,7 @@ func TestSources(t *testing.T) {
 	})
 
 	t.Run("where source-controller is blocked, the catalog stands in", func(t *testing.T) {
-		for _, replica := range w.replicas {
-			replica.Stop()
-		}
+		w.stopReplicas(t)
 		// The artifact's own URL would work, and must not be tried.
 		w.startReplicas(t, "--source-controller=http://"+cp.FreeAddress(t))
 		w.apply(t, release{name: "blocked", pin: flagged.pin(), version: "2.x"})

@@ -15,10 +15,23 @@ import (
 	"github.com/fluxcd/pkg/chartutil"
 	"github.com/go-logr/logr"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	cp "github.com/farrier-io/farrier/test/internal/controlplane"
 )
+
+// TestReleases shares one cluster, since starting one takes longer than any of
+// these. Each also passes alone.
+func TestReleases(t *testing.T) {
+	w := start(t)
+	t.Run("InstallAndRest", w.testInstallAndRest)
+	t.Run("ProfileAndPin", w.testProfileAndPin)
+	t.Run("TolerationMovesIntoGit", w.testTolerationMovesIntoGit)
+	t.Run("Holds", w.testHolds)
+	t.Run("SecretsStayInSecrets", w.testSecretsStayInSecrets)
+	t.Run("Sources", w.testSources) // last, as it ends the replicas
+}
 
 // world is a cluster with Flux and Farrier's chart.
 type world struct {
@@ -37,8 +50,9 @@ func install(tb testing.TB, helmArgs ...string) *world {
 	return w
 }
 
-func start(t *testing.T, helmArgs ...string) *world {
-	w := install(t, helmArgs...)
+func start(t *testing.T) *world {
+	t.Parallel()
+	w := install(t)
 	w.flux.start()
 	w.startReplicas(t)
 	return w
@@ -51,6 +65,15 @@ func (w *world) startReplicas(tb testing.TB, args ...string) {
 		replica.WaitReady(tb)
 	}
 	cp.Eventually(tb, "the webhook to answer", func() error { return w.probe(tb) })
+}
+
+// stopReplicas fails unless each ends cleanly.
+func (w *world) stopReplicas(tb testing.TB) {
+	for _, replica := range w.replicas {
+		if exit := replica.Stop(); exit != 0 {
+			tb.Errorf("a replica stopped with exit code %d", exit)
+		}
+	}
 }
 
 // probe sends a dry run through the release webhook.
@@ -87,8 +110,18 @@ func (w *world) release(tb testing.TB, name string) *helmv2.HelmRelease {
 }
 
 // patch changes a release as a person or another controller would.
-func (w *world) patch(tb testing.TB, name, mergePatch string) error {
-	return w.Client.Patch(tb.Context(), w.release(tb, name), client.RawPatch("application/merge-patch+json", []byte(mergePatch)), client.FieldOwner("flux"))
+func (w *world) patch(tb testing.TB, name, patch string) error {
+	return w.Client.Patch(tb.Context(), w.release(tb, name), mergePatch(patch), client.FieldOwner("flux"))
+}
+
+func mergePatch(text string) client.Patch {
+	return client.RawPatch("application/merge-patch+json", []byte(text))
+}
+
+func (w *world) profileStatus(tb testing.TB, name string) string {
+	live := unstructured.Unstructured{Object: map[string]any{"apiVersion": "farrier.io/v1alpha1", "kind": "PatchProfile"}}
+	cp.Must(tb, w.Client.Get(tb.Context(), client.ObjectKey{Name: name}, &live))
+	return fmt.Sprint(live.Object["status"])
 }
 
 func (w *world) overlay(tb testing.TB, name string) (*corev1.Secret, error) {

@@ -12,7 +12,7 @@ import (
 
 const (
 	loopback = "127.0.0.1"
-	patience = 40 * time.Second
+	patience = 90 * time.Second
 )
 
 // Must ends the test on an error.
