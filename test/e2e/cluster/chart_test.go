@@ -54,12 +54,14 @@ func TestChart(t *testing.T) {
 	w.apply(t, release{name: "rancher", optedOut: true})
 	w.expectNoOverlay(t, "rancher")
 
-	t.Log("an upgrade keeps the certificate and its caBundle")
+	t.Log("a rollback undoes the refused uninstall, and an upgrade keeps the certificate and its caBundle")
 	w.stopReplicas(t)
 	before := w.trust(t)
-	// The conflict is with this test's own route to loopback.
-	_, err := w.Helm(t, "upgrade", cp.Name, cp.ChartDir(), "--namespace", cp.Namespace, "--force-conflicts", "--set", "replicaCount=3")
-	cp.Must(t, err)
+	for _, command := range [][]string{{"rollback", cp.Name, "1"}, {"upgrade", cp.Name, cp.ChartDir(), "--set", "replicaCount=3"}} {
+		// The conflict is with this test's own route to loopback.
+		_, err := w.Helm(t, append(command, "--namespace", cp.Namespace, "--force-conflicts")...)
+		cp.Must(t, err)
+	}
 	if after := w.trust(t); after != before {
 		t.Errorf("%s became %s", before, after)
 	}

@@ -4,6 +4,7 @@ package cluster
 
 import (
 	"fmt"
+	"slices"
 	"syscall"
 	"testing"
 
@@ -51,6 +52,7 @@ func TestFailures(t *testing.T) {
 		t.Fatal("the change went through before the kill")
 	}
 	leader.Kill()
+	w.replicas = slices.DeleteFunc(w.replicas, func(r *cp.Replica) bool { return r == leader })
 	converge("killed")
 
 	t.Log("an API server restart straight after a change")

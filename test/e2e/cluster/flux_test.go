@@ -72,7 +72,7 @@ func (f *flux) start() {
 
 // follow returns when the watch breaks, and a new watch starts with all objects.
 func (f *flux) follow(ctx context.Context, list client.ObjectList) {
-	watch, err := f.client.Watch(ctx, list, client.InNamespace(namespace))
+	watch, err := f.client.Watch(ctx, list, client.InNamespace(namespace), fromCache())
 	if err != nil {
 		return
 	}
@@ -94,6 +94,12 @@ func (f *flux) follow(ctx context.Context, list client.ObjectList) {
 		}
 		f.mu.Unlock()
 	}
+}
+
+// fromCache starts a watch as an informer's list does. With an old etcd, the API
+// server cannot tell that a quiet kind is up to date, and would refuse.
+func fromCache() client.ListOption {
+	return &client.ListOptions{Raw: &metav1.ListOptions{ResourceVersion: "0"}}
 }
 
 func (f *flux) compose(ctx context.Context, release *helmv2.HelmRelease) {

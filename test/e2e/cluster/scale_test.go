@@ -89,7 +89,8 @@ func (w *world) awaitAllPatched(b *testing.B) {
 func (w *world) timeProfileEdits(b *testing.B) (times []time.Duration) {
 	ctx, cancel := context.WithTimeout(b.Context(), 2*time.Minute)
 	defer cancel()
-	overlay, err := w.Client.Watch(ctx, &corev1.SecretList{}, client.InNamespace(namespace), client.MatchingFields{"metadata.name": "rancher-0-farrier"})
+	overlay, err := w.Client.Watch(ctx, &corev1.SecretList{}, client.InNamespace(namespace),
+		client.MatchingFields{"metadata.name": "rancher-0-farrier"}, fromCache())
 	cp.Must(b, err)
 	defer overlay.Stop()
 	for i := range profileEdits {
