@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
+	"github.com/farrier-io/farrier/test/internal/binary"
 	cp "github.com/farrier-io/farrier/test/internal/controlplane"
 )
 
@@ -49,6 +50,25 @@ func TestNothingIsLeftBehind(t *testing.T) {
 		w.expect(t, "by-hand", "2.13.3 own")
 		cp.Must(t, w.patch(t, "by-hand", `{"metadata": {"labels": {"farrier.io/enabled": null}}}`))
 		w.expectAsInGit(t, "by-hand", spec)
+	})
+
+	t.Run("moving to Git mode and back never unpatches", func(t *testing.T) {
+		patch := func(release string, args ...string) string {
+			result := binary.Run(t, "", release, append([]string{"patch", "-"}, args...)...)
+			if result.Exit != 0 {
+				t.Fatalf("got %+v", result)
+			}
+			return result.Stdout
+		}
+		w.apply(t, release{name: "moving", spec: spec})
+		w.expect(t, "moving", "2.13.3 own")
+		// Git now declares the very values that the webhook wrote.
+		inGit := patch(release{name: "moving", version: "2.13.4", optedOut: true, spec: spec}.String())
+		w.apply(t, inGit)
+		w.expect(t, "moving", "2.13.3 own", "2.13.4 own")
+		w.expectNoOverlay(t, "moving")
+		w.apply(t, strings.NewReplacer("2.13.4", "2.13.5", "labels: {}", `labels: {farrier.io/enabled: "true"}`).Replace(patch(inGit, "--remove")))
+		w.expect(t, "moving", "2.13.3 own", "2.13.4 own", "2.13.5 own")
 	})
 
 	t.Run("the last toleration leaves the lists that Rancher remembers empty", func(t *testing.T) {
