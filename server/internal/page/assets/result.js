@@ -93,7 +93,7 @@ function showDiff(diff) {
     const kind = kinds[text[0]] ?? "";
     if (kind === "hunk") number = Number(/\+(\d+)/.exec(text)[1]);
     const numbered = kind === "added" || text[0] === " ";
-    const row = element("div", kind, element("code", "", kind === "hunk" ? text : text.slice(1)));
+    const row = element("div", kind, indented(kind === "hunk" ? text : text.slice(1)));
     row.dataset.line = numbered ? number++ : "";
     rows.push(row);
   }
@@ -102,8 +102,16 @@ function showDiff(diff) {
   fill("diff", ".lines", rows);
 }
 
+// indented wraps a long line under its own start: at the margin, the rest would read as a key.
+function indented(line) {
+  const code = element("code", "", line);
+  code.style.setProperty("--indent", `${/^ */.exec(line)[0].length + 2}ch`);
+  return code;
+}
+
 function coverageTable(release, captioned) {
-  const rows = release.coverage.map(({ workload, route, detail }) => element("tr", "",
+  const rank = ({ route }) => Object.keys(routes).indexOf(route);
+  const rows = release.coverage.toSorted((a, b) => rank(a) - rank(b)).map(({ workload, route, detail }) => element("tr", "",
     element("td", "", element("code", "", workload), element("div", "muted", detail ?? "")),
     element("td", "", element("span", `badge ${route}`, route))));
   return element("table", "",
