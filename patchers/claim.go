@@ -62,7 +62,10 @@ func (p *planner) heldByVariable(key schemas.Path) bool {
 	for depth := 1; depth <= len(key); depth++ {
 		value, _ := values.Get(p.composed, key[:depth])
 		text, _ := value.(string)
-		if _, opens := values.Open(text); schemas.HasVariable(text) && !opens && key[0] != featuresKey {
+		if !schemas.HasVariable(text) || key[0] == featuresKey {
+			continue
+		}
+		if _, opens := values.Open(text); !opens {
 			p.findInValues(key[:depth], schemas.CodeValuesFromUnresolved,
 				"%s must be written, and Flux fills in %s from a variable; write it out, or use cluster mode", key, key[:depth])
 			return true

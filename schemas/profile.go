@@ -107,8 +107,7 @@ func (p *PatchProfile) Validate() []Fault {
 	encoded, _ := json.Marshal(bare)
 	var document map[string]any
 	_ = json.Unmarshal(encoded, &document)
-	_, faults := DecodeProfile(document)
-	return faults
+	return mergeFaults(Validate(ProfileSchema, document), p.Spec.conflicts())
 }
 
 func (s ProfileSpec) conflicts() []Fault {

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"reflect"
 	"slices"
 
 	"go.yaml.in/yaml/v3"
@@ -46,7 +45,7 @@ func (f *File) attempt(want map[int]any, quoted bool) ([]byte, bool) {
 	e := &editor{text: newText(f.data), helm: f.helm, anchors: map[*yaml.Node]any{}}
 	for i, document := range f.Documents {
 		value := f.wanted(want, i)
-		if document.aliased || !reflect.DeepEqual(document.Value, value) {
+		if document.aliased || !equal(document.Value, value) {
 			e.aliased, e.style = document.aliased, e.styleOf(document.root, quoted)
 			e.sync(document.root, document.Value, value, slot{root: true})
 		}
@@ -65,7 +64,7 @@ func (f *File) attempt(want map[int]any, quoted bool) ([]byte, bool) {
 func (f *File) proves(edited []byte, want map[int]any) bool {
 	seen, same := 0, true
 	err := eachDocument(edited, f.helm, func(document *Document) {
-		same = same && seen < len(f.Documents) && reflect.DeepEqual(document.Value, f.wanted(want, seen))
+		same = same && seen < len(f.Documents) && equal(document.Value, f.wanted(want, seen))
 		seen++
 	})
 	return err == nil && same && seen == len(f.Documents)
@@ -117,7 +116,7 @@ func (e *editor) apply() ([]byte, bool) {
 }
 
 func (e *editor) sync(node *yaml.Node, have, want any, at slot) {
-	same := reflect.DeepEqual(have, want)
+	same := equal(have, want)
 	if same && !e.aliased {
 		return
 	}
@@ -126,7 +125,7 @@ func (e *editor) sync(node *yaml.Node, have, want any, at slot) {
 	case yaml.AliasNode:
 		// An alias stays only while its anchor means what is wanted here.
 		value, survives := e.anchors[node.Alias]
-		done = survives && reflect.DeepEqual(value, want)
+		done = survives && equal(value, want)
 	case yaml.MappingNode:
 		fields, isMap := want.(map[string]any)
 		done = isMap && e.syncMapping(node, have.(map[string]any), fields, at)

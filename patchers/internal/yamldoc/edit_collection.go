@@ -3,7 +3,6 @@ package yamldoc
 import (
 	"maps"
 	"math"
-	"reflect"
 	"slices"
 
 	"go.yaml.in/yaml/v3"
@@ -62,7 +61,7 @@ func (e *editor) keepMerge(merge *member, want, added map[string]any) {
 	}
 	maps.DeleteFunc(added, func(key string, value any) bool {
 		brought, is := merged[key]
-		return is && reflect.DeepEqual(brought, value)
+		return is && equal(brought, value)
 	})
 }
 
@@ -87,7 +86,7 @@ func align(have, want []any) []int {
 	next := 0
 	for i, item := range have {
 		window := want[next:min(next+lookAhead, len(want))]
-		if pairs[i] = slices.IndexFunc(window, func(w any) bool { return reflect.DeepEqual(item, w) }); pairs[i] >= 0 {
+		if pairs[i] = slices.IndexFunc(window, func(w any) bool { return equal(item, w) }); pairs[i] >= 0 {
 			pairs[i] += next
 			taken[pairs[i]], next = true, pairs[i]+1
 		}

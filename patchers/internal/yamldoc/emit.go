@@ -125,7 +125,7 @@ func indented(line string, column int) string {
 func (s style) fitsBlock(text string) bool {
 	first := strings.TrimLeft(text, "\n")
 	return !s.quoted && first != "" && !isBlank(first[0]) && !strings.HasSuffix(text, "\n\n") &&
-		printable(strings.NewReplacer("\n", "", "\t", "").Replace(text))
+		!strings.ContainsFunc(text, func(r rune) bool { return r != '\n' && r != '\t' && !strconv.IsPrint(r) })
 }
 
 func printable(text string) bool {

@@ -2,7 +2,6 @@ package yamldoc
 
 import (
 	"bytes"
-	"reflect"
 	"slices"
 
 	"go.yaml.in/yaml/v3"
@@ -65,7 +64,7 @@ func (v *Values) Edit(tree map[string]any) ([]byte, error) {
 	}
 	lines := style{step: 2, dash: 2, eol: text.eol}.entries(tree, 0)
 	edited := slices.Concat(v.file.mark, bytes.TrimLeft(text.data, "\r\n"), []byte(lines))
-	if again, err := ParseValues(edited); err != nil || !reflect.DeepEqual(again.Tree, tree) {
+	if again, err := ParseValues(edited); err != nil || !equal(again.Tree, tree) {
 		return nil, v.file.refusal(nil)
 	}
 	return edited, nil
