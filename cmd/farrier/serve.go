@@ -9,6 +9,7 @@ import (
 	"net"
 	"os"
 	"os/signal"
+	"runtime"
 	"slices"
 	"syscall"
 	"time"
@@ -24,6 +25,11 @@ import (
 	"github.com/farrier-io/farrier/server"
 	"github.com/farrier-io/farrier/server/cluster"
 )
+
+// heapFloor spaces out garbage collections. Without a cluster's caches the heap is so
+// small that one would run every few dozen previews. Raising GOGC instead would
+// also multiply the peak of a large request.
+const heapFloor = 16 << 20
 
 type serveCommand struct {
 	listen          string
@@ -75,6 +81,8 @@ func (c *serveCommand) run(cmd *cobra.Command, _ []string) error {
 	if service != nil {
 		config = withCluster(config, service)
 		parts.Go(func() error { return service.Run(ctx) })
+	} else {
+		defer runtime.KeepAlive(new([heapFloor]byte))
 	}
 	parts.Go(func() error { return server.Serve(ctx, listener.(*net.TCPListener), config) })
 	return parts.Wait()
