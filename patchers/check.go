@@ -13,7 +13,6 @@ import (
 	"github.com/farrier-io/farrier/patchers/internal/catalog"
 	"github.com/farrier-io/farrier/patchers/internal/kustomize"
 	"github.com/farrier-io/farrier/patchers/internal/values"
-	"github.com/farrier-io/farrier/patchers/internal/yamldoc"
 	"github.com/farrier-io/farrier/schemas"
 )
 
@@ -51,24 +50,6 @@ func (p *planner) check(plan Plan) {
 	}
 }
 
-// withVariablesFilled gives each ${VAR:-default} its default, typed as Flux would find it.
-func withVariablesFilled(tree values.Tree) values.Tree {
-	return values.Map(tree, func(scalar any) any {
-		stated, _ := scalar.(string)
-		filled, changed := withDefaults(stated)
-		if !changed {
-			return scalar
-		}
-		if parsed, err := yamldoc.Parse([]byte(filled)); err == nil && len(parsed.Documents) == 1 {
-			switch typed := parsed.Documents[0].Value.(type) {
-			case bool, int64:
-				return typed
-			}
-		}
-		return filled
-	}).(values.Tree)
-}
-
 func (p *planner) releaseName() string {
 	name := p.release.Metadata.Name
 	if target := p.release.Spec.TargetNamespace; target != "" {
@@ -99,7 +80,11 @@ func (p *planner) objects(judged subject) ([]Object, bool) {
 	}
 	objects, err := p.render(judged.values, judged.renderers)
 	if err == nil {
-		p.compareWithCatalog(judged.values)
+		p.refuseRepeatedEnv(objects)
+		// Another version's chart differs as a matter of course.
+		if held, has := p.heldVersion(); !has || held.String() == p.report.Version {
+			p.compareWithCatalog(judged.values)
+		}
 		return objects, true
 	}
 	// A template's error can quote any value, so only one without secrets is shown.
@@ -109,6 +94,20 @@ func (p *planner) objects(judged subject) ([]Object, bool) {
 	}
 	p.find(atValues, schemas.CodeRenderFailed, "the chart does not render: %.600s; correct the values, the post-renderers or --kube-version", cause)
 	return nil, false
+}
+
+// refuseRepeatedEnv catches a post-renderer that sets what the values do.
+func (p *planner) refuseRepeatedEnv(objects []Object) {
+	for _, object := range objects {
+		found, _ := containerPath.Child("env").In(object)
+		env, _ := found.([]any)
+		for _, name := range p.ownEnv() {
+			if len(slices.DeleteFunc(slices.Clone(env), func(entry any) bool { return envName(entry) != name })) > 1 {
+				p.find(atValues, schemas.CodeFeaturesInvalid, "%s is rendered with %s twice, which fails the upgrade; set it only in the values, and run farrier patch -w",
+					text(object, "metadata", "name"), name)
+			}
+		}
+	}
 }
 
 func (p *planner) render(tree values.Tree, renderers []schemas.PostRenderer) ([]Object, error) {

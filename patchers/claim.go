@@ -84,11 +84,17 @@ func (p *planner) nothingHiddenSets(key schemas.Path, owner int) bool {
 		}
 		switch name := referenceName(entry); {
 		case p.ignores(entry):
+			if _, masks := values.Get(hidden.tree, key); masks {
+				p.find(at, schemas.CodeValueIgnored, "what %s has in %s is masked by the patch; move it into the release, or use cluster mode", name, key)
+			}
 			if !slices.Contains(p.record.Ignored, name) {
 				p.record.Ignored = append(p.record.Ignored, name)
 			}
 		case p.release.ClusterMode() && !p.Service:
 			p.find(at, schemas.CodeValuesFromUnread, "%s is not among the inputs, so this result leaves it out; the service will read it", name)
+		case hidden.obstacle != "":
+			p.find(at, schemas.CodeValuesFromUnresolved, "%s must be written, but %s could set it, and %s, or use cluster mode", key, name, hidden.obstacle)
+			free = false
 		default:
 			p.findUnresolved(at, key, name+" could set it, and cannot be read", "pass the file that holds it, "+unresolvedRemedy)
 			free = false

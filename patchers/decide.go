@@ -11,6 +11,8 @@ type planner struct {
 	release schemas.HelmRelease
 	faults  []schemas.Fault
 	report  schemas.ReleaseReport
+	// rendered says that the release stands for a stream of manifests.
+	rendered bool
 
 	product *catalog.Product
 	// chart and binary are the known versions whose rules apply. An image tag
@@ -88,6 +90,7 @@ func (p *planner) decide() Plan {
 	}
 	p.keepSteady()
 	p.patchRendered()
+	p.warnOfOverridingPatches()
 	p.explainUpgradeController()
 	p.explainAdmission()
 	p.warnOfIgnoredValues()

@@ -3,13 +3,15 @@ package patchers
 import (
 	"maps"
 	"slices"
+
+	"github.com/farrier-io/farrier/patchers/internal/flags"
 )
 
 // Rancher's chart sets the container's environment from these values.
 const (
 	featuresKey    = "features"
 	envKey         = "extraEnv"
-	featuresEnv    = "CATTLE_FEATURES"
+	featuresEnv    = flags.Env
 	envFeaturesKey = envKey + "." + featuresEnv
 )
 
@@ -44,4 +46,12 @@ func (p *planner) env(name string) (entries []any, found []int) {
 		}
 	}
 	return slices.Clone(entries), found
+}
+
+// ownEnv names the variables that the rules set.
+func (p *planner) ownEnv() []string {
+	if p.product.UpgradeController == nil {
+		return nil
+	}
+	return []string{featuresEnv, p.product.UpgradeController.SettingEnv}
 }

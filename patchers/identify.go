@@ -28,12 +28,6 @@ type chartSource struct {
 	at    schemas.Path
 }
 
-func text(object Object, at ...string) string {
-	value, _ := schemas.Path(at).In(object)
-	s, _ := value.(string)
-	return s
-}
-
 func (p *planner) chartSource() chartSource {
 	source, spec := chartSource{at: schemas.Path{"spec", "chartRef"}}, p.release.Spec
 	url, kind := text(p.Source, "spec", "url"), text(p.Source, "kind")
@@ -115,7 +109,7 @@ func (p *planner) findAmbiguous(source chartSource) {
 			"left as it is: its chartRef, %s %s, is not among the inputs or names no chart; pass the file that holds it, or --chart", spec.ChartRef.Kind, spec.ChartRef.Name)
 	case p.chartFieldsValid():
 		p.find(schemas.Path{"spec"}, schemas.CodeChartAmbiguous,
-			"left as it is: it names no chart, so it looks like a kustomize overlay; patch the base release")
+			"left as it is: it is a kustomize patch, or names no chart; patch the base release")
 	}
 }
 

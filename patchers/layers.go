@@ -40,7 +40,8 @@ type hiddenLayer struct {
 	// below is the first layer of the stack that is stronger.
 	below int
 	// tree is nil unless the entry was read, and then ignored.
-	tree values.Tree
+	tree     values.Tree
+	obstacle string
 }
 
 func (l *layers) overlay() int {
@@ -75,7 +76,7 @@ func (p *planner) readReference(i int) {
 	layer, parsed, err := parseLayer(entry, reference.Data)
 	switch {
 	case reference.State == Unread, err != nil && schemas.HasVariable(string(reference.Data)):
-		p.hidden = append(p.hidden, hiddenLayer{index: i, below: len(p.stack)})
+		p.hidden = append(p.hidden, hiddenLayer{index: i, below: len(p.stack), obstacle: reference.Obstacle})
 	case err != nil:
 		p.findUnreadable(i, err)
 	case entry.Kind == "Secret" && p.ignores(entry):

@@ -6,12 +6,23 @@ import (
 	"github.com/farrier-io/farrier/schemas"
 )
 
+// DefaultReleaseNamespaces are those whose releases the service reads, unless told otherwise.
+func DefaultReleaseNamespaces() []string {
+	return []string{"cattle-system", "cattle-fleet-system", "flux-system"}
+}
+
+// remote says whether Flux installs the release in another cluster.
+func (p *planner) remote() bool {
+	kubeConfig, _ := schemas.Path{"spec", "kubeConfig"}.In(p.Release)
+	return kubeConfig != nil
+}
+
 // Observe reads a release as it stands, with no profile and no version. It returns
 // the tolerations in its own list, for pod admission: none for another chart's
 // release, or for one that Flux installs in another cluster.
 func Observe(in Input) (tolerations []corev1.Toleration) {
 	p := newPlanner(in)
-	if remote, _ := (schemas.Path{"spec", "kubeConfig"}).In(in.Release); remote != nil || !p.identify() || p.product == nil {
+	if p.remote() || !p.identify() || p.product == nil {
 		return nil
 	}
 	p.readLayers()

@@ -33,6 +33,15 @@ func (o Options) flux() (catalog.Version, bool) {
 	return catalog.ParseVersion(o.FluxVersion + ".0")
 }
 
+// Charts names the charts that Farrier patches.
+func Charts() []string {
+	var names []string
+	for _, product := range catalog.Products() {
+		names = append(names, product.Name)
+	}
+	return names
+}
+
 // Supported describes each chart and its known versions, as in "fleet 0.10.0 to 0.16.1".
 func Supported() []string {
 	var spans []string

@@ -8,9 +8,6 @@ import (
 	"github.com/farrier-io/farrier/schemas"
 )
 
-// Object is a parsed Kubernetes object, as in unstructured.Unstructured.
-type Object = map[string]any
-
 // Input is all that a decision depends on. Decide changes none of it.
 type Input struct {
 	// Release is the HelmRelease.
@@ -105,6 +102,8 @@ const (
 type Reference struct {
 	State ReferenceState
 	Data  []byte
+	// Obstacle, if known, is why it is unread, and the remedy.
+	Obstacle string
 	// File holds the data, from line FirstLine on. They serve findings only.
 	File      string
 	FirstLine int

@@ -5,7 +5,6 @@ package patchers
 // may be absent.
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -51,11 +50,20 @@ func (p *planner) patchRendered() {
 		p.find(atValues, schemas.CodeNeedsPostRender, "no value reaches %s; give Helm farrier post-render as its post-renderer", sentence(patched))
 		return
 	}
-	if rendered, known := p.postRendersHooks(); len(hooks) > 0 && (!rendered || !known) {
-		p.find(atPostRenderers, schemas.CodeHooksNeedFlux, "only some Flux versions post-render hooks (%s), and the patches for %s depend on it; "+
-			"confirm yours with --flux-version, or run farrier serve --pod-admission", catalog.HookVersions(), sentence(hooks))
+	if len(hooks) > 0 {
+		p.warnOfHooks(sentence(hooks))
 	}
-	p.warnOfOverridingPatches()
+}
+
+func (p *planner) warnOfHooks(hooks string) {
+	switch rendered, known := p.postRendersHooks(); {
+	case !known:
+		p.find(atPostRenderers, schemas.CodeHooksNeedFlux, "only some Flux versions post-render hooks (%s), and the patches for %s depend on it; "+
+			"confirm yours with --flux-version, or run farrier serve --pod-admission", catalog.HookVersions(), hooks)
+	case !rendered:
+		p.find(atPostRenderers, schemas.CodeHooksNeedFlux, "Flux will not post-render this release's hooks, so the patches for %s do nothing; "+
+			"run farrier serve --pod-admission, or a Flux that does (%s)", hooks, catalog.HookVersions())
+	}
 }
 
 // postRendersHooks says whether Flux passes hooks to post-renderers. Where that
@@ -98,53 +106,4 @@ func withoutOurPatches(entry any) (rest any, remains bool) {
 	}
 	fields := withField(entry.(Object), at, theirs)
 	return fields, len(fields) > 0
-}
-
-func (p *planner) warnOfOverridingPatches() {
-	for i, renderer := range p.release.Spec.PostRenderers {
-		for j, patch := range renderer.Kustomize.Patches {
-			target, replaces := replacesTolerations(patch)
-			if replaces && slices.ContainsFunc(p.workloads, func(w catalog.Workload) bool { return w.Origin == catalog.Chart && mayTarget(target, w) }) {
-				p.find(atPostRenderers.Index(i).Child("kustomize", "patches").Index(j), schemas.CodePatchOverrides,
-					"this patch runs after Farrier's and replaces the whole tolerations list; move its tolerations to %s, and delete it", p.product.Lists[0].Key)
-			}
-		}
-	}
-}
-
-// replacesTolerations says whether a user's patch sets or drops a whole list, and on what.
-func replacesTolerations(patch schemas.Patch) (target schemas.Target, replaces bool) {
-	file, err := yamldoc.Parse([]byte(patch.Patch))
-	if err != nil || strings.HasPrefix(patch.Patch, patchMark) {
-		return target, false
-	}
-	for _, document := range file.Documents {
-		operations, _ := document.Value.([]any)
-		for _, operation := range operations {
-			fields, _ := operation.(Object)
-			replaces = replaces || text(fields, "op") != "test" && strings.HasSuffix(text(fields, "path"), "/spec/tolerations")
-		}
-		for _, kind := range []string{"Job", "CronJob"} {
-			if _, sets := podSpecPath(kind).Child("tolerations").In(document.Value); sets {
-				object := document.Value.(Object)
-				target, replaces = schemas.Target{Kind: text(object, "kind"), Name: text(object, "metadata", "name")}, true
-			}
-		}
-	}
-	if patch.Target != nil {
-		target = *patch.Target
-	}
-	return target, replaces
-}
-
-// mayTarget says whether a user's target can select the workload, whose real
-// name may follow the release's.
-func mayTarget(target schemas.Target, w catalog.Workload) bool {
-	return matchesWhole(target.Kind, w.Kind) && (matchesWhole(target.Name, w.Name) || matchesWhole(w.Target.Name, target.Name))
-}
-
-// matchesWhole matches as a kustomize target does. An empty pattern matches all.
-func matchesWhole(pattern, name string) bool {
-	matched, _ := regexp.MatchString("^(?:"+pattern+")$", name)
-	return pattern == "" || matched
 }

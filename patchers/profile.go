@@ -31,6 +31,9 @@ func (p *planner) chooseProfile() bool {
 	if p.pin = p.report.Profile; follows {
 		p.pin.Digest = ""
 	}
+	if earlier, err := schemas.ParsePin(stated); err == nil && earlier.Name != profile.Name {
+		p.find(atPin, schemas.CodeProfileChanged, "the release moves from profile %.80s to %s; to keep it where it was, leave its file out of this run", earlier.Name, profile.Name)
+	}
 	faults := profile.Validate()
 	for _, fault := range faults {
 		p.find(atPin, schemas.CodeSchemaInvalid, "in profile %s, %s", profile.Name, fault)
@@ -53,7 +56,7 @@ func (p *planner) lookUp(pin schemas.Pin) *schemas.PatchProfile {
 	}
 	switch {
 	case named != nil:
-		p.find(atPin, schemas.CodePinMismatch, "profile %s is now %s, not what the pin says; review the change, then pin it with farrier patch --profile %[1]s",
+		p.find(atPin, schemas.CodePinMismatch, "profile %s is now %s, not what the pin says; review the change, then run farrier patch -w --profile %[1]s on this release",
 			pin.Name, named.Spec.Digest())
 	case p.Service:
 		p.find(atPin, schemas.CodePinMismatch, "the pin names profile %s, and the cluster has no such PatchProfile; apply it", pin.Name)

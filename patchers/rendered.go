@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/farrier-io/farrier/patchers/internal/catalog"
+	"github.com/farrier-io/farrier/patchers/internal/kustomize"
 	"github.com/farrier-io/farrier/schemas"
 )
 
@@ -64,8 +64,7 @@ func workloadOf(product *catalog.Product, workloads []catalog.Workload, object O
 		return -1 // another chart's, under an umbrella chart
 	}
 	return slices.IndexFunc(workloads, func(w catalog.Workload) bool {
-		return w.Origin == catalog.Chart && w.Kind == text(object, "kind") && matchesWhole(w.Target.Name, text(object, "metadata", "name")) &&
-			selects(w.Target.LabelSelector, object, "labels") && selects(w.Target.AnnotationSelector, object, "annotations")
+		return w.Origin == catalog.Chart && kustomize.Selects(w.Target, object)
 	})
 }
 
@@ -79,17 +78,6 @@ func chartLabelVersion(product *catalog.Product, label string) string {
 		}
 	}
 	return ""
-}
-
-func selects(selector string, object Object, field string) bool {
-	found, _ := schemas.Path{"metadata", field}.In(object)
-	fields, _ := found.(Object)
-	set := labels.Set{}
-	for key := range fields {
-		set[key] = text(fields, key)
-	}
-	parsed, err := labels.Parse(selector)
-	return err == nil && parsed.Matches(set)
 }
 
 // skeleton stands in for a workload when there is no chart to render, so that

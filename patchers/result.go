@@ -3,13 +3,9 @@ package patchers
 import (
 	"encoding/json"
 	"errors"
-	"maps"
 	"reflect"
-	"slices"
 
-	sigsjson "sigs.k8s.io/json"
-
-	"github.com/farrier-io/farrier/patchers/internal/catalog"
+	"github.com/farrier-io/farrier/patchers/internal/redact"
 	"github.com/farrier-io/farrier/patchers/internal/values"
 	"github.com/farrier-io/farrier/patchers/internal/yamldoc"
 	"github.com/farrier-io/farrier/schemas"
@@ -106,46 +102,5 @@ func (p *planner) shown(stack values.Stack) values.Tree {
 	if err != nil {
 		return values.Tree{}
 	}
-	for _, name := range catalog.Sensitive() {
-		if redactEnv(tree, name); !values.IsEmpty(tree[name]) {
-			tree[name] = values.Redacted
-		}
-	}
-	return tree
-}
-
-func redactEnv(tree values.Tree, name string) {
-	entries, _ := tree[envKey].([]any)
-	for i, entry := range entries {
-		if fields, _ := entry.(Object); envName(entry) == name && fields["value"] != nil {
-			entries = slices.Clone(entries)
-			entries[i] = withEnvValue(entry, values.Redacted)
-			tree[envKey] = entries
-		}
-	}
-}
-
-// withField returns the object with the field set. An empty value deletes the
-// field and the maps that this empties, but leaves one that was empty already.
-func withField(object Object, at schemas.Path, value any) Object {
-	if len(at) > 1 {
-		inner, _ := object[at[0]].(Object)
-		value = withField(inner, at[1:], value)
-	}
-	changed := make(Object, len(object)+1)
-	maps.Copy(changed, object)
-	if !values.IsEmpty(value) {
-		changed[at[0]] = value
-	} else if !values.IsEmpty(object[at[0]]) {
-		delete(changed, at[0])
-	}
-	return changed
-}
-
-// asTree turns one of Farrier's own types into plain values.
-func asTree[T any](typed T) any {
-	var tree any
-	encoded, _ := json.Marshal(typed)
-	_ = sigsjson.UnmarshalCaseSensitivePreserveInts(encoded, &tree)
-	return tree
+	return redact.Values(tree)
 }

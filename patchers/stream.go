@@ -36,6 +36,7 @@ func DecideRendered(objects []Object, chart string, options Options) ([]Object, 
 		return objects, Plan{}
 	}
 	p := newPlanner(Input{Release: s.release(), Options: options})
+	p.rendered = true
 	plan := Plan{Ours: p.identify()}
 	if plan.Ours && p.read() {
 		p.decide()

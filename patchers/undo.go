@@ -22,6 +22,10 @@ func (p *planner) remove() Plan {
 		if !ours {
 			return Plan{Release: p.Release}
 		}
+		if !p.release.ClusterMode() && p.product != nil {
+			p.find(atAnnotations, schemas.CodeOptionIgnored, "nothing is taken back, since there is no %s record; "+
+				"if the release was patched, restore the record from Git history", schemas.ManagedAnnotation)
+		}
 		return p.unchanged()
 	}
 	p.report.Findings = p.report.Findings[:0] // which chart it is does not matter
@@ -55,17 +59,27 @@ func (p *planner) undo() bool {
 	return !p.failed()
 }
 
-// recorded finds a key in the layer where the last plan wrote it.
+// recorded finds a key in the layer where the last plan wrote it, or in the one
+// to which the user has since moved it.
 func (p *planner) recorded(key string) (layer int, value any, found bool) {
 	layer = p.stack.Inline()
 	if name, elsewhere := p.earlier.In[key]; elsewhere {
-		layer = slices.IndexFunc(p.stack, func(l values.Layer) bool { return referenceName(l.Reference) == name })
-		if layer < 0 || p.stack[layer].Reference.Kind != "ConfigMap" { // the release no longer uses it
-			return layer, nil, false
+		if i := slices.IndexFunc(p.stack, func(l values.Layer) bool { return referenceName(l.Reference) == name }); i >= 0 && p.editable(i) {
+			layer = i
+		}
+	}
+	_, gained := p.earlier.Set[key]
+	if _, found = values.Get(p.given[layer].Tree, values.Key(key)); !found && gained {
+		if owner := p.given.Owner(p.present, values.Key(key)); owner != values.Nobody && p.editable(owner) && p.stack[owner].Reference.TargetPath == "" {
+			layer = owner
 		}
 	}
 	value, found = values.Get(p.stack[layer].Tree, values.Key(key))
 	return layer, value, found
+}
+
+func (p *planner) editable(layer int) bool {
+	return layer == p.stack.Inline() || p.stack[layer].Reference.Kind == "ConfigMap"
 }
 
 // undoItems takes the recorded items out of a list.
@@ -163,7 +177,7 @@ func (p *planner) undoEnvFeatures(entry any) any {
 	if !pristine || !replaced {
 		return withEnvValue(entry, reverted.String())
 	}
-	if layer, present, _ := p.recorded(featuresKey); merged != "" && layer >= 0 && values.IsEmpty(present) {
+	if layer, present, _ := p.recorded(featuresKey); merged != "" && values.IsEmpty(present) {
 		p.set(layer, schemas.Path{featuresKey}, merged)
 	}
 	return was

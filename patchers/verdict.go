@@ -12,7 +12,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/farrier-io/farrier/patchers/internal/catalog"
-	"github.com/farrier-io/farrier/patchers/internal/flags"
 	"github.com/farrier-io/farrier/patchers/internal/grant"
 	"github.com/farrier-io/farrier/patchers/internal/scheduling"
 	"github.com/farrier-io/farrier/patchers/internal/values"
@@ -60,8 +59,9 @@ type judge struct {
 
 func (p *planner) giveVerdicts(tree values.Tree, objects []Object, nodes []*corev1.Node) {
 	j := &judge{planner: p, values: tree, nodes: nodes, admission: grant.Grant{Profile: p.profile, Nodes: nodes}}
-	own, _ := effective(p.product.Lists[0], tree)
-	j.admission.Released = asCore(own)
+	if p.Check.Admission && !p.remote() {
+		j.countOwnTolerations()
+	}
 	for _, s := range p.product.ControlPlaneSelectors {
 		if len(j.controlPlane) == 0 && s.Versions.Admits(p.binary) {
 			j.controlPlane = slices.DeleteFunc(slices.Clone(nodes), func(n *corev1.Node) bool { return !s.Selector.Matches(n.Labels) })
@@ -82,6 +82,17 @@ func (p *planner) giveVerdicts(tree values.Tree, objects []Object, nodes []*core
 	}
 	if len(j.doubtful) > 0 {
 		p.find(atValues, schemas.CodeMayNotSchedule, "%s would stay Pending when used; run farrier serve --pod-admission, and give check --admission", sentence(j.doubtful))
+	}
+}
+
+// countOwnTolerations has the pod webhook read the release, as it does if it watches the namespace.
+func (j *judge) countOwnTolerations() {
+	own, _ := effective(j.product.Lists[0], j.values)
+	j.admission.Released = asCore(own)
+	namespace, profiled := j.release.Metadata.Namespace, union(nil, typedTolerations(j.profile.Tolerations))
+	if namespace != "" && !schemas.HasVariable(namespace) && !slices.Contains(DefaultReleaseNamespaces(), namespace) && len(union(profiled, own)) > len(profiled) {
+		j.find(schemas.Path{"metadata", "namespace"}, schemas.CodeMayNotSchedule,
+			"pod admission reads the release's own tolerations only if %.63s is one of its release namespaces; add it there, or move them to the profile", namespace)
 	}
 }
 
@@ -167,7 +178,18 @@ func (j *judge) whyPending(w catalog.Workload, taints []corev1.Taint) string {
 	for i, taint := range taints {
 		names[i] = taint.ToString()
 	}
-	return fmt.Sprintf("it does not tolerate %s; %s", sentence(names), j.remedy(w, taints))
+	return fmt.Sprintf("it does not tolerate %s%s; %s", sentence(names), j.doubt(), j.remedy(w, taints))
+}
+
+// doubt names what could not be read, and might tolerate a taint.
+func (j *judge) doubt() string {
+	if len(j.hidden) > 0 {
+		return ", unless by " + referenceName(j.release.Spec.ValuesFrom[j.hidden[0].index]) + ", which was not read"
+	}
+	if own, _ := values.Get(j.values, values.Key(j.product.Lists[0].Key)); schemas.HasVariable(fmt.Sprint(own)) {
+		return ", unless by a ${...} variable that has no default"
+	}
+	return ""
 }
 
 func (j *judge) remedy(w catalog.Workload, taints []corev1.Taint) string {
@@ -224,6 +246,6 @@ func (j *judge) upgradeControllerOff() bool {
 	if controller.SettingVersions.Admits(j.binary) {
 		return env[controller.SettingEnv] == "false"
 	}
-	list := flags.Parse(env[featuresEnv])
-	return j.product.Accepts(controller.Flag, j.binary) && slices.Equal(list.With(controller.Flag, false), list)
+	off, fault := j.product.SwitchedOff(env[featuresEnv], j.binary)
+	return off && fault == ""
 }

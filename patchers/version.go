@@ -15,21 +15,7 @@ import (
 	"github.com/farrier-io/farrier/schemas"
 )
 
-var (
-	variableWithDefault = regexp.MustCompile(`\$\{\w+:?[-=]([^{}]*)\}`)
-	versionStart        = regexp.MustCompile(`(\d+)(?:\.(\d+))?(?:\.(\d+))?`)
-)
-
-// withDefaults fills in each ${VAR:=default} and ${VAR:-default}.
-func withDefaults(text string) (filled string, changed bool) {
-	if !schemas.HasVariable(text) {
-		return strings.TrimSpace(text), false
-	}
-	filled = variableWithDefault.ReplaceAllStringFunc(text, func(variable string) string {
-		return strings.Trim(variableWithDefault.FindStringSubmatch(variable)[1], `"'`)
-	})
-	return strings.TrimSpace(filled), filled != text
-}
+var versionStart = regexp.MustCompile(`(\d+)(?:\.(\d+))?(?:\.(\d+))?`)
 
 // firstVersion is the first number that a range mentions.
 func firstVersion(text string) (catalog.Version, bool) {
@@ -66,8 +52,12 @@ func (p *planner) chooseVersion() bool {
 func (p *planner) exactVersion(source chartSource) (catalog.Version, bool) {
 	if version, given := catalog.ParseVersion(p.ChartVersion); given {
 		// One run may hold both Rancher and Fleet.
-		if p.product.Oldest().Major == 0 == (version.Major == 0 || version.Packaged()) {
-			return p.unpack(version)
+		if p.product.Numbers(version) {
+			version, known := p.unpack(version)
+			if own, exact := catalog.ParseVersion(source.version); exact && known && !own.Packaged() && own != version {
+				p.find(source.at, schemas.CodeChartMismatch, "the release is %s, and the rules of %s were asked for; give --chart-version only with the files that need it", own, version)
+			}
+			return version, known
 		}
 		p.find(source.at, schemas.CodeOptionIgnored, "the chart version given, %s, is not one of %s's, so the release's own counts", version, p.product.Name)
 	}
@@ -112,6 +102,9 @@ func (p *planner) assumeVersion(source chartSource) (version catalog.Version, fo
 	stated, _ := withDefaults(source.version)
 	var admitted catalog.Range
 	switch version, found = catalog.ParseVersion(stated); {
+	case source.unversioned && p.rendered:
+		p.find(source.at, schemas.CodeVersionUnknown, "neither the labels nor the image's tag give the chart's version; give --chart-version")
+		return version, false
 	case source.unversioned:
 		p.find(source.at, schemas.CodeVersionUnknown, "the chart comes from a path or a digest, which has no version; give --chart-version or --chart")
 		return version, false

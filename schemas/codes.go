@@ -39,6 +39,7 @@ const (
 	CodeFeatureUnavailable     Code = "feature-unavailable"
 	CodeUpgradeControllerStays Code = "upgrade-controller-stays"
 	CodeSettingRemembered      Code = "setting-remembered"
+	CodeListEmptied            Code = "list-emptied"
 	CodeHooksNeedFlux          Code = "hooks-need-flux"
 	CodeHooksMissing           Code = "hooks-missing"
 	CodeNeedsAdmission         Code = "needs-admission"
@@ -57,6 +58,7 @@ const (
 const (
 	CodeUpgradeControllerOff Code = "upgrade-controller-off"
 	CodeTaintCopyOff         Code = "taint-copy-off"
+	CodeProfileChanged       Code = "profile-changed"
 	CodeClusterMode          Code = "cluster-mode"
 	CodeValuesFromUnread     Code = "values-from-unread"
 )
@@ -82,7 +84,7 @@ func (c Code) Severity() Severity {
 		CodeOutOfDate, CodeUnschedulable, CodeRenderFailed, CodeEditFailed,
 		CodeStranded, CodeBlocksDrain, CodeTaintMissing, CodeUpgradeControllerRunning:
 		return SeverityError
-	case CodeUpgradeControllerOff, CodeTaintCopyOff, CodeClusterMode, CodeValuesFromUnread:
+	case CodeUpgradeControllerOff, CodeTaintCopyOff, CodeProfileChanged, CodeClusterMode, CodeValuesFromUnread:
 		return SeverityInfo
 	default:
 		return SeverityWarning

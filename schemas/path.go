@@ -58,3 +58,10 @@ func (p Path) In(document any) (value any, found bool) {
 	}
 	return document, true
 }
+
+// Text finds the string at the path. It is empty if there is none.
+func (p Path) Text(document any) string {
+	value, _ := p.In(document)
+	text, _ := value.(string)
+	return text
+}

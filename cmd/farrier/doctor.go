@@ -64,9 +64,6 @@ func (f doctorFlags) run(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	if f.rke2Config != "" && len(question.Registered) == 0 {
-		notes = append(notes, schemas.CodeOptionIgnored.Finding("%s sets no node-taint, so there is none to look for", f.rke2Config))
-	}
 	diagnosis.Findings = append(diagnosis.Findings, notes...)
 	return f.print(cmd, diagnosis)
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/farrier-io/farrier/cmd/farrier/internal/input"
 	"github.com/farrier-io/farrier/cmd/farrier/internal/output"
+	"github.com/farrier-io/farrier/patchers"
 	"github.com/farrier-io/farrier/patchers/manifests"
 )
 
@@ -40,7 +41,7 @@ and a coverage table. No file changes without -w.`,
 	cmd.Flags().BoolVarP(&c.write, "write", "w", false, "change the files in place")
 	cmd.Flags().BoolVar(&c.options.Remove, "remove", false, "take back what patch did")
 	addChoice(cmd, &c.format, "output", "o", "what to print", "yaml", "diff", "json", "markdown")
-	addChoice(cmd, &c.values, "values", "", "treat the files as this chart's plain values", "rancher", "fleet", "fleet-agent")
+	addChoice(cmd, &c.values, "values", "", "treat the files as this chart's plain values", patchers.Charts()...)
 	cmd.MarkFlagsMutuallyExclusive("remove", "profile")
 	return cmd
 }

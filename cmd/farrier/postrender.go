@@ -7,6 +7,7 @@ import (
 
 	"github.com/farrier-io/farrier/cmd/farrier/internal/input"
 	"github.com/farrier-io/farrier/cmd/farrier/internal/output"
+	"github.com/farrier-io/farrier/patchers"
 	"github.com/farrier-io/farrier/patchers/postrender"
 	"github.com/farrier-io/farrier/schemas"
 )
@@ -30,7 +31,7 @@ func newPostRender() *cobra.Command {
 	}
 	cmd.Flags().StringVar(&c.profile, "profile", schemas.DefaultProfile, "apply the profile `NAME|FILE`")
 	addProfilesFlag(cmd, &c.profiles)
-	addChoice(cmd, &c.options.Chart, "chart", "", "the chart, if the manifests do not show it", "rancher", "fleet", "fleet-agent")
+	addChoice(cmd, &c.options.Chart, "chart", "", "the chart, if the manifests do not show it", patchers.Charts()...)
 	cmd.Flags().StringVar(&c.options.ChartVersion, "chart-version", "", "the chart's `VERSION`, if the manifests do not show it")
 	return cmd
 }

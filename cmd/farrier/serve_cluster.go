@@ -30,7 +30,7 @@ func (f *clusterFlags) add(cmd *cobra.Command) {
 	flags.BoolVar(&c.Controller, "controller", false, "run the controller and the release webhook")
 	flags.BoolVar(&c.PodAdmission, "pod-admission", false, "run the pod webhook, and repair the pods that it missed")
 	flags.StringVar(&c.PodProfile, "pod-profile", schemas.DefaultProfile, "the `NAME` of pod admission's profile, in the cluster or built in")
-	flags.StringSliceVar(&c.ReleaseNamespaces, "release-namespaces", []string{"cattle-system", "cattle-fleet-system", "flux-system"},
+	flags.StringSliceVar(&c.ReleaseNamespaces, "release-namespaces", patchers.DefaultReleaseNamespaces(),
 		"the `NAMESPACES` in which releases and their values are read")
 	flags.StringVar(&c.WebhookAddress, "webhook-listen", "127.0.0.1:9443", "the `ADDRESS` of the webhooks")
 	flags.StringVar(&c.TLSSecret, "tls-secret", "", "serve the webhooks with the certificate in this `SECRET`, and issue none")

@@ -21,6 +21,7 @@ type Question struct {
 	// Taints are about to be put on the selected nodes.
 	Taints []corev1.Taint
 	// Registered are the taints that the selected nodes should have already.
+	// It is nil when that is not asked.
 	Registered []corev1.Taint
 	// Selector selects nodes. Nil selects them all.
 	Selector labels.Selector
@@ -51,6 +52,12 @@ func (c *Cluster) Examine(q Question) (Diagnosis, error) {
 	}
 	workloads := c.workloads()
 	findings := []schemas.Finding{}
+	if len(workloads) == 0 && len(q.Taints) > 0 {
+		findings = append(findings, schemas.CodeOptionIgnored.Finding("there are no pods or workloads to try the taint on; a dump must include them"))
+	}
+	if q.Registered != nil && len(q.Registered) == 0 {
+		findings = append(findings, schemas.CodeOptionIgnored.Finding("the RKE2 configuration sets no node-taint, so there is none to look for; check the path"))
+	}
 	var placed []*workload
 	for _, w := range workloads {
 		if finding, is := w.stranded(now, c.runsPodAdmission); is {

@@ -71,7 +71,7 @@ func culprit(pod *object) corev1.Toleration {
 func (w *workload) drainRemedy(pod *object) string {
 	switch {
 	case w.known != nil && w.known.Role == catalog.RoleUpgradeController:
-		return "Switch it off with the profile's disableSystemUpgradeController, or have Cluster API skip it with farrier export drain-rule."
+		return "Until disableSystemUpgradeController has removed it, have Cluster API skip it with farrier export drain-rule."
 	case w.known != nil && (grant.Grant{}).Removes(*w.known, culprit(pod)):
 		return "Rancher copies that toleration from a cordoned control-plane node. Run serve --pod-admission, which takes it off new pods, and restart the workload."
 	default:

@@ -152,9 +152,7 @@ func decode(parsed map[string]any, path schemas.Path, into any) error {
 }
 
 func text(parsed any, path ...string) string {
-	value, _ := schemas.Path(path).In(parsed)
-	result, _ := value.(string)
-	return result
+	return schemas.Path(path).Text(parsed)
 }
 
 func items(parsed any, path ...string) []any {

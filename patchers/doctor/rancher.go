@@ -30,6 +30,8 @@ type program struct {
 
 // managedCluster is a clusters.management.cattle.io object.
 type managedCluster struct {
+	// title is its name, with the one that Rancher shows if that differs.
+	title       string
 	provisioned bool
 	// versionManaged says that its annotation overrides the setting.
 	versionManaged bool
@@ -58,34 +60,13 @@ func (s *rancherState) noteProgram(o *object, parsed map[string]any, container s
 	}
 	for _, variable := range items(parsed, container.Child("env")...) {
 		switch text(variable, "name") {
-		case "CATTLE_FEATURES":
+		case flags.Env:
 			p.features = text(variable, "value")
 		case rancher().UpgradeController.SettingEnv:
 			p.settingOff = text(variable, "value") == "false"
 		}
 	}
 	*slot = p
-}
-
-// flag says whether the feature string means to switch the controller off, and
-// for what fault, if any, Rancher discards the whole string.
-func (p *program) flag() (off bool, fault string) {
-	list := flags.Parse(p.features)
-	if list.String() != p.features {
-		fault = "a space or a stray comma"
-	}
-	known, _ := rancher().Nearest(p.version)
-	for _, flag := range list {
-		on, valid := flag.Enabled()
-		if flag.Name == rancher().UpgradeController.Flag {
-			off = !on
-		}
-		// A newer Rancher may know names that the catalog does not.
-		if !valid || known == p.version && !rancher().Accepts(flag.Name, known) {
-			fault = fmt.Sprintf("the item %q", flags.List{flag})
-		}
-	}
-	return off, fault
 }
 
 func (c *Cluster) addFeature(h *header, parsed map[string]any) error {
@@ -108,7 +89,12 @@ func (c *Cluster) addManagedCluster(h *header, parsed map[string]any) error {
 	}
 	provider := text(parsed, "status", "provider")
 	wants, _ := schemas.Path{"status", "agentFeatures", rancher().UpgradeController.Flag}.In(parsed)
+	title := h.Name
+	if shown := text(parsed, "spec", "displayName"); shown != "" && shown != h.Name {
+		title = fmt.Sprintf("%s (%.63q)", h.Name, shown)
+	}
 	c.rancher.clusters[h.Name] = managedCluster{
+		title: title,
 		provisioned: text(parsed, "metadata", "annotations", "provisioning.cattle.io/administrated") == "true" ||
 			text(parsed, "status", "driver") == "imported" && (provider == "rke2" || provider == "k3s"),
 		versionManaged: text(parsed, "metadata", "annotations", versionAnnotation()) == "true",

@@ -28,7 +28,7 @@ func (c *Cluster) upgradeController(workloads []*workload) []schemas.Finding {
 	if p == nil {
 		return nil
 	}
-	if off, _ := p.flag(); !off && !p.settingOff {
+	if off, _ := rancher().SwitchedOff(p.features, p.version); !off && !p.settingOff {
 		return nil
 	}
 	var findings []schemas.Finding
@@ -41,7 +41,7 @@ func (c *Cluster) upgradeController(workloads []*workload) []schemas.Finding {
 	for _, name := range slices.Sorted(maps.Keys(c.rancher.clusters)) {
 		if cluster := c.rancher.clusters[name]; name != localCluster && (cluster.agentWants || cluster.provisioned) {
 			reason := c.rancher.whyDownstream(p, cluster)
-			byReason[reason] = append(byReason[reason], name)
+			byReason[reason] = append(byReason[reason], cluster.title)
 		}
 	}
 	for _, reason := range slices.Sorted(maps.Keys(byReason)) {
@@ -92,7 +92,7 @@ func (s rancherState) whyDownstream(p *program, cluster managedCluster) string {
 // whyFlagIsOn is empty when the flag is off in effect.
 func (s rancherState) whyFlagIsOn(p *program) string {
 	flag := rancher().UpgradeController.Flag
-	off, fault := p.flag()
+	off, fault := rancher().SwitchedOff(p.features, p.version)
 	switch {
 	case !rancher().Accepts(flag, p.version):
 		return fmt.Sprintf("Rancher %s has no switch for it. %s", p.version, useDrainRule)

@@ -54,18 +54,23 @@ func refuseSharedEdits(releases []*release) {
 			settled = false
 			for _, u := range uses[id] {
 				if u.release.References[u.index] != nil {
-					u.release.holdBack(u.index)
+					u.release.holdBack(u.release.sharedValues(u.index))
 				}
 			}
 		}
 	}
 }
 
-func (r *release) holdBack(index int) {
-	finding := r.object.finding(schemas.Path{"spec", "valuesFrom"}.Index(index), schemas.CodeValuesFromUnresolved.Finding(
+func (r *release) sharedValues(index int) schemas.Finding {
+	finding := r.object.finding(atValuesFrom.Index(index), schemas.CodeValuesFromUnresolved.Finding(
 		"the values in %s must change, but another release shares them and needs them otherwise; give each release its own, or use cluster mode",
 		r.sources[index].path()))
 	finding.File = ""
+	return finding
+}
+
+// holdBack leaves the release as it was, over an error.
+func (r *release) holdBack(finding schemas.Finding) {
 	r.Report.Findings, r.Report.Changed = append(r.Report.Findings, finding), false
 	r.Release, r.References = r.object.value, nil
 }

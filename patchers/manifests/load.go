@@ -9,6 +9,7 @@ import (
 	"errors"
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"unicode/utf8"
 
@@ -37,7 +38,11 @@ type repository struct {
 	overlays  []overlay
 	// patchFiles has the paths that kustomizations use as patches.
 	patchFiles map[string]bool
-	findings   []schemas.Finding
+	// built caches the paths that each kustomization takes in.
+	built map[*object]map[string]bool
+	// homes has each release's name with each folder that it lies in or under.
+	homes    map[[2]string]bool
+	findings []schemas.Finding
 }
 
 func holdsAny(data []byte, words ...string) bool {
@@ -59,6 +64,7 @@ func load(request Request) (*repository, error) {
 	r := &repository{
 		Request: request, byPath: map[string]*file{}, findings: []schemas.Finding{},
 		named: map[[2]string][]*object{}, generated: map[[2]string][]generator{}, patchFiles: map[string]bool{},
+		built: map[*object]map[string]bool{}, homes: map[[2]string]bool{},
 	}
 	for _, input := range request.Files {
 		f := &file{File: input}
@@ -77,10 +83,13 @@ func load(request Request) (*repository, error) {
 	_ = r.parseWhere(func(f *file) bool { return holdsAny(f.Data, "chartRef") && mayName(f.Data, charts) })
 
 	wanted := r.findReleases()
+	// A patch in a kustomization may add a reference of any name.
+	anyName := slices.ContainsFunc(r.files, func(f *file) bool { return isKustomization(f.Path) && holdsAny(f.Data, "valuesFrom") && holdsAny(f.Data, "patch") })
 	_ = r.parseWhere(func(f *file) bool {
-		return holdsAny(f.Data, "ConfigMap", "Secret", sourceGroup) && mayName(f.Data, wanted)
+		return holdsAny(f.Data, "ConfigMap", "Secret", sourceGroup) && (anyName || mayName(f.Data, wanted))
 	})
 	r.eachObject(r.index)
+	r.findHomes()
 	return r, nil
 }
 
@@ -122,10 +131,13 @@ func (r *repository) parseWhere(needed func(*file) bool) error {
 	return errors.Join(unreadable...)
 }
 
+// templateAction finds one outside quotes and comments, where it can break the YAML.
+var templateAction = regexp.MustCompile(`(?m)^[^"'#\n]*\{[{%]|\{\{[^}\n]*["']\w`)
+
 // looksBroken tells a file of ours that does not parse from a template.
 func (f *file) looksBroken() bool {
 	ours := holdsAny(f.Data, schemas.APIVersion) || holdsAny(f.Data, helmGroup) && mentionsOurs(f.Data)
-	return ours && (!holdsAny(f.Data, "{{", "{%") || holdsAny(f.Data, schemas.ManagedAnnotation))
+	return ours && (!templateAction.Match(f.Data) || holdsAny(f.Data, schemas.ManagedAnnotation))
 }
 
 func (r *repository) eachObject(visit func(*object)) {

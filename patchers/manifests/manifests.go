@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/farrier-io/farrier/patchers"
+	"github.com/farrier-io/farrier/patchers/internal/catalog"
 	"github.com/farrier-io/farrier/patchers/internal/yamldoc"
 	"github.com/farrier-io/farrier/schemas"
 )
@@ -45,9 +46,6 @@ type Result struct {
 	Changes []Change
 }
 
-// ErrUnknownProfile is wrapped by the error for a ProfileName that names nothing.
-var ErrUnknownProfile = errors.New("unknown profile")
-
 // Patch plans every release of ours in the files. An error means that the input
 // could not be read, and names file, line, cause and remedy.
 func Patch(request Request) (Result, error) {
@@ -65,8 +63,8 @@ func Patch(request Request) (Result, error) {
 	releases := make([]*release, len(repo.releases))
 	each(len(releases), func(i int) { releases[i] = repo.plan(repo.releases[i]) })
 	releases = slices.DeleteFunc(releases, func(r *release) bool { return !r.Ours })
+	repo.tryOverlays(releases)
 	refuseSharedEdits(releases)
-	repo.warnOfOverlays(releases)
 
 	if result.Changes, err = edit(releases); err != nil {
 		return Result{}, err
@@ -74,11 +72,24 @@ func Patch(request Request) (Result, error) {
 	for _, r := range releases {
 		result.Report.Releases = append(result.Report.Releases, r.Report)
 	}
-	if !slices.ContainsFunc(releases, func(r *release) bool { return r.Report.Chart != "" }) {
-		result.Report.Findings = append(result.Report.Findings, schemas.CodeNoRelease.Finding(
-			"no HelmRelease of rancher, fleet or fleet-agent was found; check the paths, or use --values for a plain values file"))
-	}
+	result.Report.Findings = append(result.Report.Findings, unmatched(request.Chart, releases)...)
 	return result, nil
+}
+
+// unmatched reports a run, or a chart, for which there is no release.
+func unmatched(chart patchers.Chart, releases []*release) []schemas.Finding {
+	if !slices.ContainsFunc(releases, func(r *release) bool { return r.Report.Chart != "" }) {
+		return []schemas.Finding{schemas.CodeNoRelease.Finding(
+			"no HelmRelease of rancher, fleet or fleet-agent was found; check the paths, or use --values for a plain values file")}
+	}
+	if chart == nil {
+		return nil
+	}
+	name, _, _, _ := chart.Identity()
+	if product := catalog.Find(name); product != nil && slices.ContainsFunc(releases, func(r *release) bool { return r.Report.Chart == product.Name }) {
+		return nil
+	}
+	return []schemas.Finding{schemas.CodeOptionIgnored.Finding("no release uses the chart %.80q, so it was neither rendered nor used to validate; give the release's own", name)}
 }
 
 // release is a HelmRelease with its plan.
@@ -86,6 +97,7 @@ type release struct {
 	object *object
 	// sources holds where each valuesFrom entry's data is kept, or nil.
 	sources []*datum
+	input   patchers.Input
 	patchers.Plan
 }
 
@@ -105,7 +117,7 @@ func (r *repository) plan(o *object) *release {
 		source, reference := r.resolve(o, entry)
 		planned.sources, in.References = append(planned.sources, source), append(in.References, reference)
 	}
-	planned.Plan = patchers.Decide(in)
+	planned.input, planned.Plan = in, patchers.Decide(in)
 	planned.Report.File = o.file.Path
 	for i, finding := range planned.Report.Findings {
 		if finding.File == o.file.Path {

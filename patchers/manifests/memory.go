@@ -25,6 +25,7 @@ func loadWithin(request Request) (*repository, error) {
 	}
 	profiles := append(r.profilesNear(""), r.Profile)
 	for _, release := range r.releases {
+		before := left
 		left.Apply(profiles...)
 		left.Plan(release.value)
 		for _, entry := range release.list("spec", "valuesFrom") {
@@ -37,6 +38,18 @@ func loadWithin(request Request) (*repository, error) {
 				left.Assign(target + "=" + string(reference.Data))
 			}
 		}
+		// It may be planned again under each overlay.
+		if left -= (before - left) * budget.Budget(r.variantsOf(release)); left.Err() != nil {
+			break
+		}
 	}
 	return r, left.Err()
+}
+
+func (r *repository) variantsOf(release *object) int {
+	n := len(r.overlays)
+	for _, entry := range release.list(atValuesFrom...) {
+		n += len(r.generated[[2]string{text(entry, "kind"), text(entry, "name")}])
+	}
+	return n
 }

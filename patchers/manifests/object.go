@@ -52,9 +52,7 @@ func (f *file) collect(document int, at schemas.Path, value any) {
 }
 
 func text(value any, at ...string) string {
-	found, _ := schemas.Path(at).In(value)
-	s, _ := found.(string)
-	return s
+	return schemas.Path(at).Text(value)
 }
 
 func (o *object) text(at ...string) string {

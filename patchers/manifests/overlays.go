@@ -1,17 +1,15 @@
 package manifests
 
-// kustomize replaces a HelmRelease's lists and strings whole, so an overlay that
-// sets one silently undoes what Farrier wrote in the base.
+// Reading kustomizations: what each builds, and what it changes.
 
 import (
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/farrier-io/farrier/patchers"
-	"github.com/farrier-io/farrier/patchers/internal/values"
+	"github.com/farrier-io/farrier/patchers/internal/kustomize"
 	"github.com/farrier-io/farrier/patchers/internal/yamldoc"
 	"github.com/farrier-io/farrier/schemas"
 )
@@ -22,14 +20,17 @@ type overlay struct {
 	at    schemas.Path
 	// The patch is either in a file or inline.
 	path, inline string
-	target       any
+	// target is nil when each document names its own object.
+	target *schemas.Target
 }
+
+// overlaidKinds are those of the objects that a plan depends on.
+var overlaidKinds = []string{"HelmRelease", "HelmChart", "OCIRepository", "ConfigMap"}
 
 func (r *repository) addOverlays(owner *object, under schemas.Path) {
 	for _, field := range []string{"patches", "patchesStrategicMerge", "patchesJson6902"} {
 		for i, entry := range owner.list(under.Child(field)...) {
-			o := overlay{owner: owner, at: under.Child(field).Index(i), path: text(entry, "path"), inline: text(entry, "patch")}
-			o.target, _ = schemas.Path{"target"}.In(entry)
+			o := overlay{owner: owner, at: under.Child(field).Index(i), path: text(entry, "path"), inline: text(entry, "patch"), target: targetOf(entry)}
 			if bare := text(entry); strings.Contains(bare, "\n") {
 				o.inline = bare
 			} else if bare != "" {
@@ -39,8 +40,21 @@ func (r *repository) addOverlays(owner *object, under schemas.Path) {
 				o.path = owner.beside(o.path)
 				r.patchFiles[o.path] = true
 			}
-			r.overlays = append(r.overlays, o)
+			if o.target == nil || slices.ContainsFunc(overlaidKinds, func(kind string) bool { return kustomize.Matches(o.target.Kind, kind) }) {
+				r.overlays = append(r.overlays, o)
+			}
 		}
+	}
+}
+
+func targetOf(entry any) *schemas.Target {
+	target, given := schemas.Path{"target"}.In(entry)
+	if !given {
+		return nil
+	}
+	return &schemas.Target{
+		Kind: text(target, "kind"), Name: text(target, "name"),
+		LabelSelector: text(target, "labelSelector"), AnnotationSelector: text(target, "annotationSelector"),
 	}
 }
 
@@ -59,152 +73,66 @@ func withoutChart(release patchers.Object) patchers.Object {
 	return release
 }
 
-func (r *repository) warnOfOverlays(releases []*release) {
-	releases = slices.DeleteFunc(slices.Clone(releases), func(r *release) bool { return len(r.Written) == 0 || r.clusterMode() })
-	if len(releases) == 0 {
-		return
-	}
-	for _, o := range r.overlays {
-		for _, patch := range r.patchesOf(o) {
-			for _, release := range releases {
-				if !o.selects(patch, release.object) {
-					continue
-				}
-				if replaced := release.replacedBy(patch); len(replaced) > 0 && r.builds(o.owner, release.object.file.Path) {
-					release.warnOfOverlay(o.owner, o.at, strings.Join(replaced, ", "))
-				}
-			}
-		}
-	}
-	for _, release := range releases {
-		r.warnOfGenerators(release)
-	}
-}
-
-func (r *release) clusterMode() bool {
-	return r.object.text("metadata", "labels", schemas.EnabledLabel) == "true"
-}
-
-func (r *release) warnOfOverlay(owner *object, at schemas.Path, what string) {
-	r.Report.Findings = append(r.Report.Findings, owner.finding(at, schemas.CodeOverlayOverrides.Finding(
-		"this overlay replaces %s, which the patch of %s depends on; move the change to the base, or use cluster mode", what, r.object.file.Path)))
-}
-
-// warnOfGenerators looks for an overlay that generates a patched ConfigMap anew.
-func (r *repository) warnOfGenerators(release *release) {
-	record := text(release.Release, "metadata", "annotations", schemas.ManagedAnnotation)
-	for i, entry := range release.object.list("spec", "valuesFrom") {
-		name, key := text(entry, "name"), schemas.ValuesReference{ValuesKey: text(entry, "valuesKey")}.Key()
-		used := release.sources[i]
-		if used == nil || !strings.Contains(record, "ConfigMap/"+name+"/"+key) {
-			continue
-		}
-		for _, g := range r.generated[[2]string{"ConfigMap", name}] {
-			source, behavior := g.source(key), text(g.entry, "behavior")
-			if source != "" && source != used.path() && (behavior == "merge" || behavior == "replace") && r.builds(g.kustomization, release.object.file.Path) {
-				release.warnOfOverlay(g.kustomization, g.at, key+" of ConfigMap "+name)
-			}
-		}
-	}
-}
-
-// patchesOf parses an overlay that may concern a HelmRelease.
-func (r *repository) patchesOf(o overlay) []any {
-	data, kind := []byte(o.inline), text(o.target, "kind")
-	if kind != "" && !wholeMatch(kind, "HelmRelease") {
-		return nil
-	}
+// documentsOf has none for a patch that is broken: kustomize will say so itself.
+func (r *repository) documentsOf(o overlay) []*yamldoc.Document {
+	data := []byte(o.inline)
 	if o.path != "" {
 		data, _ = r.read(o.path)
 	}
-	if o.target == nil && !holdsAny(data, "HelmRelease") {
+	if o.target == nil && !holdsAny(data, overlaidKinds...) {
 		return nil
 	}
 	parsed, err := yamldoc.Parse(data)
-	if err != nil { // kustomize will say so itself
+	if err != nil {
 		return nil
 	}
-	var patches []any
-	for _, document := range parsed.Documents {
-		patches = append(patches, document.Value)
-	}
-	return patches
+	return parsed.Documents
 }
 
-func (o overlay) selects(patch any, release *object) bool {
-	if o.target == nil {
-		return text(patch, "kind") == "HelmRelease" && text(patch, "metadata", "name") == release.name()
+// apply returns the object as the overlay's documents leave it.
+func (o overlay) apply(documents []*yamldoc.Document, object patchers.Object) patchers.Object {
+	if o.target != nil && !kustomize.Selects(*o.target, object) {
+		return object
 	}
-	name := text(o.target, "name")
-	return name == "" || wholeMatch(name, release.name())
-}
-
-func wholeMatch(pattern, name string) bool {
-	if pattern == regexp.QuoteMeta(pattern) {
-		return pattern == name
-	}
-	matched, _ := regexp.MatchString("^(?:"+pattern+")$", name)
-	return matched
-}
-
-// replacedBy lists the fields of the plan that a patch sets whole.
-func (r *release) replacedBy(patch any) []string {
-	fields := []schemas.Path{{"spec", "chart", "spec", "version"}}
-	for _, key := range r.Written {
-		fields = append(fields, schemas.Path{"spec", "values"}.Child(values.Key(key)...))
-	}
-	if len(r.Report.PostRenderers) > 0 {
-		fields = append(fields, schemas.Path{"spec", "postRenderers"})
-	}
-	var replaced []string
-	for _, field := range fields {
-		if replaces(patch, field) {
-			replaced = append(replaced, field.String())
+	for _, document := range documents {
+		patch := document.Value
+		if o.target != nil || text(patch, "kind") == text(object, "kind") && text(patch, "metadata", "name") == text(object, "metadata", "name") {
+			if patched, err := kustomize.Patch(object, patch); err == nil {
+				return patched
+			}
+			break
 		}
 	}
-	return replaced
+	return object
 }
 
-func replaces(patch any, field schemas.Path) bool {
-	if operations, isJSONPatch := patch.([]any); isJSONPatch {
-		pointer := "/" + strings.Join(field, "/") + "/"
-		return slices.ContainsFunc(operations, func(operation any) bool {
-			return text(operation, "op") != "test" && strings.HasPrefix(pointer, text(operation, "path")+"/")
-		})
-	}
-	for _, step := range field {
-		fields, isMap := patch.(patchers.Object)
-		if !isMap {
-			return patch != nil
-		}
-		var set bool
-		if patch, set = fields[step]; !set {
-			return false
-		}
-	}
-	return true
+// appliesAnywhere marks a Component or a Flux Kustomization, of which the files
+// do not say what they take in.
+func appliesAnywhere(kustomization *object) bool {
+	return kustomization.kind() == "Component" || kustomization.inGroup(kustomizeGroup)
 }
 
-// builds says whether a kustomization takes in the file. A Component or a Flux
-// Kustomization may be applied to anything.
+// builds says whether a kustomization may take in the file.
 func (r *repository) builds(kustomization *object, name string) bool {
-	if kustomization.kind() == "Component" || kustomization.inGroup(kustomizeGroup) {
+	if appliesAnywhere(kustomization) {
 		return true
 	}
-	name = path.Clean(name)
+	if r.built[kustomization] == nil {
+		r.built[kustomization] = r.includedBy(kustomization)
+	}
+	return r.built[kustomization][path.Clean(name)]
+}
+
+func (r *repository) includedBy(kustomization *object) map[string]bool {
 	seen := map[string]bool{}
 	for queue := []*object{kustomization}; len(queue) > 0; queue = queue[1:] {
 		for _, resource := range slices.Concat(queue[0].list("resources"), queue[0].list("bases"), queue[0].list("components")) {
-			included := queue[0].beside(text(resource))
-			if included == name {
-				return true
-			}
-			if !seen[included] {
+			if included := queue[0].beside(text(resource)); !seen[included] {
 				queue, seen[included] = append(queue, r.kustomizationIn(included)...), true
 			}
 		}
 	}
-	return false
+	return seen
 }
 
 func (r *repository) kustomizationIn(folder string) []*object {

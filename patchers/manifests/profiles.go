@@ -66,7 +66,7 @@ func findProfile(profiles []*schemas.PatchProfile, name string) *schemas.PatchPr
 }
 
 // FindProfile looks NAME or NAME@DIGEST up among the profiles, then the built-in
-// ones. Its error wraps ErrUnknownProfile, and lists the choices.
+// ones. Its error lists the choices.
 func FindProfile(profiles []*schemas.PatchProfile, name string) (*schemas.PatchProfile, error) {
 	if profile := findProfile(profiles, name); profile != nil {
 		return profile, nil
@@ -76,7 +76,7 @@ func FindProfile(profiles []*schemas.PatchProfile, name string) (*schemas.PatchP
 		names = append(names, profile.Name)
 	}
 	slices.Sort(names)
-	return nil, fmt.Errorf("%w %.200q; use one of %s, or supply its document", ErrUnknownProfile, name, strings.Join(slices.Compact(names), ", "))
+	return nil, fmt.Errorf("unknown profile %.200q; use one of %s, or supply its document", name, strings.Join(slices.Compact(names), ", "))
 }
 
 func (r *repository) knowsProfile() error {

@@ -21,12 +21,7 @@ type datum struct {
 // closeness counts what two paths share. A repository often holds one name once
 // for each cluster, and the nearest is the one that a release means.
 func closeness(a, b string) int {
-	shared := 0
-	for i := 0; i < len(a) && i < len(b) && a[i] == b[i]; i++ {
-		if a[i] == '/' {
-			shared++
-		}
-	}
+	shared := strings.Count(sharedFolder(a, b), "/")
 	if a == b {
 		return 2*shared + 2
 	}
@@ -35,6 +30,35 @@ func closeness(a, b string) int {
 		return 2*shared + 1
 	}
 	return 2 * shared
+}
+
+// sharedFolder is the deepest that holds both paths, with its last slash.
+func sharedFolder(a, b string) string {
+	end := 0
+	for i := 0; i < len(a) && i < len(b) && a[i] == b[i]; i++ {
+		if a[i] == '/' {
+			end = i + 1
+		}
+	}
+	return a[:end]
+}
+
+func (r *repository) findHomes() {
+	for _, release := range r.releases {
+		for i, c := range release.file.Path {
+			if c == '/' && !r.isOverlay(release) {
+				r.homes[[2]string{release.name(), release.file.Path[:i]}] = true
+			}
+		}
+	}
+}
+
+// isAnothers says whether the path is in a side branch that has its own release
+// of that name, and so belongs to another cluster.
+func (r *repository) isAnothers(release *object, path string) bool {
+	shared := sharedFolder(release.file.Path, path)
+	branch, _, below := strings.Cut(path[len(shared):], "/")
+	return below && r.homes[[2]string{release.name(), shared + branch}]
 }
 
 // nearest returns the candidates in the namespace that are closest to the
@@ -97,8 +121,18 @@ func (r *repository) resolve(release *object, entry any) (*datum, patchers.Refer
 		candidates = append(candidates, g)
 	}
 	found := nearest(release, release.namespace(), candidates, provider.place)
-	if len(found) != 1 {
+	var paths []string
+	for _, candidate := range found[:min(len(found), 3)] {
+		path, _ := candidate.place()
+		paths = append(paths, path)
+	}
+	switch {
+	case len(found) == 0:
 		return nil, patchers.Reference{}
+	case len(found) > 1:
+		return nil, patchers.Reference{Obstacle: "is defined more than once, as in " + strings.Join(paths, " and ") + "; pass only this release's"}
+	case r.isAnothers(release, paths[0]):
+		return nil, patchers.Reference{Obstacle: "the one in " + paths[0] + " is another release's; pass the file that holds this one's"}
 	}
 	return found[0].provide(r, schemas.ValuesReference{ValuesKey: text(entry, "valuesKey")}.Key())
 }

@@ -1,7 +1,6 @@
 package manifests
 
 import (
-	"maps"
 	"strings"
 	"testing"
 
@@ -22,7 +21,8 @@ func TestEachClusterUsesItsOwnConfigMap(t *testing.T) {
 }
 
 func TestRivalConfigMapsAreNotGuessedAt(t *testing.T) {
-	ruleCase{text: usesMore, others: tree{"a/c.yaml": configMap("more", "a: 1"), "b/c.yaml": configMap("more", "a: 2")}, code: schemas.CodeValuesFromUnresolved}.run(t)
+	ruleCase{text: usesMore, others: tree{"a/c.yaml": configMap("more", "a: 1"), "b/c.yaml": configMap("more", "a: 2")},
+		code: schemas.CodeValuesFromUnresolved, says: "as in a/c.yaml and b/c.yaml"}.run(t)
 }
 
 func TestASharedConfigMapChangesOnlyIfAllAgree(t *testing.T) {
@@ -47,29 +47,31 @@ func TestAGeneratorsFileIsPatchedWhereItIs(t *testing.T) {
 	}
 }
 
-func TestOverlays(t *testing.T) {
-	overlay := func(patches string) tree {
-		return tree{"kustomization.yaml": "resources: [release.yaml]\n", "prod/kustomization.yaml": "resources: [..]\npatches:\n" + patches}
+func TestAnotherClustersConfigMapIsNotTaken(t *testing.T) {
+	files := tree{"a/release.yaml": usesMore, "a/c.yaml": configMap("more", "features: legacy=true"), "b/release.yaml": usesMore}
+	after, report := files.patch(t, Request{})
+	finding, _ := findingOf(report, schemas.CodeValuesFromUnresolved)
+	if !strings.Contains(finding.Message, "a/c.yaml is another release's") || after["b/release.yaml"] != usesMore || !strings.Contains(after["a/c.yaml"], off) {
+		t.Errorf("got %v and:\n%s", findings(report), after)
 	}
-	inFile := overlay("  - path: patch.yaml\n")
-	inFile["prod/patch.yaml"] = releaseText("rancher", "2.13.3", inline("extraEnv: [{name: A, value: b}]"))
-	unrelated := maps.Clone(inFile)
-	unrelated["prod/kustomization.yaml"] = "resources: [../other]\npatches: [{path: patch.yaml}]\n"
-	jsonPatch := func(path string) tree {
-		return overlay("  - target: {kind: HelmRelease}\n    patch: '[{op: add, path: /spec/values/" + path + ", value: []}]'\n")
+}
+
+func TestEditsAreFollowedWhenValuesMove(t *testing.T) {
+	original := tree{"release.yaml": usesMore, "c.yaml": configMap("more", "features: legacy=true\nextraTolerations: ["+edge+"]")}
+	patched, _ := original.patch(t, Request{Options: patchers.Options{Profile: profileOf(t, tolerant)}})
+	renamed := tree{}
+	for name, text := range patched {
+		renamed[name] = strings.ReplaceAll(text, "name: more", "name: renamed")
 	}
-	runCases(t, []ruleCase{
-		{name: "a merge patch sets the list", others: inFile, code: schemas.CodeOverlayOverrides, says: "spec.values.extraEnv", line: 3},
-		{name: "it is another base's", others: unrelated, not: schemas.CodeOverlayOverrides},
-		{name: "a JSON patch sets the list", others: jsonPatch("extraEnv"), code: schemas.CodeOverlayOverrides},
-		{name: "a JSON patch appends", others: jsonPatch("extraEnv/-"), not: schemas.CodeOverlayOverrides},
-		{name: "a generator replaces the file", text: usesMore, code: schemas.CodeOverlayOverrides, says: "ConfigMap more", others: tree{
-			"kustomization.yaml": "resources: [release.yaml]\nconfigMapGenerator: [{name: more, files: [values.yaml]}]\n", "values.yaml": "features: legacy=true\n",
-			"prod/kustomization.yaml": "resources: [..]\nconfigMapGenerator: [{name: more, behavior: replace, files: [values.yaml]}]\n", "prod/values.yaml": "a: b\n",
-		}},
-	})
-	if after, _ := (ruleCase{others: inFile}).run(t); after["prod/patch.yaml"] != inFile["prod/patch.yaml"] {
-		t.Errorf("the overlay was patched as a release:\n%s", after["prod/patch.yaml"])
+	if after, _ := renamed.patch(t, Request{ProfileName: "default"}); strings.Contains(asJSON(after), "dedicated") {
+		t.Errorf("the first profile's toleration stays:\n%s", after)
+	}
+
+	inlined, _ := tree{"release.yaml": releaseText("rancher", "2.10.6", inline("features: legacy=true"))}.patch(t, Request{})
+	head, _, _ := strings.Cut(inlined["release.yaml"], "  values:")
+	moved := tree{"release.yaml": head + "  valuesFrom: [{kind: ConfigMap, name: more}]\n", "c.yaml": configMap("more", "features: legacy=true,"+off)}
+	if after, _ := moved.patch(t, Request{Options: patchers.Options{Remove: true}}); after["c.yaml"] != configMap("more", "features: legacy=true") {
+		t.Errorf("the flag stays:\n%s", after)
 	}
 }
 
@@ -85,7 +87,8 @@ func TestWhatIsNoManifestIsPassedOver(t *testing.T) {
 }
 
 func TestABrokenReleaseInAFolderIsAnError(t *testing.T) {
-	_, err := Patch(Request{Files: []File{{Path: "a.yaml", Data: []byte(releaseText("rancher", "2.13.3", "values:\n\ta: 1")), Found: true}}})
+	broken := releaseText("rancher", "2.13.3", "values:\n\ta: \"{{ not a template }}\"")
+	_, err := Patch(Request{Files: []File{{Path: "a.yaml", Data: []byte(broken), Found: true}}})
 	if err == nil || !strings.HasPrefix(err.Error(), "a.yaml:10: not valid YAML") {
 		t.Errorf("got %v", err)
 	}
@@ -101,6 +104,42 @@ func TestRedactedDiff(t *testing.T) {
 	if strings.Count(exact, "canary") != 2 || strings.Contains(redacted, "canary") || !strings.Contains(redacted, "+    features: "+off) {
 		t.Errorf("exact:\n%s\nredacted:\n%s", exact, redacted)
 	}
+}
+
+func TestNoCopyOfAPasswordIsShown(t *testing.T) {
+	for name, values := range map[string]string{
+		"an alias":             "bootstrapPassword: &password canary\nother: *password",
+		"a Secret":             "extraObjects: [{kind: Secret, stringData: {a: canary}}]",
+		"a Secret in a string": "extraObjects: [\"{kind: Secret, stringData: {a: canary}}\"]",
+		"a variable":           "extraEnv: [{name: CATTLE_BOOTSTRAP_PASSWORD, value: canary}]",
+	} {
+		result, err := Patch(Request{Files: []File{{Path: "a.yaml", Data: []byte(releaseText("rancher", "2.13.3", inline(values)))}}})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if shown := asJSON(result.Report) + result.Changes[0].RedactedDiff(); strings.Contains(shown, "canary") || !strings.Contains(shown, "+    features") {
+			t.Errorf("%s:\n%s", name, shown)
+		}
+	}
+}
+
+func TestRemoveSaysWhatItLeaves(t *testing.T) {
+	remove := patchers.Options{Remove: true}
+	patched, _ := ruleCase{profile: tolerant}.run(t)
+	runCases(t, []ruleCase{
+		{name: "an emptied list", text: patched["release.yaml"], options: remove, code: schemas.CodeListEmptied, says: "fleet.tolerations is now []"},
+		{name: "no record", options: remove, code: schemas.CodeOptionIgnored, says: "nothing is taken back", unchanged: true},
+	})
+}
+
+func TestOptionsThatReachTooFarAreReported(t *testing.T) {
+	patched, _ := ruleCase{}.run(t)
+	runCases(t, []ruleCase{
+		{name: "another profile", text: patched["release.yaml"], profile: tolerant, code: schemas.CodeProfileChanged, says: "from profile default to test"},
+		{name: "another version", version: "2.9.12", options: patchers.Options{ChartVersion: "2.13.3"}, code: schemas.CodeChartMismatch, says: "the release is 2.9.12"},
+		{name: "a masked list", spec: "valuesFrom: [{kind: Secret, name: s}]", others: tree{"s.yaml": secret("s", "extraEnv: [{name: A, value: canary}]")},
+			options: patchers.Options{IgnoreValuesFrom: true}, code: schemas.CodeValueIgnored, says: "in extraEnv is masked"},
+	})
 }
 
 func TestValuesFileKeepsItsRecordInComments(t *testing.T) {

@@ -186,7 +186,9 @@ func TestMarks(t *testing.T) {
 }
 
 func TestLayers(t *testing.T) {
-	from := func(kind, more string) string { return "valuesFrom:\n  - {kind: " + kind + ", name: more" + more + "}\n" }
+	from := func(kind, more string) string {
+		return "valuesFrom:\n  - {kind: " + kind + ", name: more" + more + "}\n"
+	}
 	ignore := patchers.Options{IgnoreValuesFrom: true}
 	runCases(t, []ruleCase{
 		{name: "a Secret sets the key", spec: from("Secret", ""), others: tree{"s.yaml": secret("more", "extraEnv: [{name: A, value: canary}]")}, code: schemas.CodeValuesFromUnresolved, line: 10},

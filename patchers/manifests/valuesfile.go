@@ -21,7 +21,7 @@ var markComment = regexp.MustCompile(`(?m)^(\x{FEFF}?)# (farrier\.io/(?:profile|
 // PatchValues is Patch for files that each hold the plain values of the chart.
 func PatchValues(chart string, request Request) (Result, error) {
 	if catalog.Find(chart) == nil {
-		return Result{}, fmt.Errorf("no rules for the values of %q; use rancher, fleet or fleet-agent", chart)
+		return Result{}, fmt.Errorf("no rules for the values of %q; use one of %s", chart, strings.Join(patchers.Charts(), ", "))
 	}
 	if request.ProfileName != "" {
 		var err error
@@ -48,8 +48,9 @@ func patchValues(chart string, file File, request Request) (schemas.ReleaseRepor
 	if err != nil {
 		return schemas.ReleaseReport{}, nil, err
 	}
-	if parsed.Tree["kind"] == "HelmRelease" {
-		return schemas.ReleaseReport{}, nil, &yamldoc.Error{Line: parsed.Line(schemas.Path{"kind"}), Problem: "this is a HelmRelease, not a values file; leave out --values"}
+	if kind := text(parsed.Tree, "kind"); kind != "" && parsed.Tree["apiVersion"] != nil {
+		problem := fmt.Sprintf("this is a %.60s, not a values file; leave out --values", kind)
+		return schemas.ReleaseReport{}, nil, &yamldoc.Error{Line: parsed.Line(schemas.Path{"kind"}), Problem: problem}
 	}
 	plan := patchers.Decide(patchers.Input{
 		Release: releaseFor(chart, file.Data, parsed.Tree), ValuesFile: true, Profiles: request.Profiles, Options: request.Options,

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"reflect"
 	"regexp"
+	"strings"
 
 	"github.com/farrier-io/farrier/patchers"
 	"github.com/farrier-io/farrier/patchers/internal/budget"
@@ -44,7 +45,7 @@ func Run(stream []byte, profile *schemas.PatchProfile, options Options) ([]byte,
 	report := schemas.Report{Releases: []schemas.ReleaseReport{}, Findings: []schemas.Finding{}}
 	choices := patchers.Options{Profile: profile, ChartVersion: options.ChartVersion}
 	if options.Chart != "" && catalog.Find(options.Chart) == nil {
-		return nil, report, fmt.Errorf("no rules for the chart %.80q; use rancher, fleet or fleet-agent", options.Chart)
+		return nil, report, fmt.Errorf("no rules for the chart %.80q; use one of %s", options.Chart, strings.Join(patchers.Charts(), ", "))
 	}
 	pieces, objects, err := split(stream, spender(stream, profile, options.MaxMemory))
 	if err := errors.Join(err, choices.Validate()); err != nil {

@@ -119,7 +119,14 @@ func TestTheRenderIsTheTruth(t *testing.T) {
 
 	older := check(1, release, "--chart-version", "2.9.3")
 	mustHold(t, messages(older, schemas.CodeChartMismatch), "is 2.13.3 and the release is 2.9.3")
-	mustHold(t, messages(older, schemas.CodeCatalogMismatch), "rancher has other tolerations")
+	mustLack(t, messages(older, schemas.CodeCatalogMismatch), "differs")
+	mustHold(t, messages(check(1, read(t, example("fleet.yaml"))), schemas.CodeOptionIgnored), `no release uses the chart "rancher"`)
+
+	appending := release + "  postRenderers: [{kustomize: {patches: [{target: {kind: Deployment}, patch: " +
+		"'- {op: add, path: /spec/template/spec/containers/0/env/-, value: {name: CATTLE_FEATURES, value: a=true}}'}]}}]\n"
+	twice := check(1, patched(t, appending))
+	mustHold(t, messages(twice, schemas.CodeFeaturesInvalid), "is rendered with CATTLE_FEATURES twice")
+	mustHold(t, messages(twice, schemas.CodePatchOverrides), "this patch sets CATTLE_FEATURES")
 
 	mustHold(t, messages(check(1, release+"    replicas: 0\n"), schemas.CodeSchemaInvalid), "by the chart's schema, replicas is too small")
 	check(0, patched(t, release+"    replicas: ${REPLICAS:-3}\n"))
@@ -127,6 +134,19 @@ func TestTheRenderIsTheTruth(t *testing.T) {
 	said := messages(check(1, release+"    bootstrapPassword: bad-canary\n"), schemas.CodeRenderFailed)
 	mustHold(t, said, "withheld")
 	mustLack(t, said, "canary")
+}
+
+func TestCheckSaysWhatAdmissionAndItCannotRead(t *testing.T) {
+	fleet := read(t, example("fleet.yaml"))
+	check := func(exit int, release string, code schemas.Code) string {
+		return messages(report(t, exit, run(t, 0, "", release, "patch", "-").Stdout, "check", "-", "--taint", taint, "--admission"), code)
+	}
+	mustHold(t, check(1, fleet+"  kubeConfig: {secretRef: {name: other}}\n", schemas.CodeUnschedulable), "gitrepo-job would stay Pending")
+	elsewhere := strings.Replace(fleet, "cattle-fleet-system", "apps", 1) + "  targetNamespace: cattle-fleet-system\n"
+	mustHold(t, check(0, elsewhere, schemas.CodeMayNotSchedule), "only if apps is one of its release namespaces")
+	mustHold(t, check(1, strings.Replace(fleet, "key: dedicated", "key: ${KEY}", 1), schemas.CodeUnschedulable), "unless by a ${...} variable")
+	bare, _, _ := strings.Cut(fleet, "  values:")
+	mustHold(t, check(1, bare+"  valuesFrom: [{kind: Secret, name: s}]\n", schemas.CodeUnschedulable), "unless by Secret/s/values.yaml")
 }
 
 func TestRenderingIsConfined(t *testing.T) {

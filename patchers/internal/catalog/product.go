@@ -154,8 +154,11 @@ func (v Version) Packaged() bool {
 	return v.Major >= 100
 }
 
-// Accepts says whether that version knows the feature flag.
-func (p *Product) Accepts(feature string, v Version) bool {
-	versions, known := p.Features[feature]
-	return known && versions.Admits(v)
+// Numbers says whether v could be one of the product's versions, known or not,
+// and not another product's.
+func (p *Product) Numbers(v Version) bool {
+	if v.Packaged() {
+		return p.Bundle == nil
+	}
+	return v.Major >= p.Oldest().Major && v.Major <= p.Newest().Major+1
 }

@@ -9,6 +9,9 @@ import (
 	"github.com/farrier-io/farrier/schemas"
 )
 
+// Env is the variable that holds the string.
+const Env = "CATTLE_FEATURES"
+
 // Flag is one item. Value is empty for an item without "=".
 type Flag struct {
 	Name, Value string
@@ -69,14 +72,13 @@ func (f Flag) Variable() bool {
 	return schemas.HasVariable(f.Name) || schemas.HasVariable(f.Value)
 }
 
-// Has says whether the list names the flag.
-func (l List) Has(name string) bool {
+func (l List) has(name string) bool {
 	return slices.ContainsFunc(l, func(f Flag) bool { return f.Name == name })
 }
 
 // Then is the list followed by the other's flags that it does not name.
 func (l List) Then(other List) List {
-	return slices.Concat(l, slices.DeleteFunc(slices.Clone(other), func(f Flag) bool { return l.Has(f.Name) }))
+	return slices.Concat(l, slices.DeleteFunc(slices.Clone(other), func(f Flag) bool { return l.has(f.Name) }))
 }
 
 // With flips a flag in place, or appends it where it is absent or a variable

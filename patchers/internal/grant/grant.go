@@ -64,7 +64,8 @@ func (g Grant) Adds(w catalog.Workload, own []corev1.Toleration) []corev1.Tolera
 	return all[len(own):]
 }
 
-// same takes an absent operator for Equal.
+// same takes an absent operator for Equal. It leaves tolerationSeconds out: of two
+// that match a taint Kubernetes heeds one, so a second adds nothing.
 func same(a, b corev1.Toleration) bool {
 	return a.Key == b.Key && a.Value == b.Value && a.Effect == b.Effect &&
 		(a.Operator == corev1.TolerationOpExists) == (b.Operator == corev1.TolerationOpExists)

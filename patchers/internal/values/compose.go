@@ -24,8 +24,8 @@ type Layer struct {
 // Stack holds a release's layers in Flux's order. The last is the inline values.
 type Stack []Layer
 
-// ErrTargetPath stands in for the parser's own errors, which quote the data.
-var ErrTargetPath = errors.New("its data cannot be set at its targetPath")
+// errTargetPath stands in for the parser's own errors, which quote the data.
+var errTargetPath = errors.New("its data cannot be set at its targetPath")
 
 // Targeted makes the layer of a reference with a targetPath.
 func Targeted(reference schemas.ValuesReference, text string) (Layer, error) {
@@ -62,7 +62,7 @@ func (l Layer) assign(tree Tree) error {
 		parse, text = strvals.ParseIntoString, strings.Trim(text, `'"`)
 	}
 	if parse(l.Reference.TargetPath+"="+text, tree) != nil {
-		return ErrTargetPath
+		return errTargetPath
 	}
 	return nil
 }

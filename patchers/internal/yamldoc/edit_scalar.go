@@ -79,7 +79,12 @@ func (e *editor) replace(node *yaml.Node, want any, at slot) {
 		head = strings.TrimPrefix(head, " ")
 	}
 	from, to = at.after, max(to, at.after)
-	body += e.commentLines(max(at.column, 0), e.comments(from, to, node))
+	inner := from
+	// A comment beside the key stays beside it.
+	if end := e.lineEnd(from); !at.root && end < to && strings.HasPrefix(strings.TrimSpace(string(e.data[from:end])), "#") {
+		head, inner = head+string(e.data[from:end]), end
+	}
+	body += e.commentLines(max(at.column, 0), e.comments(inner, to, node))
 	if next := e.nextLine(to); at.root && head == "" && e.startsLine(from) && to == e.lineEnd(to) {
 		e.splice(from, next, body)
 	} else {

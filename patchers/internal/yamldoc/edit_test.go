@@ -30,6 +30,7 @@ var editCases = []struct{ name, before, after string }{
 	{"an empty map becomes a list", "a: {} # none\nb: 1\n", "a: # none\n  - x\nb: 1\n"},
 	{"null becomes a map", "a:\nb: 1\n", "a:\n  c: 1\nb: 1\n"},
 	{"a list becomes empty", "a:\n  - x\nb: 1\n", "a: []\nb: 1\n"},
+	{"the comment beside its key stays there", "a: # none\n  - x\nb: 1\n", "a: [] # none\nb: 1\n"},
 	{"a deleted key leaves its comment", "a: 1 # why\nb: 2\n", "# why\nb: 2\n"},
 	{"a hash in a deleted string is no comment", "a: 'x # y'\nb: 2\n", "b: 2\n"},
 	{"an item goes above the comment of the first", "a:\n  # mine\n  - b: 1\n", "a:\n  - c: 2\n  # mine\n  - b: 1\n"},

@@ -40,5 +40,5 @@ func ReadRKE2Taints(path string, stdin io.Reader) ([]corev1.Taint, error) {
 			return nil, fmt.Errorf("%s: %w", path, err)
 		}
 	}
-	return taints, nil
+	return append([]corev1.Taint{}, taints...), nil
 }
