@@ -52,7 +52,7 @@ func (c *Cluster) Examine(q Question) (Diagnosis, error) {
 	}
 	workloads := c.workloads()
 	findings := []schemas.Finding{}
-	if len(workloads) == 0 && len(q.Taints) > 0 {
+	if len(c.objects) == 0 && len(q.Taints) > 0 {
 		findings = append(findings, schemas.CodeOptionIgnored.Finding("there are no pods or workloads to try the taint on; a dump must include them"))
 	}
 	if q.Registered != nil && len(q.Registered) == 0 {

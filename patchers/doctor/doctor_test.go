@@ -93,6 +93,10 @@ func must(t testing.TB, err error) {
 	}
 }
 
+func TestATaintWithNothingToTryItOn(t *testing.T) {
+	run(t, []string{node("n1", "", "")}, map[string]scenario{"only nodes": {taint: "a:NoExecute", want: []string{"warning option-ignored|a dump must include them"}}})
+}
+
 func TestStranded(t *testing.T) {
 	cleanup := workload("CronJob", "name: cleanup, namespace: cattle-fleet-system", "", "app: fleet-job", "serviceAccountName: gitjob")
 	farrier := workload("Deployment", "name: farrier, namespace: f", "", "", tolerant+", containers: [{args: [serve, --pod-admission]}]")
