@@ -1,5 +1,7 @@
 package schemas
 
+import "maps"
+
 // HelmRelease is the part of a Flux HelmRelease that Farrier reads. Flux's own
 // type cannot hold a file whose durations are still ${VARIABLES}.
 type HelmRelease struct {
@@ -110,11 +112,17 @@ type Image struct {
 // faults, it still returns the fields that could be read.
 func DecodeRelease(document map[string]any) (HelmRelease, []Fault) {
 	var release HelmRelease
-	faults := WithoutVariables(decode(ReleaseSchema, document, &release), document)
-	if spec, ok := document["spec"].(map[string]any); ok {
-		// The document's own tree keeps integers that JSON decoding would round.
-		release.Spec.Values, _ = spec["values"].(map[string]any)
+	// The values are taken as they are: they are most of a release, and JSON
+	// decoding would round their integers.
+	rest := document
+	spec, _ := document["spec"].(map[string]any)
+	values, _ := spec["values"].(map[string]any)
+	if values != nil {
+		rest, spec = maps.Clone(document), maps.Clone(spec)
+		rest["spec"], spec["values"] = spec, map[string]any{}
 	}
+	faults := WithoutVariables(decode(ReleaseSchema, rest, &release), document)
+	release.Spec.Values = values
 	if release.Spec.Chart != nil && release.Spec.ChartRef != nil {
 		faults = append(faults, Fault{Path{"spec", "chartRef"}, "cannot go with spec.chart; keep one of them"})
 	}
