@@ -60,6 +60,8 @@ func TestInputPastALimitIsRefused(t *testing.T) {
 	finish(t, s.begin(t, served.HugeSize, ""), "").mustBeProblem(t, 413, "larger than 4 MiB")
 
 	release := example(t, "rancher.yaml")
+	// Each release would look at each profile.
+	s.call(t, 413, "POST /v1/preview", strings.Repeat("---\n"+release+"---\n"+example(t, "infra.yaml"), 1000))
 	s.call(t, 413, "POST /v1/preview", padded(release, maxBody+1))
 	if !s.call(t, 200, "POST /v1/preview", padded(release, maxBody)).release(t).Changed {
 		t.Error("a body at the limit is not patched")

@@ -155,13 +155,15 @@ func (b *Budget) Assign(text string) {
 }
 
 // Apply spends what one release or workload takes under the dearest of the profiles.
+// Looking its pin up may digest every one of them.
 func (b *Budget) Apply(profiles ...*schemas.PatchProfile) {
-	dearest := 0
+	dearest, digested := 0, 0
 	for _, profile := range profiles {
 		if profile != nil {
 			const nodesEach = 7
 			dearest = max(dearest, len(profile.Spec.Features)+len(profile.Spec.Tolerations)*nodesEach*copies)
+			digested += 1 + len(profile.Spec.Features) + len(profile.Spec.Tolerations)
 		}
 	}
-	*b -= Budget(perRelease + dearest*perPlannedNode)
+	*b -= Budget(perRelease + (dearest+digested)*perPlannedNode)
 }
