@@ -1,10 +1,12 @@
 package bench
 
 import (
+	"bufio"
 	"bytes"
 	"cmp"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"os"
 	"os/exec"
@@ -75,11 +77,12 @@ func BenchmarkPreviewWithTolerations(b *testing.B) {
 func previewBesideYq(b *testing.B, profile string, rounds int) (timesYq float64) {
 	const previews, edits = 2000, 40
 	service := served.Start(b, "")
-	preview := previewCall(service.URL + "/v1/preview?profile=" + profile)
+	callers := 4 * runtime.GOMAXPROCS(0)
+	preview := previewCall(b, service.Address, profile, callers)
 	var previewing, editing time.Duration
 	var resident []float64
 	for range rounds {
-		previewing += timeCalls(b, previews, 4*runtime.GOMAXPROCS(0), preview)
+		previewing += timeCalls(b, previews, callers, preview)
 		resident = append(resident, service.Metric(b, "process_resident_memory_bytes")/(1<<20))
 		editing += timeCalls(b, edits, runtime.GOMAXPROCS(0), editOneKeyWithYq)
 	}
@@ -151,17 +154,39 @@ func timeCalls(b *testing.B, calls int64, workers int, call func() error) time.D
 	return time.Since(start)
 }
 
-func previewCall(url string) func() error {
-	client := &http.Client{Timeout: time.Minute, Transport: &http.Transport{MaxIdleConnsPerHost: 1024}}
+// previewCall keeps a connection for each worker. It shares the cores with the
+// service, so it does without http.Client, which costs a fifth of a preview.
+func previewCall(b *testing.B, address, profile string, workers int) func() error {
+	request := fmt.Appendf(nil, "POST /v1/preview?profile=%s HTTP/1.1\r\nHost: %s\r\nContent-Length: %d\r\n\r\n%s",
+		profile, address, len(previewedRelease), previewedRelease)
+	type caller struct {
+		conn    net.Conn
+		answers *bufio.Reader
+		report  bytes.Buffer
+	}
+	idle := make(chan *caller, workers)
+	for range workers {
+		conn, err := net.Dial("tcp", address)
+		if err != nil {
+			b.Fatal(err)
+		}
+		b.Cleanup(func() { conn.Close() })
+		idle <- &caller{conn: conn, answers: bufio.NewReaderSize(conn, 32<<10)}
+	}
 	return func() error {
-		response, err := client.Post(url, "application/yaml", strings.NewReader(previewedRelease))
+		c := <-idle
+		defer func() { idle <- c }()
+		if _, err := c.conn.Write(request); err != nil {
+			return err
+		}
+		response, err := http.ReadResponse(c.answers, nil)
 		if err != nil {
 			return err
 		}
 		defer response.Body.Close()
-		report := make([]byte, max(response.ContentLength, 0))
-		if _, err := io.ReadFull(response.Body, report); err != nil || !bytes.Contains(report, []byte(`"changed":true`)) {
-			return fmt.Errorf("the service answered %s, %s (%w)", response.Status, report, err)
+		c.report.Reset()
+		if _, err := c.report.ReadFrom(response.Body); err != nil || !bytes.Contains(c.report.Bytes(), []byte(`"changed":true`)) {
+			return fmt.Errorf("the service answered %s, %s (%w)", response.Status, &c.report, err)
 		}
 		return nil
 	}

@@ -50,7 +50,7 @@ func open(t *testing.T, serveArgs ...string) *tab {
 	ctx, cancel = chromedp.NewExecAllocator(ctx, append(chromedp.DefaultExecAllocatorOptions[:],
 		chromedp.ExecPath(chromium), chromedp.NoFirstRun, chromedp.Flag("no-sandbox", os.Getuid() == 0),
 		chromedp.Flag("disable-background-networking", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-sync", true),
-		chromedp.Flag("no-proxy-server", true), chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
+		chromedp.Flag("disable-lcd-text", true), chromedp.Flag("no-proxy-server", true), chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
 	)...)
 	t.Cleanup(cancel)
 	p.ctx, cancel = chromedp.NewContext(ctx, chromedp.WithListener(p.watch))
@@ -60,7 +60,7 @@ func open(t *testing.T, serveArgs ...string) *tab {
 			t.Error(fault)
 		}
 	})
-	p.do(chromedp.EmulateViewport(1400, 900), chromedp.Navigate(p.service.URL))
+	p.do(chromedp.EmulateViewport(1400, 1200), chromedp.Navigate(p.service.URL))
 	p.await("#summary", "would change")
 	return p
 }
@@ -160,7 +160,7 @@ func (p *tab) capture(name string) {
 	if dir == "" {
 		return
 	}
-	png, err := chromedp.Run(p.ctx, chromedp.FullScreenshot(100))
+	png, err := chromedp.Run(p.ctx, chromedp.CaptureScreenshot())
 	if err == nil {
 		err = os.WriteFile(filepath.Join(dir, name+".png"), png, 0o644)
 	}
