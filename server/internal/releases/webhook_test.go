@@ -105,7 +105,8 @@ func TestFaultsAreNotAnswers(t *testing.T) {
 }
 
 // Any release is admitted with a patch that applies, is gated exactly when it
-// is opted in, and needs no second patch.
+// is opted in, and needs no second patch. Fuzz with -fuzzminimizetime 5x, or
+// shrinking each new input takes all the time.
 func FuzzAdmit(f *testing.F) {
 	f.Add(optedIn("default", ""), "")
 	f.Add(optedIn("control-plane", `,"values":{"features":"a=b","extraEnv":[{"name":"CATTLE_FEATURES","value":"legacy=true"}]}`), "")
