@@ -10,7 +10,7 @@ import (
 	"github.com/farrier-io/farrier/schemas"
 )
 
-// RememberedAnnotation, on an overlay Secret, lists with commas the keys that
+// RememberedAnnotation is on an overlay Secret. It lists with commas the keys that
 // any plan for its release has written.
 const RememberedAnnotation = schemas.Group + "/remembered"
 

@@ -100,7 +100,7 @@ func TestNothingIsLeftBehind(t *testing.T) {
 		if err := w.patch(t, "asleep", `{"spec": {"interval": "2h"}}`); err == nil {
 			t.Fatal("with the service down, an opted-in release could be changed")
 		}
-		suspended := append(spec, "suspend: true")
+		suspended := append([]string{"suspend: true"}, spec...)
 		w.apply(t, release{name: "asleep", optedOut: true, spec: suspended})
 		w.startReplicas(t)
 		w.expectAsInGit(t, "asleep", suspended)

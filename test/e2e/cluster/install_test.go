@@ -103,7 +103,7 @@ func (w *world) expectNoWrites(t *testing.T, since int) {
 				renewals++
 			case request.ObjectRef.Resource == "secrets" && request.Verb == "get":
 				reads++
-			case !strings.Contains("get list watch", request.Verb):
+			case !slices.Contains([]string{"get", "list", "watch"}, request.Verb):
 				t.Fatalf("at rest, the service asked for %+v", request)
 			}
 		}

@@ -140,7 +140,7 @@ func (w *world) expect(tb testing.TB, name string, want ...string) {
 			got = append(got, upgrade.String())
 		}
 		if got = slices.Compact(got); len(got) < len(want) {
-			return fmt.Errorf("Flux has composed %q; Events: %q", got, w.events(tb, name)) //nolint:staticcheck // A name.
+			return fmt.Errorf("Flux has composed %q; Events: %q", got, w.events(tb, name))
 		}
 		return nil
 	})
