@@ -67,7 +67,7 @@ func (s service) request(t *testing.T, line string, body io.Reader, headers ...s
 
 func (s service) send(t *testing.T, request *http.Request) answer {
 	t.Helper()
-	got, err := readAnswer(http.DefaultClient.Do(request)) //nolint:bodyclose // readAnswer does
+	got, err := readAnswer(http.DefaultClient.Do(request))
 	if err != nil {
 		t.Fatal(err)
 	}

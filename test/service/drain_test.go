@@ -39,7 +39,7 @@ func stopUnderLoad(t *testing.T, s *served.Service, transport *http.Transport) {
 		client := http.Client{Transport: transport.Clone()}
 		group.Go(func() error {
 			for {
-				got, err := readAnswer(client.Post(s.URL+"/v1/preview", "", strings.NewReader(release))) //nolint:bodyclose // readAnswer does
+				got, err := readAnswer(client.Post(s.URL+"/v1/preview", "", strings.NewReader(release)))
 				if errors.Is(err, syscall.ECONNREFUSED) {
 					return nil
 				} else if err != nil || !strings.Contains(got.body, `"changed":true`) {

@@ -41,7 +41,7 @@ func finish(t *testing.T, conn net.Conn, rest string) answer {
 	if _, err := io.WriteString(conn, rest); err != nil {
 		t.Fatal(err)
 	}
-	got, err := readAnswer(http.ReadResponse(bufio.NewReader(conn), nil)) //nolint:bodyclose // readAnswer does
+	got, err := readAnswer(http.ReadResponse(bufio.NewReader(conn), nil))
 	if err != nil {
 		t.Fatal(err)
 	}

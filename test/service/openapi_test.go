@@ -33,7 +33,7 @@ type described struct {
 
 func readContract(t *testing.T, base string) *contract {
 	t.Helper()
-	got, err := readAnswer(http.Get(base + "/openapi.json")) //nolint:bodyclose // readAnswer does
+	got, err := readAnswer(http.Get(base + "/openapi.json"))
 	if err != nil {
 		t.Fatal(err)
 	}

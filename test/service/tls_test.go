@@ -30,7 +30,7 @@ func TestTLS(t *testing.T) {
 	s, trust := startTLS(t)
 	preview := func(url string, config *tls.Config) (answer, error) {
 		client := http.Client{Transport: &http.Transport{TLSClientConfig: config}}
-		return readAnswer(client.Post(url+"/v1/preview", "", strings.NewReader(example(t, "rancher.yaml")))) //nolint:bodyclose // readAnswer does
+		return readAnswer(client.Post(url+"/v1/preview", "", strings.NewReader(example(t, "rancher.yaml"))))
 	}
 	if got, err := preview(s.URL, trust); err != nil || !got.release(t).Changed {
 		t.Errorf("got %v, %v", got, err)

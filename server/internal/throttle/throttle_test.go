@@ -17,7 +17,7 @@ func TestAJobThatRunsAloneHasAllTheMemoryAndKeepsItsTurn(t *testing.T) {
 		job := func(memory int) error {
 			given <- memory
 			time.Sleep(time.Second)
-			return nil
+			return t.Context().Err()
 		}
 		go func() { _ = throttle.Run(t.Context(), job) }()
 		synctest.Wait()
