@@ -38,7 +38,7 @@ conformance: build
 # Go fuzzes one package at a time, and no package has two targets.
 fuzz:
 	grep -rl --include='*_test.go' '^func Fuzz' patchers server | while read -r file; do \
-		go test -run '^$$' -fuzz . -fuzztime $(FUZZTIME) $(TESTFLAGS) "./$$(dirname $$file)" || exit; \
+		go test -run '^$$' -fuzz . -fuzztime $(FUZZTIME) -fuzzminimizetime 5x $(TESTFLAGS) "./$$(dirname $$file)" || exit; \
 	done
 
 bench: build $(KUBE_BIN)/kube-apiserver $(YQ)

@@ -157,7 +157,7 @@ func (p *planner) emptyIfRemembered(list catalog.List) {
 		return
 	}
 	if p.Remove {
-		layer, _, _ := p.recorded(list.Key)
+		layer, _ := p.recorded(list.Key)
 		p.set(layer, values.Key(list.Key), []any{})
 		p.find(atValues, schemas.CodeListEmptied, "%s is now [], or Rancher would keep the old list, and it copies no control-plane taints while that is set; "+
 			"if those pods run on the control plane, list its taints there", list.Key)

@@ -61,7 +61,7 @@ func (p *planner) undo() bool {
 
 // recorded finds a key in the layer where the last plan wrote it, or in the one
 // to which the user has since moved it.
-func (p *planner) recorded(key string) (layer int, value any, found bool) {
+func (p *planner) recorded(key string) (layer int, value any) {
 	layer = p.stack.Inline()
 	if name, elsewhere := p.earlier.In[key]; elsewhere {
 		if i := slices.IndexFunc(p.stack, func(l values.Layer) bool { return referenceName(l.Reference) == name }); i >= 0 && p.editable(i) {
@@ -69,13 +69,13 @@ func (p *planner) recorded(key string) (layer int, value any, found bool) {
 		}
 	}
 	_, gained := p.earlier.Set[key]
-	if _, found = values.Get(p.given[layer].Tree, values.Key(key)); !found && gained {
+	if _, found := values.Get(p.given[layer].Tree, values.Key(key)); !found && gained {
 		if owner := p.given.Owner(p.present, values.Key(key)); owner != values.Nobody && p.editable(owner) && p.stack[owner].Reference.TargetPath == "" {
 			layer = owner
 		}
 	}
-	value, found = values.Get(p.stack[layer].Tree, values.Key(key))
-	return layer, value, found
+	value, _ = values.Get(p.stack[layer].Tree, values.Key(key))
+	return layer, value
 }
 
 func (p *planner) editable(layer int) bool {
@@ -84,7 +84,7 @@ func (p *planner) editable(layer int) bool {
 
 // undoItems takes the recorded items out of a list.
 func (p *planner) undoItems(key string, id func(any) string) {
-	layer, value, _ := p.recorded(key)
+	layer, value := p.recorded(key)
 	items, isList := value.([]any)
 	if _, set := p.earlier.Set[key]; !set || !isList {
 		return
@@ -130,7 +130,7 @@ func (p *planner) revertFlags(key, present string, original flags.List) (reverte
 }
 
 func (p *planner) undoFeatures() {
-	layer, value, _ := p.recorded(featuresKey)
+	layer, value := p.recorded(featuresKey)
 	present, isString := value.(string)
 	if _, set := p.earlier.Set[featuresKey]; !set || !isString {
 		return
@@ -148,7 +148,7 @@ func (p *planner) undoFeatures() {
 }
 
 func (p *planner) undoEnv() {
-	layer, value, _ := p.recorded(envKey)
+	layer, value := p.recorded(envKey)
 	entries, _ := value.([]any)
 	entries = slices.Clone(entries)
 	changed := false
@@ -177,7 +177,7 @@ func (p *planner) undoEnvFeatures(entry any) any {
 	if !pristine || !replaced {
 		return withEnvValue(entry, reverted.String())
 	}
-	if layer, present, _ := p.recorded(featuresKey); merged != "" && values.IsEmpty(present) {
+	if layer, present := p.recorded(featuresKey); merged != "" && values.IsEmpty(present) {
 		p.set(layer, schemas.Path{featuresKey}, merged)
 	}
 	return was

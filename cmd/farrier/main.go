@@ -19,6 +19,10 @@ const (
 	exitUsage    = 2
 )
 
+// heapFloor spaces out garbage collections where the heap is so small that one would
+// run every few dozen releases. Raising GOGC would also multiply a large input's peak.
+const heapFloor = 16 << 20
+
 func main() {
 	// Helm logs through the standard logger, and its lines can quote values.
 	log.SetOutput(io.Discard)

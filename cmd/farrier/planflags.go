@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"runtime"
 
 	"github.com/spf13/cobra"
 
@@ -34,6 +35,7 @@ func (f *planFlags) register(cmd *cobra.Command) {
 // run gathers what the flags and paths name, and plans it. Faulty profiles
 // become the result's findings.
 func (f *planFlags) run(cmd *cobra.Command, paths []string, plan func(manifests.Request) (manifests.Result, error)) (*input.Set, manifests.Result, error) {
+	defer runtime.KeepAlive(new([heapFloor]byte))
 	request, err := f.request(cmd)
 	var faults invalidProfiles
 	if errors.As(err, &faults) {

@@ -26,11 +26,6 @@ import (
 	"github.com/farrier-io/farrier/server/cluster"
 )
 
-// heapFloor spaces out garbage collections. Without a cluster's caches the heap is so
-// small that one would run every few dozen previews. Raising GOGC instead would
-// also multiply the peak of a large request.
-const heapFloor = 16 << 20
-
 type serveCommand struct {
 	listen          string
 	profiles        []string

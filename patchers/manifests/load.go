@@ -84,7 +84,9 @@ func load(request Request) (*repository, error) {
 
 	wanted := r.findReleases()
 	// A patch in a kustomization may add a reference of any name.
-	anyName := slices.ContainsFunc(r.files, func(f *file) bool { return isKustomization(f.Path) && holdsAny(f.Data, "valuesFrom") && holdsAny(f.Data, "patch") })
+	anyName := slices.ContainsFunc(r.files, func(f *file) bool {
+		return isKustomization(f.Path) && holdsAny(f.Data, "valuesFrom") && holdsAny(f.Data, "patch")
+	})
 	_ = r.parseWhere(func(f *file) bool {
 		return holdsAny(f.Data, "ConfigMap", "Secret", sourceGroup) && (anyName || mayName(f.Data, wanted))
 	})

@@ -1,16 +1,10 @@
 package bench
 
 import (
-	"bytes"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"slices"
-	"strings"
-	"syscall"
 	"testing"
-	"time"
 
 	"github.com/farrier-io/farrier/test/internal/binary"
 )
@@ -95,31 +89,6 @@ func repository(b *testing.B, n int) (dir string, files []string) {
 	return dir, files
 }
 
-// cost is the median time and the peak memory of a command's runs.
-type cost struct {
-	times []time.Duration
-	mib   float64
-}
-
-func (c *cost) milliseconds() float64 {
-	return float64(slices.Sorted(slices.Values(c.times))[len(c.times)/2].Microseconds()) / 1000
-}
-
-// measure runs a command, whose output must hold the mark that many times.
-func (c *cost) measure(b *testing.B, dir, mark string, count int, command ...string) {
-	b.Helper()
-	var stdout, stderr bytes.Buffer
-	cmd := exec.Command(command[0], command[1:]...)
-	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, &stdout, &stderr
-	start := time.Now()
-	err := cmd.Run()
-	c.times = append(c.times, time.Since(start))
-	if got := strings.Count(stdout.String(), mark); err != nil || got != count {
-		b.Fatalf("%s: %v; %q is there %d times, want %d\n%.500s", command[0], err, mark, got, count, &stderr)
-	}
-	c.mib = max(c.mib, float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)/1024) // Linux counts KiB
-}
-
 // BenchmarkRepository runs patch beside one yq process that edits the same files.
 func BenchmarkRepository(b *testing.B) {
 	const size = 5000
@@ -129,9 +98,9 @@ func BenchmarkRepository(b *testing.B) {
 	yq := append([]string{os.Getenv("YQ"), `.metadata.labels.edited = "yes"`}, files...)
 	var ours, tenfold, peer cost
 	for b.Loop() {
-		ours.measure(b, small, "\n+++ b/", size/50, patch...)
-		tenfold.measure(b, large, "\n+++ b/", 10*size/50, patch...)
-		peer.measure(b, small, "edited:", size, yq...)
+		ours.measure(b, small, 0, "\n+++ b/", size/50, patch...)
+		tenfold.measure(b, large, 0, "\n+++ b/", 10*size/50, patch...)
+		peer.measure(b, small, 0, "edited:", size, yq...)
 	}
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(ours.milliseconds(), "farrier-ms")
@@ -140,4 +109,8 @@ func BenchmarkRepository(b *testing.B) {
 	b.ReportMetric(ours.mib, "MiB")
 	b.ReportMetric(tenfold.milliseconds()/ours.milliseconds(), "x-time-at-10x")
 	b.ReportMetric(tenfold.mib, "MiB-at-10x")
+	if ratio := peer.milliseconds() / ours.milliseconds(); ratio < 10 || ours.mib >= 150 || tenfold.milliseconds() > 12*ours.milliseconds() {
+		b.Errorf("%.1f times yq's speed, %.0f MiB and %.1f times the time; want at least 10, under 150 and at most 12",
+			ratio, ours.mib, tenfold.milliseconds()/ours.milliseconds())
+	}
 }

@@ -10,9 +10,9 @@ import (
 
 const tolerationsByHand = "    extraTolerations: [{key: dedicated, value: infra, effect: NoSchedule}]\n"
 
-func patched(t *testing.T, release string, args ...string) string {
+func patched(t *testing.T, release string) string {
 	t.Helper()
-	return run(t, 0, "", release, append([]string{"patch", "-"}, args...)...).Stdout
+	return run(t, 0, "", release, "patch", "-").Stdout
 }
 
 func verdictOf(report schemas.Report, workload string) schemas.Verdict {
@@ -139,7 +139,7 @@ func TestTheRenderIsTheTruth(t *testing.T) {
 func TestCheckSaysWhatAdmissionAndItCannotRead(t *testing.T) {
 	fleet := read(t, example("fleet.yaml"))
 	check := func(exit int, release string, code schemas.Code) string {
-		return messages(report(t, exit, run(t, 0, "", release, "patch", "-").Stdout, "check", "-", "--taint", taint, "--admission"), code)
+		return messages(report(t, exit, patched(t, release), "check", "-", "--taint", taint, "--admission"), code)
 	}
 	mustHold(t, check(1, fleet+"  kubeConfig: {secretRef: {name: other}}\n", schemas.CodeUnschedulable), "gitrepo-job would stay Pending")
 	elsewhere := strings.Replace(fleet, "cattle-fleet-system", "apps", 1) + "  targetNamespace: cattle-fleet-system\n"

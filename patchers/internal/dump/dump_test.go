@@ -75,8 +75,9 @@ func TestEveryWayOfSavingGivesTheSameObjects(t *testing.T) {
 
 func TestErrorsNameTheLineAndCause(t *testing.T) {
 	plain, inJSON := asYAML(list(pods(300))), asJSON(list(pods(300)))
-	lineOf := func(text, mark string) int { return 1 + strings.Count(text[:strings.Index(text, mark)], "\n") }
-	late, lateInJSON := lineOf(plain, "name: p290"), lineOf(inJSON, `"p290"`)
+	head, _, _ := strings.Cut(plain, "name: p290")
+	headInJSON, _, _ := strings.Cut(inJSON, `"p290"`)
+	late, lateInJSON := 1+strings.Count(head, "\n"), 1+strings.Count(headInJSON, "\n")
 	for name, test := range map[string]struct {
 		text string
 		line int
@@ -84,11 +85,11 @@ func TestErrorsNameTheLineAndCause(t *testing.T) {
 	}{
 		"a tab":           {strings.Replace(plain, "name: p290", "name: [\n\t@", 1), late + 1, "not valid YAML"},
 		"refused":         {strings.Replace(plain, "name: p290", "name: refuse", 1), late - 11, "refused"},
-		"cut short":       {plain[:strings.Index(plain, "name: p290")] + "name: p2", late, "cut short"},
+		"cut short":       {head + "name: p2", late, "cut short"},
 		"a table":         {"NAME STATUS\nn1 Ready\n", 1, "-o yaml"},
 		"no kind":         {"a: b\n", 1, "no kind"},
 		"bad JSON":        {strings.Replace(inJSON, `"p290"`, "p290", 1), lateInJSON - 7, "not valid JSON"},
-		"JSON cut short":  {inJSON[:strings.Index(inJSON, `"p290"`)], lateInJSON, "cut short"},
+		"JSON cut short":  {headInJSON, lateInJSON, "cut short"},
 		"text after JSON": {`{"items": []}` + "\nWarning: deprecated\n", 2, "not valid JSON"},
 	} {
 		err := Read(strings.NewReader(test.text), func(object map[string]any) error {

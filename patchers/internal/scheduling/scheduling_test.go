@@ -30,9 +30,9 @@ func node(t *testing.T, labelled string, taints ...string) *corev1.Node {
 
 func TestParseTaint(t *testing.T) {
 	for text, want := range map[string]corev1.Taint{
-		"a=b:NoSchedule":               {Key: "a", Value: "b", Effect: "NoSchedule"},
-		" example.com/a:NoExecute\r\n": {Key: "example.com/a", Effect: "NoExecute"},
-		"a=:PreferNoSchedule":          {Key: "a", Effect: "PreferNoSchedule"},
+		"a=b:NoSchedule":                {Key: "a", Value: "b", Effect: "NoSchedule"},
+		"\texample.com/a:NoExecute\r\n": {Key: "example.com/a", Effect: "NoExecute"},
+		"a=:PreferNoSchedule":           {Key: "a", Effect: "PreferNoSchedule"},
 	} {
 		if got, err := ParseTaint(text); err != nil || got != want {
 			t.Errorf("%q: got %v, %v", text, got, err)

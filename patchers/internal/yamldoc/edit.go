@@ -55,7 +55,7 @@ func (f *File) attempt(want map[int]any, quoted bool) ([]byte, bool) {
 		return nil, false
 	}
 	if len(e.data) > len(f.data) {
-		edited = bytes.TrimSuffix(edited, []byte(e.text.eol))
+		edited = bytes.TrimSuffix(edited, []byte(e.eol))
 	}
 	edited = slices.Concat(f.mark, edited)
 	return edited, f.proves(edited, want)

@@ -143,10 +143,10 @@ func (t *text) bracketed(node *yaml.Node) bool {
 
 // end is the offset after a node's last character.
 func (t *text) end(node *yaml.Node) int {
-	switch {
-	case node.Kind == yaml.AliasNode:
+	switch node.Kind {
+	case yaml.AliasNode:
 		return t.start(node) + len("*") + len(node.Value)
-	case node.Kind == yaml.ScalarNode:
+	case yaml.ScalarNode:
 		return t.scalarEnd(node)
 	}
 	offset := t.body(node) + 1
