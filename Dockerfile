@@ -8,8 +8,9 @@ COPY cmd cmd
 COPY server server
 COPY patchers patchers
 COPY schemas schemas
-ARG TARGETOS TARGETARCH
-RUN CGO_ENABLED=0 GOOS=$TARGETOS GOARCH=$TARGETARCH go build -trimpath -ldflags='-s -w' -o /farrier ./cmd/farrier
+ARG TARGETOS TARGETARCH VERSION
+RUN CGO_ENABLED=0 GOOS=$TARGETOS GOARCH=$TARGETARCH \
+    go build -trimpath -ldflags="-s -w -X main.buildVersion=$VERSION" -o /farrier ./cmd/farrier
 
 # The service talks only to the API server and source-controller, so it needs
 # no system files.

@@ -36,11 +36,6 @@ func (p *planner) check(plan Plan) {
 		p.find(atPin, schemas.CodeOutOfDate, "the release is not as profile %s would have it; run %s, and commit the result", p.pin.Name, remedy)
 	}
 	judged.values, judged.shown = withVariablesFilled(judged.values), withVariablesFilled(judged.shown)
-	if p.Check.Admission {
-		p.report.Findings = slices.DeleteFunc(p.report.Findings, func(f schemas.Finding) bool {
-			return f.Code == schemas.CodeNeedsAdmission || f.Code == schemas.CodeHooksNeedFlux && p.admissionSeesChart()
-		})
-	}
 	nodes, _ := p.Check.nodes()
 	if len(p.faulty) > 0 || p.Chart == nil && len(nodes) == 0 {
 		return

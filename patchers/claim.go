@@ -12,7 +12,7 @@ const unresolvedRemedy = "use cluster mode, or --ignore-values-from to write it 
 // claim picks the layer in which to write a key, or reports why none will do.
 func (p *planner) claim(key schemas.Path) (layer int, ok bool) {
 	owner := p.stack.Owner(p.composed, key)
-	if p.heldByVariable(key) || !p.nothingHiddenSets(key, owner) {
+	if p.heldByVariable(key) || !p.nothingHiddenSets(key, owner) || owner == values.Nobody && !p.noValuesFileSets(key) {
 		return 0, false
 	}
 	if !slices.Contains(p.written, key.String()) {

@@ -29,7 +29,15 @@ func (p *planner) listCoverage() {
 	}
 }
 
+// admissionRuns says whether the pod webhook is known to run where the chart is installed.
+func (p *planner) admissionRuns() bool {
+	return p.PodAdmission && !p.remote() || p.Check != nil && p.Check.Admission
+}
+
 func (p *planner) explainAdmission() {
+	if p.admissionRuns() {
+		return
+	}
 	var names []string
 	for _, w := range p.workloads {
 		needed := (w.Route == schemas.RouteAdmission || w.TakenOver) && len(p.tolerations) > 0 ||

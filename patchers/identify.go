@@ -68,8 +68,8 @@ func (p *planner) identify() bool {
 	if p.Chart != nil {
 		name, version, _, links := p.Chart.Identity()
 		if held := catalog.Find(name); p.Service || held != nil && (held == product || product == nil && suspect) {
-			product, suspect, source.hints = held, held != nil, append(source.hints, links...)
-			source.artifact = version
+			product, suspect, source.hints = held, held != nil || catalog.Resembles(name), append(source.hints, links...)
+			source.name, source.artifact = name, version
 		} else {
 			p.Chart = nil // it is for another release of this run
 		}

@@ -24,6 +24,8 @@ type layers struct {
 	composed, present values.Tree
 	// hidden are the valuesFrom entries that are not in the stack.
 	hidden []hiddenLayer
+	// filesUnread says that the chart has valuesFiles, and they are not in it either.
+	filesUnread bool
 	// secret are the overlay's keys that hold some of a Secret.
 	secret  []schemas.Path
 	written []string
@@ -49,6 +51,7 @@ func (l *layers) overlay() int {
 }
 
 func (p *planner) readLayers() bool {
+	p.readValuesFiles()
 	for i := range p.release.Spec.ValuesFrom {
 		p.readReference(i)
 	}

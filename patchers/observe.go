@@ -17,12 +17,21 @@ func (p *planner) remote() bool {
 	return kubeConfig != nil
 }
 
+// Observed says whether pod admission reads the release: not another chart's, nor
+// one that Flux installs in another cluster. It needs no References.
+func Observed(in Input) bool {
+	return newPlanner(in).observed()
+}
+
+func (p *planner) observed() bool {
+	return !p.remote() && p.identify() && p.product != nil
+}
+
 // Observe reads a release as it stands, with no profile and no version. It returns
-// the tolerations in its own list, for pod admission: none for another chart's
-// release, or for one that Flux installs in another cluster.
+// the tolerations in its own list, if it is Observed.
 func Observe(in Input) (tolerations []corev1.Toleration) {
 	p := newPlanner(in)
-	if p.remote() || !p.identify() || p.product == nil {
+	if !p.observed() {
 		return nil
 	}
 	p.readLayers()

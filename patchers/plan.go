@@ -29,6 +29,8 @@ type Input struct {
 	// Service says that the caller carries out cluster mode, so the plan holds
 	// the edits of an opted-in release. Otherwise such a release gets only its pin.
 	Service bool
+	// PodAdmission says that the pod webhook runs in the release's own cluster.
+	PodAdmission bool
 	// Remembered lists the keys that the service's last plan wrote. Those that
 	// Rancher would keep are emptied, not dropped. Git mode has its own record.
 	Remembered []string
@@ -72,6 +74,8 @@ type Check struct {
 type Chart interface {
 	// Identity is from Chart.yaml. Links are its home page and sources.
 	Identity() (name, version, appVersion string, links []string)
+	// Defaults are its own values. In Flux's artifact they include the valuesFiles.
+	Defaults() map[string]any
 	// Validate holds values, over the defaults, against values.schema.json.
 	Validate(values map[string]any) ([]schemas.Fault, error)
 	// Render gives the objects of an install and of an upgrade, hooks included.

@@ -50,7 +50,7 @@ func (p *planner) patchRendered() {
 		p.find(atValues, schemas.CodeNeedsPostRender, "no value reaches %s; give Helm farrier post-render as its post-renderer", sentence(patched))
 		return
 	}
-	if len(hooks) > 0 {
+	if len(hooks) > 0 && (!p.admissionRuns() || !p.admissionSeesChart()) {
 		p.warnOfHooks(sentence(hooks))
 	}
 }

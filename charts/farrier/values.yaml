@@ -27,7 +27,8 @@ controller:
     # The only URL under which charts are fetched. When empty, that of the
     # Service source-controller in the namespace above.
     url: ""
-    # Let Farrier through Flux's network policies.
+    # Let Farrier through Flux's network policies. Switch it off if Flux has none:
+    # it would keep other namespaces from source-controller.
     networkPolicy: true
 
 # The pod webhook, and the repair of pods that it missed. They need no Flux.
@@ -36,6 +37,13 @@ podAdmission:
   # A PatchProfile in the cluster, or a built-in one. Pods get its tolerations
   # beside those in the releases' values.
   profile: default
+
+# Who may call Farrier's pods, as NetworkPolicy peers. An empty list is anyone.
+networkPolicy:
+  enabled: true
+  # Best narrowed to your API servers, as in [{ipBlock: {cidr: 10.0.0.0/24}}].
+  webhookFrom: []
+  httpFrom: []
 
 certificate:
   # A Secret with tls.crt, tls.key and ca.crt for farrier.NAMESPACE.svc. When

@@ -10,7 +10,7 @@ import (
 	"github.com/farrier-io/farrier/server/cluster"
 )
 
-// newPreDelete is the chart's pre-delete hook.
+// newPreDelete is the chart's hook before an uninstall, or an upgrade that has no controller.
 func newPreDelete() *cobra.Command {
 	return &cobra.Command{
 		Use: "pre-delete", Short: "Fail while a release depends on the service", Hidden: true, Args: usage(cobra.NoArgs),
@@ -23,7 +23,7 @@ func newPreDelete() *cobra.Command {
 			if err != nil || len(names) == 0 {
 				return err
 			}
-			fmt.Fprintf(cmd.ErrOrStderr(), "farrier: not uninstalling while releases are opted in: %s; remove their label %s first\n",
+			fmt.Fprintf(cmd.ErrOrStderr(), "farrier: the controller must stay while releases are opted in: %s; remove their label %s first\n",
 				strings.Join(names, ", "), schemas.EnabledLabel)
 			return errFindings
 		},

@@ -43,6 +43,11 @@ func (c *Chart) Identity() (name, version, appVersion string, links []string) {
 	return m.Name, m.Version, m.AppVersion, append([]string{m.Home, m.Icon}, m.Sources...)
 }
 
+// Defaults are the chart's own values. Callers must not change them.
+func (c *Chart) Defaults() map[string]any {
+	return c.helm.Values
+}
+
 // Validate holds values, over the chart's defaults, against values.schema.json.
 // Helm's own validator would follow a $ref to a file or a URL.
 func (c *Chart) Validate(values map[string]any) ([]schemas.Fault, error) {

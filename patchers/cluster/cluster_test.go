@@ -50,8 +50,7 @@ func set(t *testing.T, object patchers.Object, value any, at ...string) patchers
 }
 
 func input(release patchers.Object, references ...string) cluster.Input {
-	in := cluster.Input{PodAdmission: true}
-	in.Release = release
+	in := cluster.Input{Input: patchers.Input{Release: release, PodAdmission: true}}
 	for _, data := range references {
 		in.References = append(in.References, patchers.Reference{State: patchers.Read, Data: []byte(data)})
 	}
@@ -89,6 +88,48 @@ func TestStripUndoesDecide(t *testing.T) {
 				t.Errorf("Decide changed its input:\n%s", diff)
 			}
 		})
+	}
+}
+
+// withDefaults is an artifact into which source-controller has merged valuesFiles.
+type withDefaults struct {
+	patchers.Chart
+	defaults patchers.Object
+}
+
+func (withDefaults) Identity() (_, _, _ string, _ []string)           { return "rancher", "2.13.3", "", nil }
+func (withDefaults) Validate(map[string]any) ([]schemas.Fault, error) { return nil, nil }
+func (c withDefaults) Defaults() map[string]any                       { return c.defaults }
+
+func TestValuesFilesAreNotMasked(t *testing.T) {
+	in := input(set(t, release(t), []any{"values.yaml", "prod.yaml"}, "spec", "chart", "spec", "valuesFiles"))
+	for want, err := range map[cluster.State]error{cluster.Waiting: cluster.ErrChartPending, cluster.Held: errors.New("blocked")} {
+		if in.ChartError = err; cluster.Decide(in).State != want {
+			t.Errorf("%v: got %+v, want it %s", err, cluster.Decide(in), want)
+		}
+	}
+	in.ChartError, in.Chart = nil, withDefaults{defaults: parse(t, `{features: legacy=true, extraEnv: [{name: PROXY, value: a}], extraTolerations: {}}`)}
+	decision := cluster.Decide(in)
+	if overlay := asJSON(decision.Overlay); decision.State != cluster.Patched || !strings.Contains(overlay, "legacy=true,managed-") || !strings.Contains(overlay, "PROXY") {
+		t.Errorf("got %+v", decision)
+	}
+}
+
+func TestWarningsStayWhereAdmissionDoesNotReach(t *testing.T) {
+	for spec, want := range map[string]string{
+		"":                                   "",
+		"targetNamespace: other":             "hooks-need-flux",
+		"kubeConfig: {secretRef: {name: a}}": "hooks-need-flux needs-admission",
+	} {
+		var got []string
+		for _, finding := range cluster.Decide(input(release(t, spec))).Report.Findings {
+			if finding.Severity != schemas.SeverityInfo {
+				got = append(got, string(finding.Code))
+			}
+		}
+		if strings.Join(got, " ") != want {
+			t.Errorf("%s: got %v, want %s", spec, got, want)
+		}
 	}
 }
 

@@ -5,6 +5,7 @@ package cluster
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/farrier-io/farrier/patchers"
 	"github.com/farrier-io/farrier/patchers/internal/catalog"
@@ -24,8 +25,6 @@ type Input struct {
 	ChartError error
 	// Unwatched says that the service may not read the release's namespace.
 	Unwatched bool
-	// PodAdmission says that the pod webhook runs.
-	PodAdmission bool
 }
 
 // State says whether Flux may go on with a release.
@@ -93,12 +92,12 @@ func (in Input) plan() patchers.Plan {
 		text(in.Release, schemas.Path{"metadata", "namespace"}), schemas.EnabledLabel)}}}
 }
 
-// findings drops those that the pod webhook or the coming chart will settle.
+// findings drops those that the coming chart will settle.
 func (in Input) findings(report schemas.ReleaseReport) []schemas.Finding {
 	findings := slices.DeleteFunc(report.Findings, func(f schemas.Finding) bool {
 		switch f.Code {
-		case schemas.CodeNeedsAdmission, schemas.CodeHooksNeedFlux:
-			return in.PodAdmission
+		case schemas.CodeValuesFromUnresolved: // valuesFiles come with the chart
+			return in.pending() && strings.HasPrefix(f.Path, "spec.chart")
 		case schemas.CodeVersionUnknown, schemas.CodeVersionAssumed, schemas.CodeChartAmbiguous:
 			return in.pending()
 		}

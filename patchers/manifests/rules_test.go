@@ -185,6 +185,19 @@ func TestMarks(t *testing.T) {
 	})
 }
 
+func TestValuesFiles(t *testing.T) {
+	with := func(files, spec string) string {
+		return strings.Replace(releaseText("rancher", "2.10.6", spec), "sourceRef:", "valuesFiles: ["+files+"], sourceRef:", 1)
+	}
+	ignored, _ := ruleCase{text: with("prod.yaml", ""), options: patchers.Options{IgnoreValuesFrom: true}}.run(t)
+	runCases(t, []ruleCase{
+		{name: "they could set the key", text: with("values.yaml, prod.yaml", ""), code: schemas.CodeValuesFromUnresolved, says: "valuesFiles could set it", line: 8},
+		{name: "the release sets it over them", text: with("prod.yaml", inline("features: legacy=true"))},
+		{name: "only the chart's own", text: with("values.yaml", "")},
+		{name: "the choice to ignore them is remembered", text: ignored["release.yaml"], unchanged: true},
+	})
+}
+
 func TestLayers(t *testing.T) {
 	from := func(kind, more string) string {
 		return "valuesFrom:\n  - {kind: " + kind + ", name: more" + more + "}\n"

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	batchv1 "k8s.io/api/batch/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
 
@@ -74,6 +75,7 @@ func TestSchemaIsStrict(t *testing.T) {
 		"controller: {sourceController: {address: a}}": "controller.sourceController.address",
 		"controller: {sourceController: {url: a}}":     "controller.sourceController.url",
 		"podAdmission: {profile: infra.yaml/}":         "podAdmission.profile",
+		"networkPolicy: {webhookFrom: [{cidr: a}]}":    "networkPolicy.webhookFrom[0]",
 		"certificate: {secret: a}":                     "certificate.secret",
 		"releaseNamespaces: ['a,b']":                   "releaseNamespaces[0]",
 		"tolerations: [{key: a, effect: Never}]":       "tolerations[0].effect",
@@ -110,10 +112,19 @@ func TestSwitches(t *testing.T) {
 		"podDisruptionBudget: {enabled: false}":                  "-PodDisruptionBudget farrier",
 		"certificate: {existingSecret: mine}":                    "-Secret farrier-tls",
 		"controller: {sourceController: {networkPolicy: false}}": "-NetworkPolicy farrier",
-		"controller: {enabled: false}":                           "-Job farrier-pre-delete, -NetworkPolicy farrier",
+		"controller: {enabled: false}":                           "-NetworkPolicy farrier",
+		"networkPolicy: {enabled: false}":                        "-NetworkPolicy farrier-ingress",
 	} {
 		if got := strings.Join(changes(usual, names(values)), ", "); got != want {
 			t.Errorf("%s: got %s, want %s", values, got, want)
+		}
+	}
+}
+
+func TestTheGuardRunsBeforeTheControllerGoes(t *testing.T) {
+	for values, want := range map[string]string{"{}": "pre-delete", "controller: {enabled: false}": "pre-upgrade"} {
+		if got := decode[batchv1.Job](t, render(t, parse(t, values)), "Job")[0].Annotations["helm.sh/hook"]; got != want {
+			t.Errorf("%s: the hook is %s, want %s", values, got, want)
 		}
 	}
 }

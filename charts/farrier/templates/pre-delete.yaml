@@ -1,5 +1,4 @@
-{{- if .Values.controller.enabled }}
-# Without Farrier, Flux's next apply would leave an opted-in release half patched.
+# Without the controller, Flux's next apply would leave an opted-in release half patched.
 apiVersion: batch/v1
 kind: Job
 metadata:
@@ -7,10 +6,11 @@ metadata:
   namespace: {{ .Release.Namespace | quote }}
   labels: {{- include "farrier.labels" . | nindent 4 }}
   annotations:
-    helm.sh/hook: pre-delete
+    helm.sh/hook: {{ ternary "pre-delete" "pre-upgrade" .Values.controller.enabled }}
     helm.sh/hook-delete-policy: before-hook-creation,hook-succeeded
 spec:
   backoffLimit: 0
+  activeDeadlineSeconds: 120
   template:
     metadata:
       labels:
@@ -23,4 +23,3 @@ spec:
         - {{- include "farrier.container" . | nindent 10 }}
           args: [pre-delete]
           terminationMessagePolicy: FallbackToLogsOnError
-{{- end }}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"log/slog"
 	"reflect"
+	"runtime/debug"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -90,6 +91,16 @@ func (r *released) refresh(ctx context.Context) {
 
 // observe keeps what it knew of a release whose values cannot be read.
 func (r *released) observe(ctx context.Context, name cache.ObjectName, release patchers.Object) []corev1.Toleration {
+	// One release must not end every replica. The panic's value may quote a Secret.
+	defer func() {
+		if recover() != nil {
+			r.log.Error("reading a release's tolerations panicked", "release", name.String(), "stack", string(debug.Stack()))
+		}
+	}()
+	// Other charts' Secrets are none of our business.
+	if in, _ := r.store.Input(ctx, release, store.Unread); !patchers.Observed(in) {
+		return nil
+	}
 	in, err := r.store.Input(ctx, release, store.Cached)
 	if err != nil && ctx.Err() == nil {
 		r.log.Error("reading a release's tolerations failed", "release", name.String(), "error", err)

@@ -28,7 +28,7 @@ type Decider struct {
 
 // gather takes a stripped release.
 func (d Decider) gather(ctx context.Context, release patchers.Object, freshness store.Freshness) (cluster.Input, error) {
-	in := cluster.Input{PodAdmission: d.PodAdmission}
+	var in cluster.Input
 	if !d.Facts.Watches((&unstructured.Unstructured{Object: release}).GetNamespace()) {
 		in.Release, in.Unwatched = release, true
 		return in, nil
@@ -37,7 +37,7 @@ func (d Decider) gather(ctx context.Context, release patchers.Object, freshness 
 	if in.Input, err = d.Facts.Input(ctx, release, freshness); err != nil {
 		return in, err
 	}
-	in.FluxVersion = d.FluxVersion
+	in.FluxVersion, in.PodAdmission = d.FluxVersion, d.PodAdmission
 	in.Chart, in.ChartError = d.Facts.Chart(ctx, release)
 	return in, nil
 }

@@ -14,6 +14,7 @@ import (
 const (
 	reasonPatched     = "Patched"
 	reasonWaiting     = "Waiting"
+	reasonNoRules     = "NoRules"
 	reasonOptedOut    = "OptedOut"
 	reasonNotAdmitted = "NotAdmitted"
 	reasonFailed      = "Failed"
@@ -46,7 +47,7 @@ func eventsOf(decision cluster.Decision, chartError error) []event {
 	case decision.State == cluster.Waiting:
 		return []event{normal(reasonWaiting, "%v", chartError)}
 	case report.Profile.Name == "":
-		return append(events, normal(reasonPatched, "Farrier has no rules for this chart, so overlay %s is empty", decision.Key))
+		return append(events, warning(reasonNoRules, "Farrier has no rules for this chart, so it goes out unpatched; delete the label %s", schemas.EnabledLabel))
 	}
 	return append(events, normal(reasonPatched, "%s %s has profile %s, and Flux may go on with overlay %s", report.Chart, report.Version, report.Profile, decision.Key))
 }

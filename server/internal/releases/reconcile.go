@@ -80,11 +80,18 @@ func (t *term) optIn(ctx context.Context, release *unstructured.Unstructured, en
 	switch {
 	case in.Unwatched:
 		return result, nil
-	case decision.State != cluster.Patched:
-		if err := t.withdrawOverlay(ctx, release); err != nil || cluster.Gated(release.Object) {
+	case !cluster.Gated(release.Object):
+		// It was written past the webhook, so the overlay no longer fits it.
+		if decision.State == cluster.Patched {
+			result = outcome{state: cluster.Waiting}
+		}
+		if err := t.withdrawOverlay(ctx, release); err != nil {
 			return result, err
 		}
 		return t.nudge(ctx, release, entry, result)
+	case decision.State != cluster.Patched:
+		entry.nudges = 0
+		return result, t.withdrawOverlay(ctx, release)
 	case !decision.Admitted(release.Object):
 		// What Flux has until then is whole, if out of date.
 		return t.nudge(ctx, release, entry, outcome{state: cluster.Waiting})

@@ -16,7 +16,10 @@ import (
 const (
 	// ChartRetry is how long a failure to fetch a chart stands.
 	ChartRetry = 10 * time.Second
-	maxCharts  = 32
+	// refill is how long a restarted source-controller may lack an artifact. After
+	// that, another server must have it, and Flux may not be kept waiting.
+	refill    = time.Minute
+	maxCharts = 32
 )
 
 // chartCache fetches each chart once, however many releases use it.
@@ -33,6 +36,7 @@ type download struct {
 	// tried is closed when the first attempt has ended.
 	tried   chan struct{}
 	running bool
+	addedAt time.Time
 	endedAt time.Time
 	chart   patchers.Chart
 	err     error
@@ -61,7 +65,7 @@ func (c *chartCache) start(source id, a artifact) *download {
 	defer c.mu.Unlock()
 	held, known := c.byDigest.Get(a.digest)
 	if !known {
-		held = &download{tried: make(chan struct{})}
+		held = &download{tried: make(chan struct{}), addedAt: time.Now()}
 		c.byDigest.Add(a.digest, held)
 	}
 	d := held.(*download)
@@ -74,6 +78,9 @@ func (c *chartCache) start(source id, a artifact) *download {
 
 func (c *chartCache) attempt(d *download, source id, a artifact) {
 	chart, err := c.fetch(a)
+	if errors.Is(err, errNotFound) && time.Since(d.addedAt) < refill {
+		err = fmt.Errorf("%w: %w", cluster.ErrChartPending, err)
+	}
 	c.mu.Lock()
 	earlier := d.err
 	d.running, d.endedAt, d.chart, d.err = false, time.Now(), chart, err

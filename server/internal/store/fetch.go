@@ -20,6 +20,8 @@ import (
 
 const maxArtifact = 32 << 20
 
+var errNotFound = errors.New("is not found")
+
 // artifact is from a source's status.
 type artifact struct {
 	url, digest string
@@ -40,7 +42,13 @@ func newFetcher(base string) fetcher {
 	}}
 }
 
-func (f fetcher) fetch(a artifact) (patchers.Chart, error) {
+func (f fetcher) fetch(a artifact) (_ patchers.Chart, err error) {
+	// No request's recovery covers this, and one chart must not end every replica.
+	defer func() {
+		if recover() != nil {
+			err = errors.New("the loader failed on it")
+		}
+	}()
 	want, err := digest.Parse(a.digest)
 	if err != nil {
 		return nil, fmt.Errorf("its digest cannot be verified: %w", err)
@@ -74,8 +82,8 @@ func (f fetcher) download(address string) ([]byte, error) {
 	defer response.Body.Close()
 	switch response.StatusCode {
 	case http.StatusOK:
-	case http.StatusNotFound: // as after source-controller has restarted
-		return nil, fmt.Errorf("%w: %s is not found", cluster.ErrChartPending, address)
+	case http.StatusNotFound:
+		return nil, fmt.Errorf("%s %w", address, errNotFound)
 	default:
 		return nil, fmt.Errorf("%s answers %s", address, response.Status)
 	}

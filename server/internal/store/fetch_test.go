@@ -44,7 +44,7 @@ func TestFetch(t *testing.T) {
 		{path: "/chart", digest: digest.SHA512.FromBytes(archive).String()},
 		{path: "/chart", digest: digest.FromString("other").String(), problem: "does not match", pending: true},
 		{path: "/chart", digest: "blake3:" + strings.Repeat("0", 64), problem: "cannot be verified"},
-		{path: "/gone", digest: right, problem: "not found", pending: true},
+		{path: "/gone", digest: right, problem: "not found"},
 		{path: "/moved", digest: right, problem: "302"},
 		{path: "/large", digest: right, problem: "over 32 MiB"},
 	} {
@@ -80,6 +80,25 @@ func TestBlockedNetworkDelaysOnlyTheFirstCall(t *testing.T) {
 		}
 		if attempts.Load() != 2 || notices.Load() != 1 {
 			t.Errorf("%d attempts and %d notices", attempts.Load(), notices.Load())
+		}
+	})
+}
+
+func TestAnArtifactThatStaysMissingIsNotWaitedForEver(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		c := newChartCache("", func(id) {})
+		c.fetch = func(artifact) (patchers.Chart, error) { return nil, errNotFound }
+		pending := func() bool {
+			_, err := c.get(t.Context(), id{}, artifact{})
+			synctest.Wait()
+			return errors.Is(err, cluster.ErrChartPending)
+		}
+		if !pending() {
+			t.Error("source-controller gets no time to fetch it again")
+		}
+		time.Sleep(refill)
+		if pending(); pending() {
+			t.Error("it is still waited for")
 		}
 	})
 }

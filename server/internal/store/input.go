@@ -3,7 +3,10 @@ package store
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/farrier-io/farrier/patchers"
 	"github.com/farrier-io/farrier/patchers/cluster"
@@ -20,7 +23,17 @@ func (s *Store) Input(ctx context.Context, document patchers.Object, freshness F
 	release, _ := schemas.DecodeRelease(document)
 	in := patchers.Input{Release: document, Profiles: s.Profiles()}
 	in.Source, _ = s.source(document, release)
+	if freshness == Unread {
+		return in, nil
+	}
+	stored := s.storedReferences(release)
 	for _, entry := range release.Spec.ValuesFrom {
+		// Anyone who reaches the webhook can make a release up, and aim a Secret's data
+		// at a key that comes back. So a new entry waits until the API server has stored it.
+		if freshness == Cached && !slices.Contains(stored, entry) {
+			in.References = append(in.References, patchers.Reference{State: patchers.Unread})
+			continue
+		}
 		object := id{entry.Kind, release.Metadata.Namespace, entry.Name}
 		held, err := s.values.get(ctx, object, freshness)
 		if err != nil {
@@ -38,6 +51,15 @@ func (s *Store) Input(ctx context.Context, document patchers.Object, freshness F
 	}
 	in.Remembered = Remembered(overlay.Annotations)
 	return in, nil
+}
+
+func (s *Store) storedReferences(release schemas.HelmRelease) []schemas.ValuesReference {
+	held, found, _ := s.releases.GetStore().GetByKey(id{ReleaseKind, release.Metadata.Namespace, release.Metadata.Name}.key())
+	if !found {
+		return nil
+	}
+	stored, _ := schemas.DecodeRelease(held.(*unstructured.Unstructured).Object)
+	return stored.Spec.ValuesFrom
 }
 
 // Remembered reads RememberedAnnotation.

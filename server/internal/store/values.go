@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"errors"
+	"sync"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -25,6 +26,8 @@ const (
 	// Live is read now. Watches lag each by its own amount, so only this sees a
 	// commit's ConfigMap for certain once its release has been seen.
 	Live
+	// Unread leaves them out.
+	Unread
 )
 
 // content is a ConfigMap or a Secret.
@@ -40,6 +43,8 @@ type valueCache struct {
 	// versions is keyed by kind and namespace.
 	versions map[id]cache.SharedIndexInformer
 	contents *expiring.Expiring
+	// forbidden has the informers that have been refused.
+	forbidden sync.Map
 }
 
 func newValueCache(config Config, notify func(id)) (*valueCache, error) {
@@ -52,7 +57,12 @@ func newValueCache(config Config, notify func(id)) (*valueCache, error) {
 		for kind, resource := range map[string]string{secretKind: "secrets", configMapKind: "configmaps"} {
 			informer := metadatainformer.NewFilteredMetadataInformer(client, corev1.SchemeGroupVersion.WithResource(resource), namespace, 0, nil, nil).Informer()
 			_, err := informer.AddEventHandler(onChange(kind, notify))
-			if err := errors.Join(err, informer.SetTransform(keepVersion)); err != nil {
+			onError := informer.SetWatchErrorHandlerWithContext(func(ctx context.Context, r *cache.Reflector, err error) {
+				if cache.DefaultWatchErrorHandler(ctx, r, err); apierrors.IsForbidden(err) {
+					c.forbidden.Store(informer, true)
+				}
+			})
+			if err := errors.Join(err, onError, informer.SetTransform(keepVersion)); err != nil {
 				return nil, err
 			}
 			c.versions[id{kind: kind, namespace: namespace}] = informer
@@ -69,11 +79,16 @@ func keepVersion(object any) (any, error) {
 	}}, nil
 }
 
+// start does not wait for a namespace that is closed, as a deleted one is: its
+// Role went with it. Only the releases in it should fail.
 func (c *valueCache) start(ctx context.Context) {
 	var synced []cache.InformerSynced
 	for _, informer := range c.versions {
 		go informer.RunWithContext(ctx)
-		synced = append(synced, informer.HasSynced)
+		synced = append(synced, func() bool {
+			_, forbidden := c.forbidden.Load(informer)
+			return forbidden || informer.HasSynced()
+		})
 	}
 	cache.WaitForCacheSync(ctx.Done(), synced...)
 }
@@ -95,6 +110,9 @@ func (c *valueCache) get(ctx context.Context, object id, freshness Freshness) (*
 	// The name is the user's text, and not every text can go in a URL.
 	if len(validation.IsDNS1123Subdomain(object.name)) > 0 {
 		return &content{}, nil
+	}
+	if informer := c.versions[id{kind: object.kind, namespace: object.namespace}]; informer != nil && !informer.HasSynced() {
+		return nil, errors.New("the service may not watch this namespace; upgrade Farrier's chart to put its Role back")
 	}
 	if freshness == Cached {
 		version := c.version(object)

@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/yaml"
 
 	cp "github.com/farrier-io/farrier/test/internal/controlplane"
 )
@@ -46,7 +48,7 @@ func (w *world) testSecretsStayInSecrets(t *testing.T) {
 	w.apply(t, valuesObject("Secret", "clash", "ingress: "+marker), release{name: "clash", spec: []string{valuesFrom("Secret", "clash")}})
 	w.expectEvent(t, "clash", "Normal Patched", "")
 
-	places := map[string]string{}
+	places := map[string]string{"the answer to a release that is not stored": w.dryRunAimedAt(t, marker)}
 	for kind, apiVersion := range map[string]string{"HelmRelease": "helm.toolkit.fluxcd.io/v2", "Event": "v1", "PatchProfile": "farrier.io/v1alpha1"} {
 		list := unstructured.UnstructuredList{Object: map[string]any{"apiVersion": apiVersion, "kind": kind + "List"}}
 		cp.Must(t, w.Client.List(t.Context(), &list))
@@ -70,4 +72,16 @@ func (w *world) testSecretsStayInSecrets(t *testing.T) {
 			t.Errorf("the service asked for Secrets across the cluster: %+v", request)
 		}
 	}
+}
+
+// dryRunAimedAt asks the webhook about a release that would make a toleration of a password.
+func (w *world) dryRunAimedAt(t *testing.T, password string) string {
+	w.apply(t, valuesObject("Secret", "password", password),
+		release{name: "owner", spec: []string{"valuesFrom: [{kind: Secret, name: password, targetPath: bootstrapPassword}]"}})
+	w.expectEvent(t, "owner", "Normal Patched", "")
+	var madeUp unstructured.Unstructured
+	text := release{name: "made-up", spec: []string{`valuesFrom: [{kind: Secret, name: password, targetPath: "extraTolerations[0].key"}]`}}
+	cp.Must(t, yaml.Unmarshal([]byte(text.String()), &madeUp.Object))
+	cp.Must(t, w.Client.Create(t.Context(), &madeUp, client.DryRunAll))
+	return asJSON(madeUp.Object)
 }

@@ -49,16 +49,23 @@ func (w *world) testSources(t *testing.T) {
 	t.Run("another product's chart goes out as it is", func(t *testing.T) {
 		w.publish(t, "other", artifact("podinfo", "6.0.0"))
 		w.apply(t, release{name: "other", chartRef: "other", spec: []string{inline("a: b")}})
-		w.expectEvent(t, "other", "Normal Patched", "no rules for this chart")
+		w.expectEvent(t, "other", "Warning NoRules", "goes out unpatched")
 		if values, err := w.compose(t, "other"); fmt.Sprint(values) != "map[a:b]" {
 			t.Errorf("Flux composes %v, %v", values, err)
 		}
 	})
 
+	t.Run("a chart that only looks like Rancher's is held", func(t *testing.T) {
+		w.publish(t, "lookalike", artifact("rancher-stable", "2.13.3"))
+		w.apply(t, release{name: "lookalike", chartRef: "lookalike"})
+		w.expectHeld(t, "lookalike", "ChartAmbiguous", "rancher-stable")
+	})
+
 	t.Run("where source-controller is blocked, the catalog stands in", func(t *testing.T) {
 		w.stopReplicas(t)
-		// The artifact's own URL would work, and must not be tried.
-		w.startReplicas(t, "--source-controller=http://"+cp.FreeAddress(t))
+		// The artifact's own URL would work, and must not be tried. Nor may a
+		// namespace with no Role keep the replicas from becoming ready.
+		w.startReplicas(t, "--source-controller=http://"+cp.FreeAddress(t), "--release-namespaces=deleted")
 		w.apply(t, release{name: "blocked", pin: flagged.pin(), version: "2.x"})
 		w.expect(t, "blocked", "2.x")
 		w.expectEvent(t, "blocked", "Warning ChartUnavailable", "connection refused")

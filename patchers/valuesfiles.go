@@ -1,0 +1,59 @@
+package patchers
+
+// source-controller merges a chart's valuesFiles into its defaults, and a key that
+// Farrier writes replaces a default whole. Only the service has that artifact.
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/farrier-io/farrier/patchers/internal/values"
+	"github.com/farrier-io/farrier/schemas"
+)
+
+// valuesFiles is the field, and its name among the entries that a record ignores.
+const valuesFiles = "valuesFiles"
+
+// hasValuesFiles also says which field of the release leads to them.
+func (p *planner) hasValuesFiles() (at schemas.Path, has bool) {
+	at = schemas.Path{"spec", "chart", "spec", valuesFiles}
+	found, _ := at.In(p.Release)
+	if p.release.Spec.ChartRef != nil {
+		at = schemas.Path{"spec", "chartRef"}
+		found, _ = schemas.Path{"spec", valuesFiles}.In(p.Source)
+	}
+	files, _ := found.([]any)
+	return at, slices.ContainsFunc(files, func(file any) bool { return file != "values.yaml" })
+}
+
+// readValuesFiles makes them the weakest layer, if it can.
+func (p *planner) readValuesFiles() {
+	if _, has := p.hasValuesFiles(); !has {
+		return
+	}
+	if p.filesUnread = !p.Service || p.Chart == nil; p.filesUnread {
+		return
+	}
+	defaults, _ := asTree(p.Chart.Defaults()).(values.Tree)
+	maps.DeleteFunc(defaults, func(_ string, value any) bool { return values.IsEmpty(value) })
+	p.stack, p.origins = append(p.stack, values.Layer{Tree: defaults}), append(p.origins, origin{index: -1})
+}
+
+// noValuesFileSets says whether a key that no layer sets may be written.
+func (p *planner) noValuesFileSets(key schemas.Path) bool {
+	const cause = "the chart's valuesFiles could set it, and cannot be read"
+	switch at, _ := p.hasValuesFiles(); {
+	case !p.filesUnread:
+	case p.Service:
+		p.findUnresolved(at, key, cause, "let Farrier reach source-controller")
+		return false
+	case p.release.ClusterMode():
+		p.find(at, schemas.CodeValuesFromUnread, "this result leaves out the chart's valuesFiles; the service will read them")
+	case !p.IgnoreValuesFrom && !slices.Contains(p.earlier.Ignored, valuesFiles):
+		p.findUnresolved(at, key, cause, "move those values into the release, "+unresolvedRemedy)
+		return false
+	case !slices.Contains(p.record.Ignored, valuesFiles):
+		p.record.Ignored = append(p.record.Ignored, valuesFiles)
+	}
+	return true
+}
