@@ -42,14 +42,19 @@ func (w *world) testInstallAndRest(t *testing.T) {
 		expectCount(t, w.leader(t), "patched", 3)
 	})
 
-	t.Run("a release whose profile and values are there is patched as it is created", func(t *testing.T) {
-		early := release{name: "early", pin: infra.pin(), spec: []string{valuesFrom("Secret", "values")}}
-		w.apply(t, early)
-		w.expect(t, early.name, "2.13.3 own infra")
-		w.expectEvent(t, early.name, "Normal Patched", infra.pin())
-		if generation := w.release(t, early.name).Generation; generation != 1 {
-			t.Errorf("it took %d generations", generation)
+	t.Run("a release is patched as it is created, or in a second pass for valuesFrom", func(t *testing.T) {
+		for passes, r := range map[int64]release{
+			1: {name: "early", pin: infra.pin(), spec: []string{inline(ownValues...)}},
+			2: {name: "referring", pin: infra.pin(), spec: []string{valuesFrom("Secret", "values")}},
+		} {
+			w.apply(t, r)
+			w.expect(t, r.name, "2.13.3 own infra")
+			w.expectEvent(t, r.name, "Normal Patched", infra.pin())
+			if generation := w.release(t, r.name).Generation; generation != passes {
+				t.Errorf("%s took %d generations, want %d", r.name, generation, passes)
+			}
 		}
+		cp.Must(t, w.Client.Delete(t.Context(), w.release(t, "referring")))
 	})
 
 	t.Run("the profile's status has its digest and releases", func(t *testing.T) {
