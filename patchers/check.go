@@ -63,11 +63,6 @@ func (p *planner) releaseNamespace() string {
 	return namespace
 }
 
-// admissionSeesChart says whether the chart's pods are in a namespace that the webhook trusts.
-func (p *planner) admissionSeesChart() bool {
-	return slices.Contains(p.workloads[0].Match.Namespaces, p.releaseNamespace())
-}
-
 // objects is what Flux would apply of the chart's own workloads.
 func (p *planner) objects(judged subject) ([]Object, bool) {
 	if p.Chart == nil {
@@ -94,8 +89,7 @@ func (p *planner) objects(judged subject) ([]Object, bool) {
 // refuseRepeatedEnv catches a post-renderer that sets what the values do.
 func (p *planner) refuseRepeatedEnv(objects []Object) {
 	for _, object := range objects {
-		found, _ := containerPath.Child("env").In(object)
-		env, _ := found.([]any)
+		env := containerPath.Child("env").List(object)
 		for _, name := range p.ownEnv() {
 			if len(slices.DeleteFunc(slices.Clone(env), func(entry any) bool { return envName(entry) != name })) > 1 {
 				p.find(atValues, schemas.CodeFeaturesInvalid, "%s is rendered with %s twice, which fails the upgrade; set it only in the values, and run farrier patch -w",

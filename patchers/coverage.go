@@ -1,7 +1,6 @@
 package patchers
 
-// Coverage names the route to each workload. Admission reaches those that
-// neither a value nor a post-renderer does.
+// Coverage names the route to each workload.
 
 import (
 	"github.com/farrier-io/farrier/patchers/internal/catalog"
@@ -26,28 +25,5 @@ func (p *planner) listCoverage() {
 			row.Detail = "only when used"
 		}
 		p.report.Coverage = append(p.report.Coverage, row)
-	}
-}
-
-// admissionRuns says whether the pod webhook is known to run where the chart is installed.
-func (p *planner) admissionRuns() bool {
-	return p.PodAdmission && !p.remote() || p.Check != nil && p.Check.Admission
-}
-
-func (p *planner) explainAdmission() {
-	if p.admissionRuns() {
-		return
-	}
-	var names []string
-	for _, w := range p.workloads {
-		needed := (w.Route == schemas.RouteAdmission || w.TakenOver) && len(p.tolerations) > 0 ||
-			w.Role == catalog.RoleHelmOperation && p.profile.HelmOperations.TolerateControlPlaneTaints ||
-			w.Role == catalog.RoleFleetAgent && p.profile.Drain.SkipFleetAgent
-		if needed && !disabled(w, p.composed) {
-			names = append(names, w.Name)
-		}
-	}
-	if len(names) > 0 {
-		p.find(atValues, schemas.CodeNeedsAdmission, "only pod admission can give the profile to %s; run farrier serve --pod-admission in the cluster", sentence(names))
 	}
 }

@@ -164,7 +164,10 @@ func (p *planner) readFlags(key schemas.Path, stated string) flags.List {
 	}
 	for i, flag := range list {
 		_, isBoolean := flag.Enabled()
-		switch {
+		switch filled, _ := withDefaults(flags.List{flag}.String()); {
+		case filled == "" && len(list)+len(p.wantedFlags()) > 1:
+			p.findInValues(key, schemas.CodeFeaturesInvalid, "flag %d is a ${...} variable with an empty default, which leaves a stray comma, and %s; "+
+				"make its default a flag, or use cluster mode", i+1, dropsAll)
 		case flag.Variable():
 			p.findInValues(key, schemas.CodeVariableUnchecked, "the flags hold a ${...} variable, which is left as typed and not checked; "+
 				"make sure that it is never empty or misspelt, or %s", dropsAll)

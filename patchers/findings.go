@@ -31,17 +31,20 @@ func (p *planner) find(at schemas.Path, code schemas.Code, format string, args .
 
 // findInValues reports something about a key, in the layer that sets it.
 func (p *planner) findInValues(key schemas.Path, code schemas.Code, format string, args ...any) {
-	owner := p.stack.Owner(p.composed, key)
-	if owner == values.Nobody || p.origins[owner].index < 0 {
+	from := origin{index: -1}
+	if owner := p.stack.Owner(p.composed, key); owner != values.Nobody {
+		from = p.origins[owner]
+	}
+	switch {
+	case from.files != nil:
+		p.find(from.files, code, "in the chart's valuesFiles: "+format, args...)
+	case from.index < 0:
 		p.find(atValues.Child(key...), code, format, args...)
-		return
+	case from.parsed == nil:
+		p.findInReference(from.index, 1, code, fmt.Sprintf(format, args...))
+	default:
+		p.findInReference(from.index, from.parsed.Line(key), code, fmt.Sprintf(format, args...))
 	}
-	origin := p.origins[owner]
-	line := 1
-	if origin.parsed != nil {
-		line = origin.parsed.Line(key)
-	}
-	p.findInReference(origin.index, line, code, fmt.Sprintf(format, args...))
 }
 
 // findInReference reports something about a line of a valuesFrom entry's data.

@@ -52,10 +52,15 @@ func (p *planner) chartSource() chartSource {
 		source.artifact, _, _ = strings.Cut(text(p.Source, "status", "artifact", "revision"), "@")
 	}
 	source.version, source.hints = chart.Version, []string{url, chart.Chart, chart.SourceRef.Name}
-	if chart.SourceRef.Kind == "GitRepository" || chart.SourceRef.Kind == "Bucket" {
+	if holdsFolders(chart.SourceRef.Kind) {
 		source.version, source.unversioned = "", true
 	}
 	return source
+}
+
+// holdsFolders says whether a kind of source has charts as folders, not as versioned archives.
+func holdsFolders(kind string) bool {
+	return kind == "GitRepository" || kind == "Bucket"
 }
 
 // identify says whether the release belongs in the report, and sets the product

@@ -35,6 +35,8 @@ type layers struct {
 type origin struct {
 	index  int
 	parsed *yamldoc.Values
+	// files is the field that leads to the chart's valuesFiles, if the layer is theirs.
+	files schemas.Path
 }
 
 type hiddenLayer struct {
@@ -48,6 +50,17 @@ type hiddenLayer struct {
 
 func (l *layers) overlay() int {
 	return l.stack.Inline() - 1
+}
+
+// unread names some values that the stack lacks. It is empty if there are none.
+func (p *planner) unread() string {
+	switch {
+	case len(p.hidden) > 0:
+		return referenceName(p.release.Spec.ValuesFrom[p.hidden[0].index])
+	case p.filesUnread:
+		return "the chart's valuesFiles"
+	}
+	return ""
 }
 
 func (p *planner) readLayers() bool {
@@ -85,7 +98,7 @@ func (p *planner) readReference(i int) {
 	case entry.Kind == "Secret" && p.ignores(entry):
 		p.hidden = append(p.hidden, hiddenLayer{index: i, below: len(p.stack), tree: layer.Tree})
 	default:
-		p.stack, p.origins = append(p.stack, layer), append(p.origins, origin{i, parsed})
+		p.stack, p.origins = append(p.stack, layer), append(p.origins, origin{index: i, parsed: parsed})
 	}
 }
 

@@ -2,19 +2,11 @@ package patchers
 
 import (
 	corev1 "k8s.io/api/core/v1"
-
-	"github.com/farrier-io/farrier/schemas"
 )
 
 // DefaultReleaseNamespaces are those whose releases the service reads, unless told otherwise.
 func DefaultReleaseNamespaces() []string {
 	return []string{"cattle-system", "cattle-fleet-system", "flux-system"}
-}
-
-// remote says whether Flux installs the release in another cluster.
-func (p *planner) remote() bool {
-	kubeConfig, _ := schemas.Path{"spec", "kubeConfig"}.In(p.Release)
-	return kubeConfig != nil
 }
 
 // Observed says whether pod admission reads the release: not another chart's, nor

@@ -82,9 +82,7 @@ func (p *planner) postRenderers() []any {
 	if len(p.patches) > 0 {
 		entries = append(entries, asTree(schemas.PostRenderer{Kustomize: schemas.Kustomize{Patches: p.patches}}))
 	}
-	given, _ := atPostRenderers.In(p.Release)
-	givenEntries, _ := given.([]any)
-	for _, entry := range givenEntries {
+	for _, entry := range atPostRenderers.List(p.Release) {
 		if theirs, remains := withoutOurPatches(entry); remains {
 			entries = append(entries, theirs)
 		}
@@ -95,8 +93,7 @@ func (p *planner) postRenderers() []any {
 // withoutOurPatches keeps whatever the user has put into Farrier's entry.
 func withoutOurPatches(entry any) (rest any, remains bool) {
 	at := schemas.Path{"kustomize", "patches"}
-	value, _ := at.In(entry)
-	patches, _ := value.([]any)
+	patches := at.List(entry)
 	theirs := slices.DeleteFunc(slices.Clone(patches), func(patch any) bool {
 		fields, _ := patch.(Object)
 		return strings.HasPrefix(text(fields, "patch"), patchMark)

@@ -15,9 +15,6 @@ import (
 	"github.com/farrier-io/farrier/schemas"
 )
 
-// configMapName is where Rancher reads the values of the charts that it installs.
-const configMapName = "rancher-config"
-
 // stream is a chart's rendered objects while the rules work on them.
 type stream struct {
 	objects []Object
@@ -57,7 +54,9 @@ func DecideRendered(objects []Object, chart string, options Options) ([]Object, 
 
 func newStream(objects []Object, chart string) (*stream, bool) {
 	s := &stream{objects: slices.Clone(objects), product: catalog.Find(chart), main: -1}
-	s.config = slices.IndexFunc(objects, func(o Object) bool { return o["kind"] == "ConfigMap" && text(o, "metadata", "name") == configMapName })
+	s.config = slices.IndexFunc(objects, func(o Object) bool {
+		return o["kind"] == "ConfigMap" && text(o, "metadata", "name") == catalog.RancherConfig
+	})
 	for _, product := range catalog.Products() {
 		if s.product != nil && s.product != product {
 			continue
@@ -92,8 +91,7 @@ func (s *stream) release() Object {
 		}
 	}
 	if s.product.Features != nil {
-		found, _ := containerPath.Child("env").In(main)
-		env, _ := found.([]any)
+		env := containerPath.Child("env").List(main)
 		isFeatures := func(entry any) bool { return envName(entry) == featuresEnv }
 		// Of two, the first came from the features value.
 		if i := slices.IndexFunc(env, isFeatures); i >= 0 && slices.ContainsFunc(env[i+1:], isFeatures) {
@@ -144,8 +142,7 @@ func (s *stream) setEnv(planned values.Tree) {
 		env = append(slices.Clone(env), Object{"name": featuresEnv, "value": features})
 	}
 	at := containerPath[:len(containerPath)-1]
-	found, _ := at.In(s.objects[s.main])
-	if containers, _ := found.([]any); len(containers) > 0 {
+	if containers := at.List(s.objects[s.main]); len(containers) > 0 {
 		first, _ := containers[0].(Object)
 		s.objects[s.main] = withField(s.objects[s.main], at, append([]any{withField(first, schemas.Path{"env"}, env)}, containers[1:]...))
 	}

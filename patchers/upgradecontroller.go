@@ -48,8 +48,8 @@ func (p *planner) switchSettingOff(name string) {
 
 func (p *planner) warnIfSettingRemembered(controller *catalog.UpgradeController) {
 	if _, found := p.env(controller.SettingEnv); len(found) == 0 && slices.Contains(p.earlier.Set[envKey], controller.SettingEnv) {
-		p.find(atValues, schemas.CodeSettingRemembered, "Rancher keeps version management off after %s is gone; once this is applied, clear it with: "+
-			`kubectl patch settings.management.cattle.io %s --type merge -p '{"value":""}'`, controller.SettingEnv, controller.Setting)
+		p.find(atValues, schemas.CodeSettingRemembered, "Rancher keeps version management off after %s is gone; once this is applied, clear it with: %s",
+			controller.SettingEnv, controller.ClearCommand())
 	}
 }
 

@@ -108,8 +108,8 @@ func (p *planner) validateWithChart() {
 		p.find(atValues, schemas.CodeSchemaInvalid, "the chart's values.schema.json cannot be used: %v", err)
 	}
 	for _, fault := range schemas.WithoutVariables(faults, p.composed) {
-		// What is required may be in an entry that cannot be read.
-		if _, present := fault.Path.In(p.composed); present || len(p.hidden) == 0 {
+		// What is required may be in values that cannot be read.
+		if _, present := fault.Path.In(p.composed); present || p.unread() == "" {
 			p.findInValues(fault.Path, schemas.CodeSchemaInvalid, "by the chart's schema, %s", fault)
 		}
 	}

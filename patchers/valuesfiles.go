@@ -5,6 +5,7 @@ package patchers
 
 import (
 	"maps"
+	"path"
 	"slices"
 
 	"github.com/farrier-io/farrier/patchers/internal/values"
@@ -16,19 +17,27 @@ const valuesFiles = "valuesFiles"
 
 // hasValuesFiles also says which field of the release leads to them.
 func (p *planner) hasValuesFiles() (at schemas.Path, has bool) {
-	at = schemas.Path{"spec", "chart", "spec", valuesFiles}
-	found, _ := at.In(p.Release)
-	if p.release.Spec.ChartRef != nil {
-		at = schemas.Path{"spec", "chartRef"}
-		found, _ = schemas.Path{"spec", valuesFiles}.In(p.Source)
+	at = schemas.Path{"spec", "chart", "spec"}
+	spec, _ := at.In(p.Release)
+	if at = at.Child(valuesFiles); p.release.Spec.ChartRef != nil {
+		at, spec = schemas.Path{"spec", "chartRef"}, p.Source["spec"]
 	}
-	files, _ := found.([]any)
-	return at, slices.ContainsFunc(files, func(file any) bool { return file != "values.yaml" })
+	chart, _ := spec.(Object)
+	own := "values.yaml"
+	if holdsFolders(text(chart, "sourceRef", "kind")) { // paths start at the source's root
+		own = path.Join(text(chart, "chart"), own)
+	}
+	// The beta APIs also have a field for one file.
+	return at, slices.ContainsFunc(slices.Concat(schemas.Path{valuesFiles}.List(chart), []any{chart["valuesFile"]}), func(file any) bool {
+		name, _ := file.(string)
+		return name != "" && path.Clean(name) != own
+	})
 }
 
 // readValuesFiles makes them the weakest layer, if it can.
 func (p *planner) readValuesFiles() {
-	if _, has := p.hasValuesFiles(); !has {
+	at, has := p.hasValuesFiles()
+	if !has {
 		return
 	}
 	if p.filesUnread = !p.Service || p.Chart == nil; p.filesUnread {
@@ -36,7 +45,7 @@ func (p *planner) readValuesFiles() {
 	}
 	defaults, _ := asTree(p.Chart.Defaults()).(values.Tree)
 	maps.DeleteFunc(defaults, func(_ string, value any) bool { return values.IsEmpty(value) })
-	p.stack, p.origins = append(p.stack, values.Layer{Tree: defaults}), append(p.origins, origin{index: -1})
+	p.stack, p.origins = append(p.stack, values.Layer{Tree: defaults}), append(p.origins, origin{index: -1, files: at})
 }
 
 // noValuesFileSets says whether a key that no layer sets may be written.

@@ -81,7 +81,7 @@ func (p *planner) giveVerdicts(tree values.Tree, objects []Object, nodes []*core
 		}
 	}
 	if len(j.doubtful) > 0 {
-		p.find(atValues, schemas.CodeMayNotSchedule, "%s would stay Pending when used; run farrier serve --pod-admission, and give check --admission", sentence(j.doubtful))
+		p.find(atValues, schemas.CodeMayNotSchedule, "%s would stay Pending when used; %s", sentence(j.doubtful), j.admissionRemedy())
 	}
 }
 
@@ -148,7 +148,7 @@ func (j *judge) judgeRendered(object Object) {
 }
 
 func (j *judge) admits(w catalog.Workload) bool {
-	return j.Check.Admission && grant.Reaches(w) && (w.Origin != catalog.Chart || j.admissionSeesChart())
+	return j.Check.Admission && grant.Reaches(w) && j.admissionSees(w)
 }
 
 func (j *judge) verdict(w catalog.Workload, name string, pod *corev1.PodSpec) schemas.Verdict {
@@ -183,8 +183,8 @@ func (j *judge) whyPending(w catalog.Workload, taints []corev1.Taint) string {
 
 // doubt names what could not be read, and might tolerate a taint.
 func (j *judge) doubt() string {
-	if len(j.hidden) > 0 {
-		return ", unless by " + referenceName(j.release.Spec.ValuesFrom[j.hidden[0].index]) + ", which was not read"
+	if unread := j.unread(); unread != "" {
+		return ", unless by " + unread + ", which could not be read"
 	}
 	if own, _ := values.Get(j.values, values.Key(j.product.Lists[0].Key)); schemas.HasVariable(fmt.Sprint(own)) {
 		return ", unless by a ${...} variable that has no default"
@@ -192,10 +192,16 @@ func (j *judge) doubt() string {
 	return ""
 }
 
+func (j *judge) admissionRemedy() string {
+	if j.Check.Admission && !j.admissionSeesChart() {
+		return j.moveForAdmission()
+	}
+	return "run farrier serve --pod-admission, and give check --admission"
+}
+
 func (j *judge) remedy(w catalog.Workload, taints []corev1.Taint) string {
 	hooksRendered, _ := j.postRendersHooks()
-	const admission = "run farrier serve --pod-admission, and give check --admission"
-	route := "run farrier patch -w"
+	route, admission := "run farrier patch -w", j.admissionRemedy()
 	switch {
 	case slices.ContainsFunc(taints, scheduling.Transient):
 		return "uncordon or repair a node"

@@ -65,3 +65,10 @@ func (p Path) Text(document any) string {
 	text, _ := value.(string)
 	return text
 }
+
+// List finds the list at the path. It is nil if there is none.
+func (p Path) List(document any) []any {
+	value, _ := p.In(document)
+	items, _ := value.([]any)
+	return items
+}

@@ -29,7 +29,7 @@ func (f *planFlags) register(cmd *cobra.Command) {
 	flags.StringVar(&f.chart, "chart", "", "the chart itself, as `ARCHIVE|DIR`")
 	flags.StringVar(&f.options.ChartVersion, "chart-version", "", "use the rules of this chart `VERSION`")
 	flags.StringVar(&f.options.FluxVersion, "flux-version", "", "the `VERSION` of Flux, which decides whether hooks are post-rendered")
-	flags.BoolVar(&f.options.IgnoreValuesFrom, "ignore-values-from", false, "write inline even where that may mask a Secret or an unread valuesFrom entry")
+	flags.BoolVar(&f.options.IgnoreValuesFrom, "ignore-values-from", false, "write inline even where that may mask a Secret, an unread valuesFrom entry or valuesFiles")
 }
 
 // run gathers what the flags and paths name, and plans it. Faulty profiles
@@ -55,6 +55,10 @@ func (f *planFlags) run(cmd *cobra.Command, paths []string, plan func(manifests.
 
 func (f *planFlags) request(cmd *cobra.Command) (request manifests.Request, err error) {
 	request.Options = f.options
+	// An unset shell variable would otherwise pin the default profile, which tolerates nothing.
+	if cmd.Flags().Changed("profile") && f.profile == "" {
+		return request, usageError(cmd, errors.New("--profile is empty; name a profile, or leave the flag out"))
+	}
 	if err := f.options.Validate(); err != nil {
 		return request, usageError(cmd, err)
 	}

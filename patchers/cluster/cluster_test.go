@@ -113,12 +113,16 @@ func TestValuesFilesAreNotMasked(t *testing.T) {
 	if overlay := asJSON(decision.Overlay); decision.State != cluster.Patched || !strings.Contains(overlay, "legacy=true,managed-") || !strings.Contains(overlay, "PROXY") {
 		t.Errorf("got %+v", decision)
 	}
+	in.Chart = withDefaults{defaults: parse(t, `{features: typo=true}`)}
+	if found := cluster.Decide(in).Report.Findings; len(found) == 0 || found[0].Path != "spec.chart.spec.valuesFiles" {
+		t.Errorf("a fault in the files is reported as %+v", found)
+	}
 }
 
 func TestWarningsStayWhereAdmissionDoesNotReach(t *testing.T) {
 	for spec, want := range map[string]string{
 		"":                                   "",
-		"targetNamespace: other":             "hooks-need-flux",
+		"targetNamespace: other":             "hooks-need-flux needs-admission",
 		"kubeConfig: {secretRef: {name: a}}": "hooks-need-flux needs-admission",
 	} {
 		var got []string

@@ -29,8 +29,7 @@ func OptOutFindings(remembered []string) []schemas.Finding {
 	}
 	if slices.Contains(remembered, "extraEnv") {
 		findings = append(findings, schemas.CodeSettingRemembered.Finding(
-			`if the profile switched version management off, Rancher keeps it off; clear it with: `+
-				`kubectl patch settings.management.cattle.io %s --type merge -p '{"value":""}'`, rancher.UpgradeController.Setting))
+			"if the profile switched version management off, Rancher keeps it off; clear it with: %s", rancher.UpgradeController.ClearCommand()))
 	}
 	return findings
 }

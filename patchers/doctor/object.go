@@ -156,7 +156,5 @@ func text(parsed any, path ...string) string {
 }
 
 func items(parsed any, path ...string) []any {
-	value, _ := schemas.Path(path).In(parsed)
-	result, _ := value.([]any)
-	return result
+	return schemas.Path(path).List(parsed)
 }

@@ -49,7 +49,7 @@ func versionAnnotation() string {
 
 // noteProgram prefers a Deployment's template to its pods.
 func (s *rancherState) noteProgram(o *object, parsed map[string]any, container schemas.Path) {
-	slot := map[string]**program{"rancher": &s.server, "cattle-cluster-agent": &s.agent}[o.known.Name]
+	slot := map[catalog.Role]**program{catalog.RoleServer: &s.server, catalog.RoleClusterAgent: &s.agent}[o.known.Role]
 	if slot == nil || *slot != nil && o.kind != "Deployment" {
 		return
 	}

@@ -14,9 +14,12 @@ type Change struct {
 	Before, After []byte
 }
 
-// Diff is the change as a unified diff that git apply accepts.
+// Diff is the change as a unified diff that git apply and patch accept.
 func (c Change) Diff() string {
 	name := strings.TrimPrefix(c.Path, "/")
+	if strings.Contains(name, " ") {
+		name += "\t" // as Git ends it, or patch stops at the space
+	}
 	edits := udiff.Lines(string(c.Before), string(c.After))
 	// The edits come from these very texts, so they fit.
 	diff, _ := udiff.ToUnified("a/"+name, "b/"+name, string(c.Before), edits, udiff.DefaultContextLines)

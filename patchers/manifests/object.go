@@ -60,9 +60,7 @@ func (o *object) text(at ...string) string {
 }
 
 func (o *object) list(at ...string) []any {
-	found, _ := schemas.Path(at).In(o.value)
-	items, _ := found.([]any)
-	return items
+	return schemas.Path(at).List(o.value)
 }
 
 func (o *object) kind() string      { return o.text("kind") }

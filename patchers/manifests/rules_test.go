@@ -127,6 +127,7 @@ func TestFeatures(t *testing.T) {
 		{name: "a profile's unknown flag", profile: "features: {scim: true}", code: schemas.CodeFeaturesInvalid, says: "it exists in >=2.14.0"},
 		{name: "a list", spec: inline("features: [legacy=true]"), code: schemas.CodeSchemaInvalid, says: "is a list, not a string"},
 		{name: "twice in extraEnv", spec: inline("extraEnv: [{name: CATTLE_FEATURES}, {name: CATTLE_FEATURES}]"), code: schemas.CodeFeaturesInvalid},
+		{name: "a variable that is empty by default", spec: inline(`features: "${MORE:=}"`), code: schemas.CodeFeaturesInvalid, says: "stray comma"},
 		{name: "a variable stays", spec: inline("features: legacy=${ON}"), code: schemas.CodeVariableUnchecked, want: map[string]string{"features": "legacy=${ON}," + off}},
 		{name: "the Setting is flipped", spec: inline("extraEnv: [" + strings.Replace(setting, "false", "true", 1) + "]"), want: map[string]string{"extraEnv": "[" + setting + "]"}},
 		{name: "2.10 keeps an installed controller", version: "2.10.6", code: schemas.CodeUpgradeControllerStays, says: "export drain-rule"},
@@ -189,11 +190,18 @@ func TestValuesFiles(t *testing.T) {
 	with := func(files, spec string) string {
 		return strings.Replace(releaseText("rancher", "2.10.6", spec), "sourceRef:", "valuesFiles: ["+files+"], sourceRef:", 1)
 	}
+	inGit := func(files string) string {
+		return strings.Replace(with(files, ""), "HelmRepository", "GitRepository", 1)
+	}
+	version := patchers.Options{ChartVersion: "2.10.6"}
 	ignored, _ := ruleCase{text: with("prod.yaml", ""), options: patchers.Options{IgnoreValuesFrom: true}}.run(t)
 	runCases(t, []ruleCase{
 		{name: "they could set the key", text: with("values.yaml, prod.yaml", ""), code: schemas.CodeValuesFromUnresolved, says: "valuesFiles could set it", line: 8},
 		{name: "the release sets it over them", text: with("prod.yaml", inline("features: legacy=true"))},
-		{name: "only the chart's own", text: with("values.yaml", "")},
+		{name: "only the chart's own", text: with("./values.yaml", "")},
+		{name: "the beta field", text: strings.Replace(with("prod.yaml", ""), "valuesFiles: [prod.yaml]", "valuesFile: prod.yaml", 1), code: schemas.CodeValuesFromUnresolved},
+		{name: "in Git, paths start at the root", text: inGit("values.yaml"), options: version, code: schemas.CodeValuesFromUnresolved},
+		{name: "in Git, the chart's own", text: inGit("rancher/values.yaml"), options: version},
 		{name: "the choice to ignore them is remembered", text: ignored["release.yaml"], unchanged: true},
 	})
 }

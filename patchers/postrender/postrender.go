@@ -30,7 +30,7 @@ var (
 	documentStart = regexp.MustCompile(`(?m)^---(\s|$)`)
 	// The rules read workloads and rancher-config. In other documents a repeated
 	// key does no harm, and Helm accepts it.
-	ofInterest = regexp.MustCompile(`kind"?:\s*["']?(Deployment|StatefulSet|DaemonSet|Job|CronJob|Pod)\b|rancher-config`)
+	ofInterest = regexp.MustCompile(`kind"?:\s*["']?(Deployment|StatefulSet|DaemonSet|Job|CronJob|Pod)\b|` + catalog.RancherConfig)
 )
 
 // piece is the text of one document, as it will be passed on.

@@ -54,6 +54,9 @@ func TestCheckNamesWhatWouldStayPending(t *testing.T) {
 
 			elsewhere := strings.Replace(patched(t, rancher), "cattle-system", "mine", 1)
 			mustHold(t, pending(t, 1, "rancher", elsewhere, "--flux-version", "2.7", "--admission"), "rancher-pre-upgrade would")
+			said = pending(t, 1, "rancher", elsewhere, "--admission")
+			mustHold(t, said, "helm-operation would", "install the chart in cattle-system")
+			mustLack(t, said, "fleet-agent would")
 
 			overridden := patched(t, rancher) + "    - kustomize: {patches: [{target: {kind: Deployment}, patch: '- {op: add, path: /spec/template/spec/tolerations, value: []}'}]}\n"
 			mustHold(t, pending(t, 1, "rancher", overridden), "rancher would stay Pending: it does not tolerate "+taint+"; make sure that no later post-renderer")
@@ -147,6 +150,7 @@ func TestCheckSaysWhatAdmissionAndItCannotRead(t *testing.T) {
 	mustHold(t, check(1, strings.Replace(fleet, "key: dedicated", "key: ${KEY}", 1), schemas.CodeUnschedulable), "unless by a ${...} variable")
 	bare, _, _ := strings.Cut(fleet, "  values:")
 	mustHold(t, check(1, bare+"  valuesFrom: [{kind: Secret, name: s}]\n", schemas.CodeUnschedulable), "unless by Secret/s/values.yaml")
+	mustHold(t, check(1, strings.Replace(bare, "      sourceRef:", "      valuesFiles: [prod.yaml]\n      sourceRef:", 1), schemas.CodeUnschedulable), "unless by the chart's valuesFiles")
 }
 
 func TestRenderingIsConfined(t *testing.T) {
@@ -163,10 +167,12 @@ func TestRenderingIsConfined(t *testing.T) {
 
 func TestCheckRefusesBadOptions(t *testing.T) {
 	for says, args := range map[string][]string{
-		"has no valid effect": {"--taint", "dedicated=infra"},
-		"holds no node":       {"--nodes", example("infra.yaml")},
-		"not a Helm chart":    {"--chart", example("infra.yaml")},
-		"the Flux version":    {"--flux-version", "new"},
+		"has no valid effect":  {"--taint", "dedicated=infra"},
+		"each taint by itself": {"--taint", "a:NoSchedule,b:NoSchedule"},
+		"--profile is empty":   {"--profile", ""},
+		"holds no node":        {"--nodes", example("infra.yaml")},
+		"not a Helm chart":     {"--chart", example("infra.yaml")},
+		"the Flux version":     {"--flux-version", "new"},
 	} {
 		mustHold(t, run(t, 2, "", "", append([]string{"check", example("rancher.yaml")}, args...)...).Stderr, says)
 	}

@@ -99,7 +99,7 @@ func TestMovingARepositoryToANewProfile(t *testing.T) {
 	dir := folder(t, map[string]string{
 		"profiles/infra.yaml":                read(t, example("infra.yaml")),
 		"clusters/.old/fleet.yaml":           strings.ReplaceAll(read(t, example("fleet.yaml")), "\n", "\r\n"),
-		"clusters/prod/rancher.yml":          strings.TrimSuffix(read(t, example("rancher.yaml")), "\n"),
+		"clusters/my prod/rancher.yml":       strings.TrimSuffix(read(t, example("rancher.yaml")), "\n"),
 		"charts/mine/Chart.yaml":             "name: mine\n",
 		"charts/mine/templates/release.yaml": read(t, example("rancher.yaml")),
 	})
@@ -107,6 +107,7 @@ func TestMovingARepositoryToANewProfile(t *testing.T) {
 	run(t, 0, dir, "", "check", ".")
 	diff := run(t, 0, dir, "", "patch", ".", "--profile", "infra").Stdout
 	mustLack(t, diff, "charts/mine")
+	mustHold(t, diff, "+++ b/clusters/my prod/rancher.yml\t\n")
 	apply := exec.Command("git", "apply", "--whitespace=nowarn")
 	apply.Dir, apply.Stdin = dir, strings.NewReader(diff)
 	if out, err := apply.CombinedOutput(); err != nil {

@@ -182,6 +182,7 @@ func TestBadRequestsGetAProblemThatNamesTheCause(t *testing.T) {
 		{400, "POST /v1/preview", "the body cannot be read", []string{release, "Content-Type: multipart/form-data; boundary=x"}},
 		{400, "POST /v1/preview?profile=nope", `unknown profile "nope"; use one of control-plane, default`, []string{release}},
 		{400, "POST /v1/preview?profiles=default", `unknown parameter "profiles"`, []string{release}},
+		{400, "POST /v1/preview?profile=", "profile is empty", []string{release}},
 		{400, "POST /v1/preview?profile=a&profile=b", "given 2 times", []string{release}},
 		{400, "POST /v1/preview?profile=%zz", "percent-encode", []string{release}},
 		{400, "POST /v1/preview?remove=perhaps", "use true or false", []string{release}},

@@ -22,6 +22,9 @@ const (
 	FleetAgent = "fleet-agent"
 )
 
+// RancherConfig is the ConfigMap in which Rancher reads the values of the charts that it installs.
+const RancherConfig = "rancher-config"
+
 //go:embed data/*.yaml
 var files embed.FS
 

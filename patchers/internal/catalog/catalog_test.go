@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/farrier-io/farrier/schemas"
@@ -28,6 +29,20 @@ func TestEveryKnownVersionIsWhole(t *testing.T) {
 				if problem := problemOf(product, w); problem != "" {
 					t.Errorf("%s %s: %s %s", product.Name, v, w.Name, problem)
 				}
+			}
+		}
+	}
+}
+
+func TestEveryListHasASchema(t *testing.T) {
+	for _, product := range Products() {
+		for _, list := range product.Lists {
+			var tree any = true
+			for _, step := range slices.Backward(strings.Split(list.Key, ".")) {
+				tree = map[string]any{step: tree}
+			}
+			if len(schemas.Validate(schemas.ValuesSchema(product.Name), tree)) == 0 {
+				t.Errorf("%s: any value passes for %s; give it a field in schemas/internal/gen/values.go", product.Name, list.Key)
 			}
 		}
 	}

@@ -76,6 +76,11 @@ type UpgradeController struct {
 	UninstallVersions Range `json:"uninstallVersions"`
 }
 
+// ClearCommand resets the setting, which Rancher keeps after its variable has gone.
+func (u *UpgradeController) ClearCommand() string {
+	return "kubectl patch settings.management.cattle.io " + u.Setting + ` --type merge -p '{"value":""}'`
+}
+
 // NodeSelector is a label selector that some versions use.
 type NodeSelector struct {
 	Selector Selector `json:"selector"`

@@ -22,11 +22,13 @@ const (
 	Downstream Origin = "downstream"
 )
 
-// Role marks a workload that a profile field singles out.
+// Role marks a workload that a rule singles out.
 type Role string
 
 // The roles.
 const (
+	RoleServer            Role = "server"
+	RoleClusterAgent      Role = "cluster-agent"
 	RoleHelmOperation     Role = "helm-operation"
 	RoleFleetAgent        Role = "fleet-agent"
 	RoleUpgradeController Role = "upgrade-controller"

@@ -33,6 +33,8 @@ func ParseTaint(text string) (corev1.Taint, error) {
 	taint := corev1.Taint{Key: key, Value: value, Effect: corev1.TaintEffect(effect)}
 	effects := []corev1.TaintEffect{corev1.TaintEffectNoSchedule, corev1.TaintEffectPreferNoSchedule, corev1.TaintEffectNoExecute}
 	switch {
+	case strings.Contains(effect, ","):
+		return taint, fmt.Errorf("taint %q is a list; give each taint by itself", text)
 	case !slices.Contains(effects, taint.Effect):
 		return taint, fmt.Errorf("taint %q has no valid effect; write KEY[=VALUE]:EFFECT with NoSchedule, PreferNoSchedule or NoExecute", text)
 	case len(validation.IsQualifiedName(key))+len(validation.IsValidLabelValue(value)) > 0:

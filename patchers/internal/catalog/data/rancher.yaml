@@ -78,6 +78,7 @@ features:
 workloads:
   - name: rancher
     origin: chart
+    role: server
     kind: Deployment
     builtIn: [os]
     # Its name follows the release's; these labels are on it under any name.
@@ -231,6 +232,7 @@ workloads:
 
   - name: cattle-cluster-agent
     origin: downstream
+    role: cluster-agent
     kind: Deployment
     match: {namespaces: [cattle-system], serviceAccount: cattle, labels: app=cattle-cluster-agent}
     revisions:
