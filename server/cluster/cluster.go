@@ -80,7 +80,7 @@ func New(config Config) (*Service, error) {
 		Client: client, Namespace: config.Namespace, Name: name, Provided: config.TLSSecret, Log: config.Log, Metrics: config.Metrics,
 	})
 	s.store, err = store.New(store.Config{
-		REST: config.REST, Client: client, Namespaces: config.ReleaseNamespaces, SourceController: config.SourceController,
+		REST: config.REST, Client: client, Namespaces: config.ReleaseNamespaces, SourceController: config.SourceController, Log: config.Log,
 	})
 	if err != nil {
 		return nil, err

@@ -3,111 +3,99 @@ package podadmission
 import (
 	"context"
 	"log/slog"
-	"reflect"
-	"runtime/debug"
+	"maps"
 	"slices"
-	"sync"
 	"sync/atomic"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/client-go/tools/cache"
+	"k8s.io/client-go/util/workqueue"
 
 	"github.com/farrier-io/farrier/patchers"
+	"github.com/farrier-io/farrier/server/internal/contain"
 	"github.com/farrier-io/farrier/server/internal/store"
 )
 
-const (
-	// settle gathers a burst of changes into one pass over the releases.
-	settle     = 100 * time.Millisecond
-	retryAfter = 5 * time.Second
-)
+const firstRetry, longestRetry = time.Second, time.Minute
+
+// releaseStore is what released needs of a *store.Store.
+type releaseStore interface {
+	Subscribe(ctx context.Context, changed func(namespace, name string))
+	ReleaseNames() []cache.ObjectName
+	Release(cache.ObjectName) patchers.Object
+	InputWithoutValues(patchers.Object) patchers.Input
+	Input(context.Context, patchers.Object, store.Freshness) (patchers.Input, error)
+}
 
 // released follows the tolerations in the releases' effective values.
 type released struct {
-	store *store.Store
+	store releaseStore
 	log   *slog.Logger
-	all   atomic.Pointer[[]corev1.Toleration]
+	// all is in the order of the releases' names, so that replicas agree. It may have repeats.
+	all atomic.Pointer[[]corev1.Toleration]
 
-	// stale has the names of the releases to read again.
-	stale     sync.Map
-	wake      chan struct{}
-	byRelease map[cache.ObjectName][]corev1.Toleration
+	queue workqueue.TypedRateLimitingInterface[cache.ObjectName]
+	// byRelease belongs to the queue's one worker.
+	byRelease map[string][]corev1.Toleration
 }
 
-func newReleased(objects *store.Store, log *slog.Logger) *released {
-	return &released{store: objects, log: log, wake: make(chan struct{}, 1)}
-}
-
+// start returns once it has tried every release, and follows them until ctx ends.
 func (r *released) start(ctx context.Context) {
-	r.store.Subscribe(ctx, r.changed)
-	r.refresh(ctx)
-	go func() {
-		for {
-			select {
-			case <-ctx.Done():
-				return
-			case <-r.wake:
-				r.refresh(ctx)
-				time.Sleep(settle)
-			}
-		}
-	}()
+	r.byRelease = map[string][]corev1.Toleration{}
+	r.queue = workqueue.NewTypedRateLimitingQueue(workqueue.NewTypedItemExponentialFailureRateLimiter[cache.ObjectName](firstRetry, longestRetry))
+	context.AfterFunc(ctx, r.queue.ShutDown)
+	r.store.Subscribe(ctx, func(namespace, name string) { r.queue.Add(cache.NewObjectName(namespace, name)) })
+	for _, name := range r.store.ReleaseNames() {
+		r.refresh(ctx, name)
+	}
+	r.publish()
+	go r.work(ctx)
 }
 
-func (r *released) changed(namespace, name string) {
-	r.stale.Store(cache.NewObjectName(namespace, name), true)
-	select {
-	case r.wake <- struct{}{}:
-	default:
+func (r *released) work(ctx context.Context) {
+	for {
+		name, ended := r.queue.Get()
+		if ended {
+			return
+		}
+		r.refresh(ctx, name)
+		r.publish()
+		r.queue.Done(name)
 	}
 }
 
-func (r *released) refresh(ctx context.Context) {
-	// The marks are taken before the list, so that a later change keeps its own.
-	stale := map[any]bool{}
-	for name := range r.stale.Range {
-		r.stale.Delete(name)
-		stale[name] = true
+// refresh keeps what it knew of a release that cannot be read, and tries again.
+func (r *released) refresh(ctx context.Context, name cache.ObjectName) {
+	log := r.log.With("release", name.String())
+	switch err := contain.Panic(log, func() error { return r.read(ctx, name) }); {
+	case err == nil:
+		r.queue.Forget(name)
+	case ctx.Err() == nil:
+		log.Error("reading a release's tolerations failed", "error", err)
+		r.queue.AddRateLimited(name)
 	}
-	var all []corev1.Toleration
-	next := map[cache.ObjectName][]corev1.Toleration{}
-	for _, release := range r.store.Releases() {
-		name := cache.MetaObjectToName(release)
-		tolerations, seen := r.byRelease[name]
-		if stale[name] || !seen {
-			tolerations = r.observe(ctx, name, release.Object)
-		}
-		next[name] = tolerations
-		for _, t := range tolerations {
-			if !slices.ContainsFunc(all, func(other corev1.Toleration) bool { return reflect.DeepEqual(t, other) }) {
-				all = append(all, t)
-			}
-		}
-	}
-	r.byRelease = next
-	r.all.Store(&all)
 }
 
-// observe keeps what it knew of a release whose values cannot be read.
-func (r *released) observe(ctx context.Context, name cache.ObjectName, release patchers.Object) []corev1.Toleration {
-	// One release must not end every replica. The panic's value may quote a Secret.
-	defer func() {
-		if recover() != nil {
-			r.log.Error("reading a release's tolerations panicked", "release", name.String(), "stack", string(debug.Stack()))
-		}
-	}()
+func (r *released) read(ctx context.Context, name cache.ObjectName) error {
+	release := r.store.Release(name)
 	// Other charts' Secrets are none of our business.
-	if in, _ := r.store.Input(ctx, release, store.Unread); !patchers.Observed(in) {
+	if release == nil || !patchers.Observed(r.store.InputWithoutValues(release)) {
+		delete(r.byRelease, name.String())
 		return nil
 	}
 	in, err := r.store.Input(ctx, release, store.Cached)
-	if err != nil && ctx.Err() == nil {
-		r.log.Error("reading a release's tolerations failed", "release", name.String(), "error", err)
-		time.AfterFunc(retryAfter, func() { r.changed(name.Parts()) })
-	}
 	if err != nil {
-		return r.byRelease[name]
+		return err
 	}
-	return patchers.Observe(in)
+	r.byRelease[name.String()] = patchers.Observe(in)
+	return nil
+}
+
+func (r *released) publish() {
+	var all []corev1.Toleration
+	for _, name := range slices.Sorted(maps.Keys(r.byRelease)) {
+		all = append(all, r.byRelease[name]...)
+	}
+	r.all.Store(&all)
 }

@@ -3,7 +3,6 @@ package podadmission
 import (
 	"context"
 	"log/slog"
-	"slices"
 	"sync/atomic"
 
 	corev1 "k8s.io/api/core/v1"
@@ -12,6 +11,7 @@ import (
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/tools/cache"
 
+	"github.com/farrier-io/farrier/patchers/manifests"
 	"github.com/farrier-io/farrier/patchers/pods"
 	"github.com/farrier-io/farrier/schemas"
 	"github.com/farrier-io/farrier/server/internal/store"
@@ -31,7 +31,7 @@ type Source struct {
 
 // NewSource makes a source for the profile of that name.
 func NewSource(client kubernetes.Interface, objects *store.Store, profile string, log *slog.Logger) (*Source, error) {
-	s := &Source{store: objects, profile: profile, log: log, nodes: informers.NewNodeInformer(client, 0, nil), released: newReleased(objects, log)}
+	s := &Source{store: objects, profile: profile, log: log, nodes: informers.NewNodeInformer(client, 0, nil), released: &released{store: objects, log: log}}
 	return s, s.nodes.SetTransform(func(object any) (any, error) {
 		node := object.(*corev1.Node)
 		return &corev1.Node{
@@ -63,11 +63,12 @@ func (s *Source) Policy() pods.Policy {
 // profileSpec is empty while the profile does not exist, as it may be applied
 // after the service that defines its kind.
 func (s *Source) profileSpec() schemas.ProfileSpec {
-	profiles := slices.Concat(s.store.Profiles(), schemas.BuiltInProfiles())
-	i := slices.IndexFunc(profiles, func(p *schemas.PatchProfile) bool { return p.Name == s.profile })
-	if logged := s.missing.Swap(i < 0); i >= 0 {
-		return profiles[i].Spec
-	} else if !logged {
+	profile, err := manifests.FindProfile(s.store.Profiles(), s.profile)
+	logged := s.missing.Swap(err != nil)
+	if err == nil {
+		return profile.Spec
+	}
+	if !logged {
 		s.log.Warn("the pod profile does not exist, so pods get only the releases' tolerations; apply it, or correct --pod-profile", "profile", s.profile)
 	}
 	return schemas.ProfileSpec{}

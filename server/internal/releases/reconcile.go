@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime/debug"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/farrier-io/farrier/patchers/cluster"
 	"github.com/farrier-io/farrier/schemas"
+	"github.com/farrier-io/farrier/server/internal/contain"
 	"github.com/farrier-io/farrier/server/internal/store"
 )
 
@@ -36,7 +36,12 @@ func (t *term) reconcile(ctx context.Context, key string, release *unstructured.
 		pass = t.optIn
 	}
 	entry := t.journal.entry(key, release.GetUID())
-	result, err := t.contain(func() (outcome, error) { return pass(ctx, release, entry) })
+	// Wrangler does not recover from a panic, which leaves this result standing.
+	result := outcome{state: cluster.Waiting}
+	err := contain.Panic(t.Log.With("release", key), func() (err error) {
+		result, err = pass(ctx, release, entry)
+		return err
+	})
 	switch {
 	case err == nil:
 		t.journal.record(entry, release, result)
@@ -48,19 +53,6 @@ func (t *term) reconcile(ctx context.Context, key string, release *unstructured.
 		t.releases.EnqueueAfter(release.GetNamespace(), release.GetName(), result.again)
 	}
 	return err
-}
-
-// contain turns a panic into an error, as wrangler does not. One release would
-// otherwise crash each leader in turn, and with them the webhook that its fix needs.
-func (c Controller) contain(pass func() (outcome, error)) (result outcome, err error) {
-	defer func() {
-		// The panic's value may quote a Secret.
-		if recover() != nil {
-			c.Log.Error("a pass over a release panicked", "stack", string(debug.Stack()))
-			result, err = outcome{state: cluster.Waiting}, errors.New("a fault in Farrier, which its log describes")
-		}
-	}()
-	return pass()
 }
 
 // optIn keeps one rule: the overlay has a key only for a release that passed.

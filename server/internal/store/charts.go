@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"sync"
 	"time"
 
@@ -11,6 +12,7 @@ import (
 
 	"github.com/farrier-io/farrier/patchers"
 	"github.com/farrier-io/farrier/patchers/cluster"
+	"github.com/farrier-io/farrier/server/internal/contain"
 )
 
 const (
@@ -26,6 +28,7 @@ const (
 type chartCache struct {
 	fetch  func(artifact) (patchers.Chart, error)
 	notify func(id)
+	log    *slog.Logger
 
 	mu       sync.Mutex
 	byDigest *lru.Cache
@@ -42,8 +45,8 @@ type download struct {
 	err     error
 }
 
-func newChartCache(base string, notify func(id)) *chartCache {
-	return &chartCache{fetch: newFetcher(base).fetch, notify: notify, byDigest: lru.New(maxCharts)}
+func newChartCache(base string, notify func(id), log *slog.Logger) *chartCache {
+	return &chartCache{fetch: newFetcher(base).fetch, notify: notify, log: log, byDigest: lru.New(maxCharts)}
 }
 
 // get waits only for a first attempt. Later ones run in the background, so
@@ -77,7 +80,11 @@ func (c *chartCache) start(source id, a artifact) *download {
 }
 
 func (c *chartCache) attempt(d *download, source id, a artifact) {
-	chart, err := c.fetch(a)
+	var chart patchers.Chart
+	err := contain.Panic(c.log.With("source", source.String()), func() (err error) {
+		chart, err = c.fetch(a)
+		return err
+	})
 	if errors.Is(err, errNotFound) && time.Since(d.addedAt) < refill {
 		err = fmt.Errorf("%w: %w", cluster.ErrChartPending, err)
 	}

@@ -42,13 +42,7 @@ func newFetcher(base string) fetcher {
 	}}
 }
 
-func (f fetcher) fetch(a artifact) (_ patchers.Chart, err error) {
-	// No request's recovery covers this, and one chart must not end every replica.
-	defer func() {
-		if recover() != nil {
-			err = errors.New("the loader failed on it")
-		}
-	}()
+func (f fetcher) fetch(a artifact) (patchers.Chart, error) {
 	want, err := digest.Parse(a.digest)
 	if err != nil {
 		return nil, fmt.Errorf("its digest cannot be verified: %w", err)

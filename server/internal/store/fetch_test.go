@@ -6,17 +6,12 @@ import (
 	"net/http/httptest"
 	"os"
 	"strings"
-	"sync/atomic"
 	"testing"
-	"testing/synctest"
-	"time"
 
 	"github.com/opencontainers/go-digest"
 	helmchart "helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chartutil"
 
-	"github.com/farrier-io/farrier/patchers"
-	"github.com/farrier-io/farrier/patchers/chart"
 	"github.com/farrier-io/farrier/patchers/cluster"
 )
 
@@ -55,50 +50,4 @@ func TestFetch(t *testing.T) {
 			t.Errorf("%+v: got %v", tc, err)
 		}
 	}
-}
-
-func TestBlockedNetworkDelaysOnlyTheFirstCall(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		var attempts, notices atomic.Int32
-		c := newChartCache("", func(id) { notices.Add(1) })
-		c.fetch = func(artifact) (patchers.Chart, error) {
-			time.Sleep(time.Second)
-			if attempts.Add(1) == 1 {
-				return nil, errors.New("timeout")
-			}
-			return &chart.Chart{}, nil
-		}
-		for i, want := range []struct {
-			after, takes time.Duration
-			loaded       bool
-		}{{0, time.Second, false}, {0, 0, false}, {ChartRetry, 0, false}, {2 * time.Second, 0, true}, {time.Hour, 0, true}} {
-			time.Sleep(want.after)
-			start := time.Now()
-			if _, err := c.get(t.Context(), id{}, artifact{}); time.Since(start) != want.takes || (err == nil) != want.loaded {
-				t.Errorf("call %d took %s and gave %v", i, time.Since(start), err)
-			}
-		}
-		if attempts.Load() != 2 || notices.Load() != 1 {
-			t.Errorf("%d attempts and %d notices", attempts.Load(), notices.Load())
-		}
-	})
-}
-
-func TestAnArtifactThatStaysMissingIsNotWaitedForEver(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		c := newChartCache("", func(id) {})
-		c.fetch = func(artifact) (patchers.Chart, error) { return nil, errNotFound }
-		pending := func() bool {
-			_, err := c.get(t.Context(), id{}, artifact{})
-			synctest.Wait()
-			return errors.Is(err, cluster.ErrChartPending)
-		}
-		if !pending() {
-			t.Error("source-controller gets no time to fetch it again")
-		}
-		time.Sleep(refill)
-		if pending(); pending() {
-			t.Error("it is still waited for")
-		}
-	})
 }

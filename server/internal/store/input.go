@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/client-go/tools/cache"
 
 	"github.com/farrier-io/farrier/patchers"
 	"github.com/farrier-io/farrier/patchers/cluster"
@@ -17,20 +17,23 @@ import (
 // any plan for its release has written.
 const RememberedAnnotation = schemas.Group + "/remembered"
 
+// InputWithoutValues is enough to tell whose chart a release has. It reads no
+// ConfigMap or Secret.
+func (s *Store) InputWithoutValues(document patchers.Object) patchers.Input {
+	source, _ := s.source(document)
+	return patchers.Input{Release: document, Source: source, Profiles: s.Profiles()}
+}
+
 // Input gathers what the core needs to know of a release in a release
 // namespace, but for its chart. An error is a failure of the API server.
 func (s *Store) Input(ctx context.Context, document patchers.Object, freshness Freshness) (patchers.Input, error) {
 	release, _ := schemas.DecodeRelease(document)
-	in := patchers.Input{Release: document, Profiles: s.Profiles()}
-	in.Source, _ = s.source(document, release)
-	if freshness == Unread {
-		return in, nil
-	}
-	stored := s.storedReferences(release)
+	in := s.InputWithoutValues(document)
+	stored, _ := schemas.DecodeRelease(s.Release(cache.NewObjectName(release.Metadata.Namespace, release.Metadata.Name)))
 	for _, entry := range release.Spec.ValuesFrom {
 		// Anyone who reaches the webhook can make a release up, and aim a Secret's data
 		// at a key that comes back. So a new entry waits until the API server has stored it.
-		if freshness == Cached && !slices.Contains(stored, entry) {
+		if freshness == Cached && !slices.Contains(stored.Spec.ValuesFrom, entry) {
 			in.References = append(in.References, patchers.Reference{State: patchers.Unread})
 			continue
 		}
@@ -51,15 +54,6 @@ func (s *Store) Input(ctx context.Context, document patchers.Object, freshness F
 	}
 	in.Remembered = Remembered(overlay.Annotations)
 	return in, nil
-}
-
-func (s *Store) storedReferences(release schemas.HelmRelease) []schemas.ValuesReference {
-	held, found, _ := s.releases.GetStore().GetByKey(id{ReleaseKind, release.Metadata.Namespace, release.Metadata.Name}.key())
-	if !found {
-		return nil
-	}
-	stored, _ := schemas.DecodeRelease(held.(*unstructured.Unstructured).Object)
-	return stored.Spec.ValuesFrom
 }
 
 // Remembered reads RememberedAnnotation.

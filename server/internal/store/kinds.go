@@ -24,15 +24,13 @@ var (
 // so that fields newer than this program count.
 const (
 	ReleaseKind   = "HelmRelease"
-	helmChartKind = "HelmChart"
-	externalKind  = "ExternalArtifact"
 	secretKind    = "Secret"
 	configMapKind = "ConfigMap"
 )
 
 // sourceKinds are looked for in each version, as OCIRepository reached v1 only in Flux 2.6.
 var (
-	sourceKinds    = []string{helmChartKind, "OCIRepository", externalKind}
+	sourceKinds    = []string{"HelmChart", "OCIRepository", "ExternalArtifact"}
 	sourceVersions = []string{"v1", "v1beta2"}
 )
 

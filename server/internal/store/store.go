@@ -5,6 +5,7 @@ package store
 import (
 	"context"
 	"fmt"
+	"log/slog"
 	"slices"
 	"strings"
 	"sync"
@@ -20,6 +21,7 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/cache"
 
+	"github.com/farrier-io/farrier/patchers"
 	"github.com/farrier-io/farrier/schemas"
 )
 
@@ -31,6 +33,7 @@ type Config struct {
 	Namespaces []string
 	// SourceController is the only URL under which charts are fetched.
 	SourceController string
+	Log              *slog.Logger
 }
 
 // Store holds the caches. Callers must not change the objects that they get.
@@ -58,7 +61,7 @@ func New(config Config) (*Store, error) {
 		return nil, err
 	}
 	s := &Store{namespaces: config.Namespaces, factory: lassocache.NewSharedCachedFactory(clients, nil), sources: map[string]cache.SharedIndexInformer{}}
-	s.charts = newChartCache(config.SourceController, s.notify)
+	s.charts = newChartCache(config.SourceController, s.notify, config.Log)
 	if s.profiles, err = s.watch(ProfileResource, schemas.ProfileKind, dropManagedFields); err != nil {
 		return nil, err
 	}
@@ -103,18 +106,31 @@ func (s *Store) Profiles() []*schemas.PatchProfile {
 	return profiles
 }
 
-// Releases lists the releases in the release namespaces, in either mode, by
-// namespace and name. They have no status.
-func (s *Store) Releases() []*unstructured.Unstructured {
+// ReleaseNames lists the releases in the release namespaces, in either mode.
+func (s *Store) ReleaseNames() []cache.ObjectName {
 	if !s.HasFlux() {
 		return nil
 	}
-	releases := slices.DeleteFunc(typed[*unstructured.Unstructured](s.releases.GetStore().List()),
-		func(r *unstructured.Unstructured) bool { return !s.Watches(r.GetNamespace()) })
-	slices.SortFunc(releases, func(a, b *unstructured.Unstructured) int {
-		return strings.Compare(cache.MetaObjectToName(a).String(), cache.MetaObjectToName(b).String())
-	})
-	return releases
+	var names []cache.ObjectName
+	for _, release := range typed[*unstructured.Unstructured](s.releases.GetStore().List()) {
+		if s.Watches(release.GetNamespace()) {
+			names = append(names, cache.MetaObjectToName(release))
+		}
+	}
+	return names
+}
+
+// Release returns a release without its status, or nil. It needs Flux.
+func (s *Store) Release(name cache.ObjectName) patchers.Object {
+	return lookUp(s.releases, name.String())
+}
+
+func lookUp(informer cache.SharedIndexInformer, key string) patchers.Object {
+	held, found, _ := informer.GetStore().GetByKey(key)
+	if !found {
+		return nil
+	}
+	return held.(*unstructured.Unstructured).Object
 }
 
 func typed[T any](objects []any) []T {

@@ -26,8 +26,6 @@ const (
 	// Live is read now. Watches lag each by its own amount, so only this sees a
 	// commit's ConfigMap for certain once its release has been seen.
 	Live
-	// Unread leaves them out.
-	Unread
 )
 
 // content is a ConfigMap or a Secret.
