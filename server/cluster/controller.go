@@ -32,8 +32,9 @@ func (s *Service) addController() error {
 	return nil
 }
 
-// OptedIn lists the releases that depend on the service, as namespace/name.
-func OptedIn(ctx context.Context, config *rest.Config) ([]string, error) {
+// Dependents lists the releases that depend on the service, as namespace/name.
+// A cluster without Flux has none.
+func Dependents(ctx context.Context, config *rest.Config) ([]string, error) {
 	client, err := metadata.NewForConfig(config)
 	if err != nil {
 		return nil, err

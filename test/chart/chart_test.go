@@ -123,7 +123,7 @@ func TestSwitches(t *testing.T) {
 }
 
 func TestTheGuardRunsBeforeTheControllerGoes(t *testing.T) {
-	for values, want := range map[string]string{"{}": "pre-delete", "controller: {enabled: false}": "pre-upgrade"} {
+	for values, want := range map[string]string{"{}": "pre-delete", "controller: {enabled: false}": "pre-upgrade,pre-rollback"} {
 		if got := decode[batchv1.Job](t, render(t, parse(t, values)), "Job")[0].Annotations["helm.sh/hook"]; got != want {
 			t.Errorf("%s: the hook is %s, want %s", values, got, want)
 		}

@@ -45,8 +45,8 @@ func TestChart(t *testing.T) {
 	}
 
 	t.Log("uninstalling is refused while a release is opted in")
-	if log, err := w.uninstall(t); err == nil || !strings.Contains(log, "releases are opted in: cattle-system/rancher") {
-		t.Fatalf("got %v; the hook said %q", err, log)
+	if log, err := w.guarded(t, "uninstall", cp.Name); err == nil || !strings.Contains(log, "releases are opted in: cattle-system/rancher") {
+		t.Fatalf("got %v; the guard said %q", err, log)
 	}
 	w.apply(t, release{name: "rancher", version: "2.13.4"})
 	w.expect(t, "rancher", "2.13.3", "2.13.4")
@@ -67,14 +67,34 @@ func TestChart(t *testing.T) {
 	}
 
 	t.Log("uninstalling works once no release is opted in, and keeps the profiles")
-	if log, err := w.uninstall(t); err != nil {
-		t.Fatalf("%v; the hook said %q", err, log)
+	if log, err := w.guarded(t, "uninstall", cp.Name); err != nil {
+		t.Fatalf("%v; the guard said %q", err, log)
 	}
 	if err := w.Client.Get(t.Context(), client.ObjectKey{Namespace: cp.Namespace, Name: cp.Name}, &appsv1.Deployment{}); !apierrors.IsNotFound(err) {
 		t.Errorf("reading the Deployment gives %v", err)
 	}
 	if status := w.profileStatus(t, "kept"); !strings.Contains(status, "digest") {
 		t.Errorf("the profile has %s", status)
+	}
+}
+
+func TestGuardWithTheControllerOff(t *testing.T) {
+	t.Parallel()
+	w := &world{Cluster: cp.Start(t)}
+	w.AddNode(t, "a", nil)
+	w.InstallFarrier(t, "--set", "controller.enabled=false")
+
+	t.Log("an upgrade works in a cluster without Flux")
+	// The conflict is with this test's own route to loopback.
+	if log, err := w.guarded(t, "upgrade", cp.Name, cp.ChartDir(), "--set", "controller.enabled=false", "--force-conflicts"); err != nil {
+		t.Fatalf("%v; the guard said %q", err, log)
+	}
+
+	t.Log("a rollback to a revision with no controller is refused while a release is opted in")
+	w.InstallFlux(t)
+	w.apply(t, release{name: "rancher"})
+	if log, err := w.guarded(t, "rollback", cp.Name, "1"); err == nil || !strings.Contains(log, "releases are opted in: cattle-system/rancher") {
+		t.Fatalf("got %v; the guard said %q", err, log)
 	}
 }
 
@@ -91,21 +111,21 @@ func (w *world) pods(t *testing.T, component string) []corev1.Pod {
 	return list.Items
 }
 
-// uninstall runs helm uninstall, and the hook's pod as a kubelet would. It
-// returns what the hook printed, and Helm's error.
-func (w *world) uninstall(t *testing.T) (string, error) {
+// guarded runs Helm, and the guard's pod as a kubelet would. It returns what
+// the guard printed, and Helm's error.
+func (w *world) guarded(t *testing.T, args ...string) (string, error) {
 	done := make(chan error, 1)
 	go func() {
-		_, err := w.Helm(t, "uninstall", cp.Name, "--namespace", cp.Namespace)
+		_, err := w.Helm(t, append(args, "--namespace", cp.Namespace)...)
 		done <- err
 	}()
 	var pod corev1.Pod
-	cp.Eventually(t, "the hook's pod", func() error {
+	cp.Eventually(t, "the guard's pod", func() error {
 		var job batchv1.Job
-		if err := w.Client.Get(t.Context(), client.ObjectKey{Namespace: cp.Namespace, Name: "farrier-pre-delete"}, &job); err != nil {
+		if err := w.Client.Get(t.Context(), client.ObjectKey{Namespace: cp.Namespace, Name: "farrier-guard"}, &job); err != nil {
 			return err
 		}
-		for _, pod = range w.pods(t, "pre-delete") {
+		for _, pod = range w.pods(t, "guard") {
 			if metav1.IsControlledBy(&pod, &job) && pod.Spec.NodeName != "" && pod.Status.Phase == corev1.PodPending {
 				return nil
 			}

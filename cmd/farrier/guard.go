@@ -10,16 +10,16 @@ import (
 	"github.com/farrier-io/farrier/server/cluster"
 )
 
-// newPreDelete is the chart's hook before an uninstall, or an upgrade that has no controller.
+// newPreDelete is the chart's hook before an uninstall, or an upgrade or rollback that leaves no controller.
 func newPreDelete() *cobra.Command {
 	return &cobra.Command{
-		Use: "pre-delete", Short: "Fail while a release depends on the service", Hidden: true, Args: usage(cobra.NoArgs),
+		Use: "guard", Short: "Fail while a release depends on the service", Hidden: true, Args: usage(cobra.NoArgs),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			config, _, err := ownCluster()
 			if err != nil {
 				return err
 			}
-			names, err := cluster.OptedIn(cmd.Context(), config)
+			names, err := cluster.Dependents(cmd.Context(), config)
 			if err != nil || len(names) == 0 {
 				return err
 			}

@@ -2,11 +2,11 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: farrier-pre-delete
+  name: farrier-guard
   namespace: {{ .Release.Namespace | quote }}
   labels: {{- include "farrier.labels" . | nindent 4 }}
   annotations:
-    helm.sh/hook: {{ ternary "pre-delete" "pre-upgrade" .Values.controller.enabled }}
+    helm.sh/hook: {{ ternary "pre-delete" "pre-upgrade,pre-rollback" .Values.controller.enabled }}
     helm.sh/hook-delete-policy: before-hook-creation,hook-succeeded
 spec:
   backoffLimit: 0
@@ -15,11 +15,11 @@ spec:
     metadata:
       labels:
         app.kubernetes.io/name: farrier
-        app.kubernetes.io/component: pre-delete
+        app.kubernetes.io/component: guard
     spec:
       restartPolicy: Never
       {{- include "farrier.pod" . | nindent 6 }}
       containers:
         - {{- include "farrier.container" . | nindent 10 }}
-          args: [pre-delete]
+          args: [guard]
           terminationMessagePolicy: FallbackToLogsOnError
