@@ -30,6 +30,7 @@ func TestReleases(t *testing.T) {
 	t.Run("TolerationMovesIntoGit", w.testTolerationMovesIntoGit)
 	t.Run("Holds", w.testHolds)
 	t.Run("SecretsStayInSecrets", w.testSecretsStayInSecrets)
+	t.Run("StoppingReplicaAnswersOpenConnections", w.testStoppingReplicaAnswersOpenConnections)
 	t.Run("Sources", w.testSources) // last, as it ends the replicas
 }
 
