@@ -154,7 +154,7 @@ func TestStripLeavesWhatTheWriterSaid(t *testing.T) {
 		"an apply that owned the field": {patched, cluster.Request{FieldManager: "flux", Old: owned("Apply")}, written},
 		"an owner that does not apply":  {owned("Update"), cluster.Request{FieldManager: "flux"}, original},
 		"an edit":                       {set(t, patched, "legacy=true", "spec", "values", "features"), cluster.Request{}, "legacy=true"},
-		"a broken record":               {set(t, patched, "{", "metadata", "annotations", cluster.AppliedAnnotation), cluster.Request{}, written},
+		"a broken record":               {set(t, patched, "{", "metadata", "annotations", "farrier.io/applied"), cluster.Request{}, written},
 	} {
 		if got, _, _ := unstructured.NestedString(cluster.Strip(tc.release, tc.request), "spec", "values", "features"); got != tc.want {
 			t.Errorf("%s: features is %q, want %q", name, got, tc.want)
@@ -165,7 +165,7 @@ func TestStripLeavesWhatTheWriterSaid(t *testing.T) {
 func TestForgedRecordSetsNoOtherField(t *testing.T) {
 	git := release(t)
 	forged := set(t, git, `{"v":1,"edits":[{"path":["serviceAccountName"],"was":["admin"]},{"path":[],"was":[{}]}]}`,
-		"metadata", "annotations", cluster.AppliedAnnotation)
+		"metadata", "annotations", "farrier.io/applied")
 	if diff := cmp.Diff(git, cluster.Strip(forged, cluster.Request{})); diff != "" {
 		t.Error(diff)
 	}
@@ -216,6 +216,43 @@ func TestStates(t *testing.T) {
 		decision := cluster.Decide(in)
 		if findings := asJSON(decision.Report.Findings); decision.State != tc.state || !strings.Contains(findings, string(tc.code)) || !cluster.Gated(decision.Release) {
 			t.Errorf("%s: got %s with %s", name, decision.State, findings)
+		}
+	}
+}
+
+func TestChartsWithNoRulesGoOutUnpatched(t *testing.T) {
+	for remedy, git := range map[string]patchers.Object{
+		"delete the label": set(t, release(t), "podinfo", "spec", "chart", "spec", "chart"),
+		"upgrade it":       set(t, release(t), "2.4.0", "spec", "chart", "spec", "version"),
+	} {
+		decision := cluster.Decide(input(git))
+		if decision.State != cluster.Unpatched || !decision.State.Open() || !strings.Contains(decision.Cause, remedy) {
+			t.Errorf("got %s: %s; want the remedy %q", decision.State, decision.Cause, remedy)
+		}
+	}
+}
+
+func TestOverlayOutlastsOnlyAMissingArtifact(t *testing.T) {
+	passed := cluster.Decide(input(release(t)))
+	bumped := set(t, passed.Release, "2.13.4", "spec", "chart", "spec", "version")
+	invalid := []*schemas.PatchProfile{{Spec: schemas.ProfileSpec{Features: map[string]bool{"unknown": true}}}}
+	invalid[0].Name = "control-plane"
+	for name, tc := range map[string]struct {
+		live       patchers.Object
+		chartError error
+		profiles   []*schemas.PatchProfile
+		want       bool
+	}{
+		"a release that has passed":       {live: passed.Release, chartError: cluster.ErrArtifactMissing, want: true},
+		"a chart that Flux lacks too":     {live: passed.Release, chartError: cluster.ErrChartPending},
+		"a profile that now holds it":     {live: passed.Release, chartError: cluster.ErrArtifactMissing, profiles: invalid},
+		"a write that missed the webhook": {live: bumped, chartError: cluster.ErrArtifactMissing},
+		"a later revision":                {live: cluster.Decide(input(cluster.Strip(bumped, cluster.Request{}))).Release, chartError: cluster.ErrArtifactMissing},
+	} {
+		in := input(cluster.Strip(tc.live, cluster.Request{}))
+		in.ChartError, in.Profiles = tc.chartError, tc.profiles
+		if decision := cluster.Decide(in); decision.State.Open() || decision.Keeps(tc.live, passed.Key) != tc.want {
+			t.Errorf("%s: it is %s, and Keeps is %v", name, decision.State, !tc.want)
 		}
 	}
 }

@@ -4,17 +4,20 @@ package cluster
 
 import (
 	"errors"
+	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/farrier-io/farrier/patchers"
-	"github.com/farrier-io/farrier/patchers/internal/catalog"
 	"github.com/farrier-io/farrier/schemas"
 )
 
 // ErrChartPending marks a chart that Flux does not have either, so that
 // waiting for it delays nothing.
 var ErrChartPending = errors.New("the chart is not ready")
+
+// ErrArtifactMissing is the ErrChartPending for an artifact that its source lists
+// and the server lacks. Flux may have it all the same, from another shard.
+var ErrArtifactMissing = fmt.Errorf("%w", ErrChartPending)
 
 // Input is all that a decision depends on.
 type Input struct {
@@ -30,18 +33,27 @@ type Input struct {
 // State says whether Flux may go on with a release.
 type State string
 
-// The states. Only a patched release may have its overlay.
+// The states.
 const (
 	Patched State = "patched"
+	// Unpatched has no rules for its chart, and goes out as it is.
+	Unpatched State = "unpatched"
 	// Waiting needs no one to act.
 	Waiting State = "waiting"
 	// Held has a finding that says why.
 	Held State = "held"
 )
 
+// Open says whether the release's overlay is to be written, which lets Flux go on.
+func (s State) Open() bool {
+	return s == Patched || s == Unpatched
+}
+
 // Decision says what an opted-in release should be.
 type Decision struct {
 	State State
+	// Cause says why a release is waiting or unpatched.
+	Cause string
 	// Release is as the webhook admits it: always gated, and patched unless held.
 	Release patchers.Object
 	// Key is the data key of the overlay Secret for which Flux waits.
@@ -52,6 +64,8 @@ type Decision struct {
 	Remembered []string
 	// Report has no chart when the release is another product's.
 	Report schemas.ReleaseReport
+
+	artifactMissing bool
 }
 
 // Decide works out what an opted-in release should become. It depends on
@@ -64,22 +78,31 @@ func Decide(in Input) Decision {
 			"the fields to patch hold over %d KiB, too much for %s to record; move values to a valuesFrom ConfigMap", maxRecord>>10, AppliedAnnotation))
 		plan.Release, applied = in.Release, recordOf(nil, nil).String()
 	}
-	d := Decision{State: Patched, Overlay: plan.Overlay, Remembered: remembered(in.Remembered, plan.Written), Report: plan.Report}
+	d := Decision{Overlay: plan.Overlay, Remembered: remembered(in.Remembered, plan.Written), Report: plan.Report}
 	d.Release, d.Key = withGate(with(plan.Release, atApplied, applied))
 	d.Report.Findings = in.findings(plan.Report)
-	// The label asks for a patch, so a chart that cannot be placed may not go out.
-	unplaced := plan.Ours && plan.Report.Chart == ""
-	switch {
-	case schemas.HasError(d.Report.Findings), unplaced && !in.pending():
-		d.State = Held
-	case in.pending():
-		d.State = Waiting
-	}
+	d.State, d.Cause = in.state(plan.Ours, d.Report)
+	d.artifactMissing = errors.Is(in.ChartError, ErrArtifactMissing)
 	return d
 }
 
-func (in Input) pending() bool {
-	return errors.Is(in.ChartError, ErrChartPending)
+// state gives a cause where no error finding does.
+func (in Input) state(ours bool, report schemas.ReleaseReport) (_ State, cause string) {
+	tooOld := slices.ContainsFunc(report.Findings, func(f schemas.Finding) bool { return f.Code == schemas.CodeVersionUnsupported })
+	switch awaited := in.awaited(); {
+	case schemas.HasError(report.Findings):
+		return Held, ""
+	case awaited != nil:
+		return Waiting, awaited.Error()
+	case !ours:
+		return Unpatched, "the chart is not Rancher's or Fleet's, so it goes out unpatched; delete the label " + schemas.EnabledLabel
+	case report.Chart == "":
+		// The label asks for a patch, so a chart that cannot be placed may not go out.
+		return Held, ""
+	case tooOld:
+		return Unpatched, fmt.Sprintf("this %s is older than Farrier's rules, so it goes out unpatched; upgrade it, and it will be patched", report.Chart)
+	}
+	return Patched, ""
 }
 
 func (in Input) plan() patchers.Plan {
@@ -92,35 +115,14 @@ func (in Input) plan() patchers.Plan {
 		text(in.Release, schemas.Path{"metadata", "namespace"}), schemas.EnabledLabel)}}}
 }
 
-// findings drops those that the coming chart will settle.
-func (in Input) findings(report schemas.ReleaseReport) []schemas.Finding {
-	findings := slices.DeleteFunc(report.Findings, func(f schemas.Finding) bool {
-		switch f.Code {
-		case schemas.CodeValuesFromUnresolved: // valuesFiles come with the chart
-			return in.pending() && strings.HasPrefix(f.Path, "spec.chart")
-		case schemas.CodeVersionUnknown, schemas.CodeVersionAssumed, schemas.CodeChartAmbiguous:
-			return in.pending()
-		}
-		return false
-	})
-	if in.ChartError != nil && !in.pending() {
-		findings = append(findings, schemas.CodeChartUnavailable.Finding(
-			"the values are checked by the catalog alone, as the chart cannot be fetched: %v; let Farrier reach source-controller", in.ChartError))
-	}
-	if report.Chart != "" && floats(in.Release) {
-		findings = append(findings, schemas.CodeVersionFloating.Finding(
-			"the chart can change with no write to the release, and Flux may then upgrade before Farrier has checked it; give an exact version in spec.chart"))
-	}
-	return findings
-}
-
-func floats(release patchers.Object) bool {
-	chart := schemas.Path{"spec", "chart", "spec"}
-	_, exact := catalog.ParseVersion(text(release, chart.Child("version")))
-	return !exact || text(release, chart.Child("sourceRef", "kind")) != "HelmRepository"
-}
-
 // Admitted says whether the live release is the one that the decision is about.
 func (d Decision) Admitted(live patchers.Object) bool {
 	return Gated(live) && keyOf(withoutGate(live)) == d.Key
+}
+
+// Keeps says whether a key of the overlay stays although the state is not open.
+// Each new leader waits anew for a missing artifact, and that must not stop a
+// release that has passed as it stands.
+func (d Decision) Keeps(live patchers.Object, key string) bool {
+	return d.State == Waiting && d.artifactMissing && Gated(live) && keyOf(withoutGate(live)) == key
 }

@@ -39,7 +39,7 @@ type Controller struct {
 func NewStates(metrics prometheus.Registerer) *prometheus.GaugeVec {
 	return promauto.With(metrics).NewGaugeVec(prometheus.GaugeOpts{
 		Name: "farrier_releases",
-		Help: "Opted-in releases by state (patched, waiting or held). Only the leader reports them.",
+		Help: "Opted-in releases by state (patched, unpatched, waiting or held). Only the leader reports them.",
 	}, []string{"state"})
 }
 

@@ -35,19 +35,19 @@ func warning(reason, format string, args ...any) event {
 	return event{corev1.EventTypeWarning, reason, fmt.Sprintf(format, args...)}
 }
 
-func eventsOf(decision cluster.Decision, chartError error) []event {
+func eventsOf(decision cluster.Decision) []event {
 	var events []event
 	report := decision.Report
 	for _, finding := range report.Findings[:min(len(report.Findings), maxFindings)] {
 		events = append(events, eventOf(finding))
 	}
-	switch {
-	case decision.State == cluster.Held:
+	switch decision.State {
+	case cluster.Held:
 		return events
-	case decision.State == cluster.Waiting:
-		return []event{normal(reasonWaiting, "%v", chartError)}
-	case report.Profile.Name == "":
-		return append(events, warning(reasonNoRules, "Farrier has no rules for this chart, so it goes out unpatched; delete the label %s", schemas.EnabledLabel))
+	case cluster.Waiting:
+		return []event{normal(reasonWaiting, "%s", decision.Cause)}
+	case cluster.Unpatched:
+		return append(events, warning(reasonNoRules, "%s", decision.Cause))
 	}
 	return append(events, normal(reasonPatched, "%s %s has profile %s, and Flux may go on with overlay %s", report.Chart, report.Version, report.Profile, decision.Key))
 }

@@ -41,7 +41,7 @@ type entry struct {
 }
 
 func newJournal(recorder record.EventRecorder, log *slog.Logger, states *prometheus.GaugeVec) *journal {
-	for _, state := range []cluster.State{cluster.Patched, cluster.Waiting, cluster.Held} {
+	for _, state := range []cluster.State{cluster.Patched, cluster.Unpatched, cluster.Waiting, cluster.Held} {
 		states.WithLabelValues(string(state)).Set(0)
 	}
 	return &journal{recorder: recorder, log: log, entries: map[string]*entry{}, states: states}

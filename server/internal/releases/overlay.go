@@ -3,6 +3,7 @@ package releases
 import (
 	"context"
 	"errors"
+	"maps"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -81,13 +82,18 @@ func fill(secret *corev1.Secret, release *unstructured.Unstructured, decision cl
 	return nil
 }
 
-// withdrawOverlay empties the Secret, which stays for what it remembers.
-func (t *term) withdrawOverlay(ctx context.Context, release *unstructured.Unstructured) error {
+// withdrawOverlay takes out the keys that the decision does not keep. The Secret
+// stays for what it remembers.
+func (t *term) withdrawOverlay(ctx context.Context, release *unstructured.Unstructured, decision cluster.Decision) error {
 	secret, err := t.overlay(ctx, release)
-	if secret == nil || len(secret.Data) == 0 {
+	if secret == nil {
 		return ignoreForeign(err)
 	}
-	secret.Data = nil
+	had := len(secret.Data)
+	maps.DeleteFunc(secret.Data, func(key string, _ []byte) bool { return !decision.Keeps(release.Object, key) })
+	if len(secret.Data) == had {
+		return nil
+	}
 	_, err = t.Client.CoreV1().Secrets(secret.Namespace).Update(ctx, secret, metav1.UpdateOptions{FieldManager: cluster.FieldManager})
 	return err
 }

@@ -62,7 +62,7 @@ func (t *term) optIn(ctx context.Context, release *unstructured.Unstructured, en
 		return outcome{state: cluster.Waiting}, err
 	}
 	decision := cluster.Decide(in)
-	result := outcome{state: decision.State, events: eventsOf(decision, in.ChartError)}
+	result := outcome{state: decision.State, events: eventsOf(decision)}
 	if decision.State == cluster.Held {
 		result.again = reminder
 	}
@@ -74,16 +74,16 @@ func (t *term) optIn(ctx context.Context, release *unstructured.Unstructured, en
 		return result, nil
 	case !cluster.Gated(release.Object):
 		// It was written past the webhook, so the overlay no longer fits it.
-		if decision.State == cluster.Patched {
+		if decision.State.Open() {
 			result = outcome{state: cluster.Waiting}
 		}
-		if err := t.withdrawOverlay(ctx, release); err != nil {
+		if err := t.withdrawOverlay(ctx, release, decision); err != nil {
 			return result, err
 		}
 		return t.nudge(ctx, release, entry, result)
-	case decision.State != cluster.Patched:
+	case !decision.State.Open():
 		entry.nudges = 0
-		return result, t.withdrawOverlay(ctx, release)
+		return result, t.withdrawOverlay(ctx, release, decision)
 	case !decision.Admitted(release.Object):
 		// What Flux has until then is whole, if out of date.
 		return t.nudge(ctx, release, entry, outcome{state: cluster.Waiting})

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -42,11 +41,7 @@ func (d Decider) Admit(ctx context.Context, request *admissionv1.AdmissionReques
 			return result, err
 		}
 		decision := cluster.Decide(in)
-		admitted = decision.Release
-		// With a reference that is not read yet, the findings may be wrong. Events will have the right ones.
-		if !slices.ContainsFunc(in.References, func(r patchers.Reference) bool { return r.State == patchers.Unread }) {
-			result.Warnings = warnings(decision)
-		}
+		admitted, result.Warnings = decision.Release, warnings(decision)
 	}
 	result.Patch, err = patchBetween(release, admitted)
 	return result, err

@@ -4,6 +4,8 @@ package cluster
 
 import (
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 
@@ -53,12 +55,27 @@ func (w *world) testSources(t *testing.T) {
 		if values, err := w.compose(t, "other"); fmt.Sprint(values) != "map[a:b]" {
 			t.Errorf("Flux composes %v, %v", values, err)
 		}
+		expectCount(t, w.leader(t), "unpatched", 1)
 	})
 
 	t.Run("a chart that only looks like Rancher's is held", func(t *testing.T) {
 		w.publish(t, "lookalike", artifact("rancher-stable", "2.13.3"))
 		w.apply(t, release{name: "lookalike", chartRef: "lookalike"})
 		w.expectHeld(t, "lookalike", "ChartAmbiguous", "rancher-stable")
+	})
+
+	t.Run("a new leader keeps an overlay while it waits for an artifact on another shard", func(t *testing.T) {
+		w.apply(t, release{name: "sharded", pin: flagged.pin()})
+		w.expect(t, "sharded", version)
+		w.stopReplicas(t)
+		otherShard := httptest.NewServer(http.NotFoundHandler())
+		defer otherShard.Close()
+		w.startReplicas(t, "--source-controller="+otherShard.URL)
+		w.expectEvent(t, "sharded", "Normal Waiting", "is not found")
+		if _, err := w.compose(t, "sharded"); err != nil {
+			t.Errorf("Flux cannot go on: %v", err)
+		}
+		w.stopReplicas(t)
 	})
 
 	t.Run("where source-controller is blocked, the catalog stands in", func(t *testing.T) {
