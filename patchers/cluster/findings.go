@@ -60,15 +60,19 @@ func restsOnChart(f schemas.Finding) bool {
 }
 
 // restsOnUnread says whether the finding is about an unread entry, or about values
-// that one may override: an earlier entry's, or by a targetPath the inline ones.
+// that one may override: the valuesFiles', an earlier entry's, or by a targetPath
+// the inline ones.
 func (in Input) restsOnUnread(f schemas.Finding) bool {
+	if f.Path == "spec.chart.spec.valuesFiles" || f.Path == "spec.chartRef" && !restsOnChart(f) {
+		return slices.ContainsFunc(in.References, unread)
+	}
 	inline := strings.HasPrefix(f.Path+".", "spec.values.")
 	for i, reference := range in.References {
 		at := atValuesFrom.Index(i)
 		if f.Path == at.String() && reference.State != patchers.Missing {
 			return slices.ContainsFunc(in.References[i:], unread)
 		}
-		if inline && unread(reference) && text(in.Release, at.Child("targetPath")) != "" {
+		if inline && unread(reference) && at.Child("targetPath").Text(in.Release) != "" {
 			return true
 		}
 	}
@@ -76,6 +80,6 @@ func (in Input) restsOnUnread(f schemas.Finding) bool {
 }
 
 func floats(release patchers.Object) bool {
-	_, exact := catalog.ParseVersion(text(release, atChartSpec.Child("version")))
-	return !exact || text(release, atChartSpec.Child("sourceRef", "kind")) != "HelmRepository"
+	_, exact := catalog.ParseVersion(atChartSpec.Child("version").Text(release))
+	return !exact || atChartSpec.Child("sourceRef", "kind").Text(release) != "HelmRepository"
 }

@@ -29,13 +29,14 @@ func TestUnreadValuesDropOnlyWhatRestsOnThem(t *testing.T) {
 		"a missing object":            {release(t, two), entries{missing, unread}, "values-from-unresolved"},
 		"a fault in a weaker entry":   {release(t, two), entries{faulty, unread}, ""},
 		"a fault in a stronger entry": {release(t, two), entries{unread, faulty}, "toleration-unsafe"},
+		"a fault in valuesFiles":      {set(t, release(t, fromConfigMap), []any{"prod.yaml"}, "spec", "chart", "spec", "valuesFiles"), entries{unread}, ""},
 		"a fault inline":              {release(t, fromConfigMap, "values: {"+unsafe+"}"), entries{unread}, "toleration-unsafe"},
 		"a fault under a targetPath": {
 			release(t, `valuesFrom: [{kind: Secret, name: a, targetPath: "extraTolerations[0].key"}]`, "values: {"+unsafe+"}"), entries{unread}, "",
 		},
 	} {
 		in := input(tc.release)
-		in.References = tc.references
+		in.References, in.Chart = tc.references, withDefaults{defaults: parse(t, unsafe)}
 		decision := cluster.Decide(in)
 		var got []string
 		for _, finding := range decision.Report.Findings {

@@ -20,7 +20,7 @@ var atChartSpec = schemas.Path{"spec", "chart", "spec"}
 // SourceOf names the object that holds the release's chart. For spec.chart,
 // helm-controller makes one in the namespace of the sourceRef.
 func SourceOf(release patchers.Object) schemas.SourceReference {
-	field := func(at ...string) string { return text(release, at) }
+	field := func(at ...string) string { return schemas.Path(at).Text(release) }
 	namespace := field("metadata", "namespace")
 	if kind := field("spec", "chartRef", "kind"); kind != "" {
 		return schemas.SourceReference{
@@ -28,7 +28,7 @@ func SourceOf(release patchers.Object) schemas.SourceReference {
 		}
 	}
 	return schemas.SourceReference{
-		Kind: "HelmChart", Namespace: cmp.Or(field(atChartSpec.Child("sourceRef", "namespace")...), namespace), Name: namespace + "-" + field("metadata", "name"),
+		Kind: "HelmChart", Namespace: cmp.Or(atChartSpec.Child("sourceRef", "namespace").Text(release), namespace), Name: namespace + "-" + field("metadata", "name"),
 	}
 }
 
@@ -76,7 +76,7 @@ func hasCurrentArtifact(source patchers.Object) bool {
 	}
 	generation, _ := schemas.Path{"metadata", "generation"}.In(source)
 	observed, _ := schemas.Path{"status", "observedGeneration"}.In(source)
-	return observed == generation && !slices.ContainsFunc(list(source, schemas.Path{"status", "conditions"}), func(condition any) bool {
-		return text(condition, schemas.Path{"type"}) == "Stalled" && text(condition, schemas.Path{"status"}) == "True"
+	return observed == generation && !slices.ContainsFunc(schemas.Path{"status", "conditions"}.List(source), func(condition any) bool {
+		return schemas.Path{"type"}.Text(condition) == "Stalled" && schemas.Path{"status"}.Text(condition) == "True"
 	})
 }
