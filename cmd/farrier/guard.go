@@ -10,8 +10,8 @@ import (
 	"github.com/farrier-io/farrier/server/cluster"
 )
 
-// newPreDelete is the chart's hook before an uninstall, or an upgrade or rollback that leaves no controller.
-func newPreDelete() *cobra.Command {
+// newGuard is the chart's hook before an uninstall, or an upgrade or rollback that leaves no controller.
+func newGuard() *cobra.Command {
 	return &cobra.Command{
 		Use: "guard", Short: "Fail while a release depends on the service", Hidden: true, Args: usage(cobra.NoArgs),
 		RunE: func(cmd *cobra.Command, _ []string) error {

@@ -15,7 +15,7 @@ func newRoot() *cobra.Command {
 		newPatch(),
 		newCheck(),
 		newPostRender(),
-		newPreDelete(),
+		newGuard(),
 		newProfile(),
 		newSchema(),
 		newServe(),

@@ -15,8 +15,8 @@ import (
 	"github.com/farrier-io/farrier/schemas"
 )
 
-// AppliedAnnotation holds the record of the webhook's edits.
-const AppliedAnnotation = schemas.Group + "/applied"
+// appliedAnnotation holds the record of the webhook's edits.
+const appliedAnnotation = schemas.Group + "/applied"
 
 const (
 	recordVersion = 1
@@ -85,7 +85,7 @@ func digestIfSet(value any, set bool) string {
 // A record that cannot be read restores nothing; Flux's next apply does.
 func restore(release patchers.Object, request Request) patchers.Object {
 	var r record
-	if sigsjson.UnmarshalCaseSensitivePreserveInts([]byte(text(release, atApplied)), &r) != nil || r.Version != recordVersion {
+	if sigsjson.UnmarshalCaseSensitivePreserveInts([]byte(atApplied.Text(release)), &r) != nil || r.Version != recordVersion {
 		return release
 	}
 	for _, e := range r.Edits {

@@ -75,7 +75,7 @@ func Decide(in Input) Decision {
 	applied := recordOf(in.Release, plan.Release).String()
 	if len(applied) > maxRecord {
 		plan.Report.Findings = append(plan.Report.Findings, schemas.CodeEditFailed.Finding(
-			"the fields to patch hold over %d KiB, too much for %s to record; move values to a valuesFrom ConfigMap", maxRecord>>10, AppliedAnnotation))
+			"the fields to patch hold over %d KiB, too much for %s to record; move values to a valuesFrom ConfigMap", maxRecord>>10, appliedAnnotation))
 		plan.Release, applied = in.Release, recordOf(nil, nil).String()
 	}
 	d := Decision{Overlay: plan.Overlay, Remembered: remembered(in.Remembered, plan.Written), Report: plan.Report}
@@ -112,7 +112,7 @@ func (in Input) plan() patchers.Plan {
 	}
 	return patchers.Plan{Release: in.Release, Report: schemas.ReleaseReport{Findings: []schemas.Finding{schemas.CodeNamespaceUnwatched.Finding(
 		"namespace %s is not one of the service's release namespaces; add it to the chart's releaseNamespaces, or delete the label %s",
-		text(in.Release, schemas.Path{"metadata", "namespace"}), schemas.EnabledLabel)}}}
+		schemas.Path{"metadata", "namespace"}.Text(in.Release), schemas.EnabledLabel)}}}
 }
 
 // Admitted says whether the live release is the one that the decision is about.

@@ -29,7 +29,7 @@ func OverlayName(release string) string {
 }
 
 func overlayOf(release patchers.Object) string {
-	return OverlayName(text(release, schemas.Path{"metadata", "name"}))
+	return OverlayName(schemas.Path{"metadata", "name"}.Text(release))
 }
 
 // keyOf takes a release with no gate.
@@ -47,13 +47,13 @@ func keyOf(release patchers.Object) string {
 func withGate(release patchers.Object) (gated patchers.Object, key string) {
 	key = keyOf(release)
 	gate := patchers.Object{"kind": "Secret", "name": overlayOf(release), "valuesKey": key}
-	return with(release, atValuesFrom, append(slices.Clone(list(release, atValuesFrom)), gate)), key
+	return with(release, atValuesFrom, append(slices.Clone(atValuesFrom.List(release)), gate)), key
 }
 
 func withoutGate(release patchers.Object) patchers.Object {
-	entries := list(release, atValuesFrom)
+	entries := atValuesFrom.List(release)
 	theirs := slices.DeleteFunc(slices.Clone(entries), func(entry any) bool {
-		return namesOverlay(release, entry) && keySyntax.MatchString(text(entry, schemas.Path{"valuesKey"}))
+		return namesOverlay(release, entry) && keySyntax.MatchString(schemas.Path{"valuesKey"}.Text(entry))
 	})
 	switch len(theirs) {
 	case len(entries):
@@ -67,14 +67,14 @@ func withoutGate(release patchers.Object) patchers.Object {
 // Gated says whether Flux waits for the overlay of the release as it stands.
 func Gated(release patchers.Object) bool {
 	gated, _ := withGate(withoutGate(release))
-	return digest(list(gated, atValuesFrom)) == digest(list(release, atValuesFrom))
+	return digest(atValuesFrom.List(gated)) == digest(atValuesFrom.List(release))
 }
 
 // UsesOverlay says whether any valuesFrom entry refers to the overlay Secret.
 func UsesOverlay(release patchers.Object) bool {
-	return slices.ContainsFunc(list(release, atValuesFrom), func(entry any) bool { return namesOverlay(release, entry) })
+	return slices.ContainsFunc(atValuesFrom.List(release), func(entry any) bool { return namesOverlay(release, entry) })
 }
 
 func namesOverlay(release patchers.Object, entry any) bool {
-	return text(entry, schemas.Path{"kind"}) == "Secret" && text(entry, schemas.Path{"name"}) == overlayOf(release)
+	return schemas.Path{"kind"}.Text(entry) == "Secret" && schemas.Path{"name"}.Text(entry) == overlayOf(release)
 }

@@ -7,7 +7,7 @@ import (
 
 // OptedIn says whether the release asks for cluster mode.
 func OptedIn(release patchers.Object) bool {
-	return text(release, schemas.Path{"metadata", "labels", schemas.EnabledLabel}) == "true"
+	return schemas.Path{"metadata", "labels", schemas.EnabledLabel}.Text(release) == "true"
 }
 
 // Edited says whether the release carries the webhook's record.
@@ -22,6 +22,6 @@ func ProfileName(release patchers.Object) string {
 	if _, pinned := atPin.In(release); !pinned {
 		return schemas.DefaultProfile
 	}
-	pin, _ := schemas.ParsePin(text(release, atPin))
+	pin, _ := schemas.ParsePin(atPin.Text(release))
 	return pin.Name
 }

@@ -13,23 +13,11 @@ import (
 var (
 	atAnnotations   = schemas.Path{"metadata", "annotations"}
 	atPin           = atAnnotations.Child(schemas.PinAnnotation)
-	atApplied       = atAnnotations.Child(AppliedAnnotation)
+	atApplied       = atAnnotations.Child(appliedAnnotation)
 	atRequestedAt   = atAnnotations.Child("reconcile.fluxcd.io/requestedAt")
 	atManagedFields = schemas.Path{"metadata", "managedFields"}
 	atValuesFrom    = schemas.Path{"spec", "valuesFrom"}
 )
-
-func text(document any, at schemas.Path) string {
-	value, _ := at.In(document)
-	s, _ := value.(string)
-	return s
-}
-
-func list(document any, at schemas.Path) []any {
-	value, _ := at.In(document)
-	items, _ := value.([]any)
-	return items
-}
 
 // with returns the object with a field set, sharing all that is unchanged.
 func with(object patchers.Object, at schemas.Path, value any) patchers.Object {

@@ -27,14 +27,14 @@ func (r Request) declares(release patchers.Object, at schemas.Path) bool {
 	for _, step := range at {
 		field = append(field, "f:"+step)
 	}
-	return slices.ContainsFunc(slices.Concat(list(release, atManagedFields), list(r.Old, atManagedFields)), func(entry any) bool {
+	return slices.ContainsFunc(slices.Concat(atManagedFields.List(release), atManagedFields.List(r.Old)), func(entry any) bool {
 		_, owns := field.In(entry)
-		return owns && managerOf(entry) == r.FieldManager && text(entry, schemas.Path{"operation"}) == "Apply"
+		return owns && managerOf(entry) == r.FieldManager && schemas.Path{"operation"}.Text(entry) == "Apply"
 	})
 }
 
 func managerOf(entry any) string {
-	return text(entry, schemas.Path{"manager"})
+	return schemas.Path{"manager"}.Text(entry)
 }
 
 // Strip returns the release without the webhook's edits. From one that is not
@@ -44,10 +44,10 @@ func Strip(release patchers.Object, request Request) patchers.Object {
 	if OptedIn(release) {
 		return release
 	}
-	if strings.HasPrefix(text(release, atRequestedAt), nudgePrefix) {
+	if strings.HasPrefix(atRequestedAt.Text(release), nudgePrefix) {
 		release = without(release, atRequestedAt)
 	}
-	managers := list(release, atManagedFields)
+	managers := atManagedFields.List(release)
 	// The API server reads an empty list as no change.
 	if others := slices.DeleteFunc(slices.Clone(managers), func(entry any) bool { return managerOf(entry) == FieldManager }); len(others) > 0 {
 		release = with(release, atManagedFields, others)
