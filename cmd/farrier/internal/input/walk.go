@@ -20,7 +20,7 @@ import (
 type Set struct {
 	// Files are in the order of the paths, and by name within a folder.
 	Files []manifests.File
-	// Findings name the files that were too large to look at.
+	// Findings name what was passed over: large files, and links to folders.
 	Findings []schemas.Finding
 	// roots are the real folders that the paths open up.
 	roots []string
@@ -42,6 +42,8 @@ type walker struct {
 	entries []*entry
 	// seen has the real paths, so that no file is patched twice.
 	seen map[string]bool
+	// links lead to folders. Following one could write outside the paths.
+	links []location
 }
 
 // Walk reads files, folders and standard input.
@@ -63,16 +65,25 @@ func Walk(paths []string, stdin io.Reader) (*Set, error) {
 	for _, e := range w.entries {
 		switch {
 		case e.Found && errors.Is(e.err, errTooLarge):
-			finding := schemas.CodeFileSkipped.Finding("passed over, since it %v", errTooLarge)
-			finding.File = e.Path
-			set.Findings = append(set.Findings, finding)
+			set.skip(e.Path, errTooLarge.Error())
 		case e.err != nil:
 			failures = append(failures, e.err)
 		case e.Data != nil:
 			set.Files = append(set.Files, e.File)
 		}
 	}
+	for _, link := range w.links {
+		if !w.seen[link.actual] {
+			set.skip(filepath.ToSlash(link.path), "is a symbolic link to a folder; if that holds manifests, pass it as a path too")
+		}
+	}
 	return set, errors.Join(failures...)
+}
+
+func (s *Set) skip(path, reason string) {
+	finding := schemas.CodeFileSkipped.Finding("passed over, since it %s", reason)
+	finding.File = path
+	s.Findings = append(s.Findings, finding)
 }
 
 func realPath(path string) string {
@@ -88,6 +99,7 @@ func (w *walker) folder(path, actual string) error {
 	if err != nil {
 		return explain(path, err)
 	}
+	w.seen[actual] = true
 	isChart := slices.ContainsFunc(children, func(child fs.DirEntry) bool { return child.Name() == "Chart.yaml" })
 	var files []location
 	var failures []error
@@ -100,13 +112,15 @@ func (w *walker) folder(path, actual string) error {
 		case child.IsDir():
 			flush()
 			failures = append(failures, w.folder(childPath, childActual))
-		case !mayBeManifest(name):
-		case child.Type().IsRegular():
-			files = append(files, location{childPath, childActual})
-		default:
-			if info, err := os.Stat(childPath); err == nil && info.Mode().IsRegular() {
-				files = append(files, location{childPath, realPath(childPath)})
+		case child.Type()&fs.ModeSymlink != 0:
+			target := location{childPath, realPath(childPath)}
+			if info, err := os.Stat(childPath); err == nil && info.IsDir() {
+				w.links = append(w.links, target)
+			} else if err == nil && info.Mode().IsRegular() && mayBeManifest(name) {
+				files = append(files, target)
 			}
+		case child.Type().IsRegular() && mayBeManifest(name):
+			files = append(files, location{childPath, childActual})
 		}
 	}
 	flush()
