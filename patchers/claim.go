@@ -93,7 +93,7 @@ func (p *planner) nothingHiddenSets(key schemas.Path, owner int) bool {
 		case p.release.ClusterMode() && !p.Service:
 			p.find(at, schemas.CodeValuesFromUnread, "%s is not among the inputs, so this result leaves it out; the service will read it", name)
 		case hidden.obstacle != "":
-			p.find(at, schemas.CodeValuesFromUnresolved, "%s must be written, but %s could set it, and %s, or use cluster mode", key, name, hidden.obstacle)
+			p.find(at, schemas.CodeValuesFromUnresolved, "%s must be written, but %s could set it, and %s, %s", key, name, hidden.obstacle, unresolvedRemedy)
 			free = false
 		default:
 			p.findUnresolved(at, key, name+" could set it, and cannot be read", "pass the file that holds it, "+unresolvedRemedy)

@@ -91,8 +91,10 @@ func (p *planner) readReference(i int) {
 	}
 	layer, parsed, err := parseLayer(entry, reference.Data)
 	switch {
-	case reference.State == Unread, err != nil && schemas.HasVariable(string(reference.Data)):
+	case reference.State == Unread:
 		p.hidden = append(p.hidden, hiddenLayer{index: i, below: len(p.stack), obstacle: reference.Obstacle})
+	case err != nil && schemas.HasVariable(string(reference.Data)):
+		p.hidden = append(p.hidden, hiddenLayer{index: i, below: len(p.stack), obstacle: "cannot be read until Flux fills in its variables; write them out"})
 	case err != nil:
 		p.findUnreadable(i, err)
 	case entry.Kind == "Secret" && p.ignores(entry):

@@ -71,6 +71,8 @@ func (r *release) sharedValues(index int) schemas.Finding {
 
 // holdBack leaves the release as it was, over an error.
 func (r *release) holdBack(finding schemas.Finding) {
+	// Running patch would not help.
+	r.Report.Findings = slices.DeleteFunc(r.Report.Findings, func(f schemas.Finding) bool { return f.Code == schemas.CodeOutOfDate })
 	r.Report.Findings, r.Report.Changed = append(r.Report.Findings, finding), false
 	r.Release, r.References = r.object.value, nil
 }

@@ -20,6 +20,7 @@ func isKustomization(name string) bool {
 // generator is an entry of configMapGenerator or secretGenerator.
 type generator struct {
 	kustomization *object
+	kind          string
 	at            schemas.Path
 	entry         any
 }
@@ -29,7 +30,11 @@ func (r *repository) addGenerators(kustomization *object) {
 		field := strings.ToLower(kind[:1]) + kind[1:] + "Generator"
 		for i, entry := range kustomization.list(field) {
 			key := [2]string{kind, text(entry, "name")}
-			r.generated[key] = append(r.generated[key], generator{kustomization, schemas.Path{field}.Index(i), entry})
+			g := generator{kustomization, kind, schemas.Path{field}.Index(i), entry}
+			r.generated[key] = append(r.generated[key], g)
+			if behavior := text(entry, "behavior"); behavior == "merge" || behavior == "replace" {
+				r.overlays[kustomization] = append(r.overlays[kustomization], overlay{owner: kustomization, at: g.at, generator: &g})
+			}
 		}
 	}
 }
@@ -52,15 +57,24 @@ func (g generator) source(key string) string {
 	return ""
 }
 
+// decides is false for a generator that merges other keys into an object.
+func (g generator) decides(key string) bool {
+	return text(g.entry, "behavior") != "merge" || g.source(key) != "" ||
+		slices.ContainsFunc(g.kustomization.list(g.at.Child("literals")...), func(literal any) bool { return strings.HasPrefix(text(literal), key+"=") })
+}
+
 // provide leaves a key from literals or envs unread, since it has no file to edit.
-func (g generator) provide(r *repository, key string) (*datum, patchers.Reference) {
+func (g generator) provide(r *repository, key string) definition {
 	source := g.source(key)
-	data, err := r.read(source)
-	if err != nil {
-		return nil, patchers.Reference{}
+	d := definition{key: key, path: cmp.Or(source, g.kustomization.file.Path)}
+	d.value = patchers.Object{"kind": g.kind, "metadata": patchers.Object{"name": text(g.entry, "name")}}
+	if source == "" {
+		d.Obstacle = "its generator in " + d.path + " does not take it from a file; list it under files, not literals or envs"
+	} else if data, err := r.read(source); err == nil {
+		d = d.holding(data)
+		d.source, d.File, d.FirstLine = &datum{whole: &File{Path: source, Data: data}}, source, 1
 	}
-	reference := patchers.Reference{State: patchers.Read, Data: data, File: source, FirstLine: 1}
-	return &datum{whole: &File{Path: source, Data: data}}, unlessEncrypted(reference)
+	return d
 }
 
 // beside resolves a path that is relative to the object's file.

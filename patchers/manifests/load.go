@@ -35,9 +35,13 @@ type repository struct {
 	named map[[2]string][]*object
 	// generated has the ConfigMaps and Secrets that kustomize generates, likewise.
 	generated map[[2]string][]generator
-	overlays  []overlay
-	// patchFiles has the paths that kustomizations use as patches.
-	patchFiles map[string]bool
+	// kustomizations are kustomize's and Flux's, and overlays what each changes, in order.
+	kustomizations []*object
+	overlays       map[*object][]overlay
+	// includers has the kustomizations that list a file or folder, by its path.
+	includers map[string][]*object
+	// patchFiles has the kustomizations that use a file as a patch, likewise.
+	patchFiles map[string][]*object
 	// built caches the paths that each kustomization takes in.
 	built map[*object]map[string]bool
 	// homes has each release's name with each folder that it lies in or under.
@@ -63,7 +67,8 @@ func mentionsOurs(data []byte) bool {
 func load(request Request) (*repository, error) {
 	r := &repository{
 		Request: request, byPath: map[string]*file{}, findings: []schemas.Finding{},
-		named: map[[2]string][]*object{}, generated: map[[2]string][]generator{}, patchFiles: map[string]bool{},
+		named: map[[2]string][]*object{}, generated: map[[2]string][]generator{},
+		overlays: map[*object][]overlay{}, includers: map[string][]*object{}, patchFiles: map[string][]*object{},
 		built: map[*object]map[string]bool{}, homes: map[[2]string]bool{},
 	}
 	for _, input := range request.Files {
@@ -83,10 +88,10 @@ func load(request Request) (*repository, error) {
 	_ = r.parseWhere(func(f *file) bool { return holdsAny(f.Data, "chartRef") && mayName(f.Data, charts) })
 
 	wanted := r.findReleases()
-	// A patch in a kustomization may add a reference of any name.
-	anyName := slices.ContainsFunc(r.files, func(f *file) bool {
-		return isKustomization(f.Path) && holdsAny(f.Data, "valuesFrom") && holdsAny(f.Data, "patch")
-	})
+	if len(r.releases) > 0 {
+		r.eachObject(r.addKustomization)
+	}
+	anyName := r.overlaysMention("valuesFrom")
 	_ = r.parseWhere(func(f *file) bool {
 		return holdsAny(f.Data, "ConfigMap", "Secret", sourceGroup) && (anyName || mayName(f.Data, wanted))
 	})
@@ -96,13 +101,8 @@ func load(request Request) (*repository, error) {
 }
 
 func isSeed(f *file) bool {
-	switch {
-	case !f.Found, !utf8.Valid(f.Data), holdsAny(f.Data, schemas.ProfileKind):
-		return true
-	case isKustomization(f.Path):
-		return holdsAny(f.Data, "Generator", "patches")
-	}
-	return holdsAny(f.Data, ".toolkit.fluxcd.io") && mentionsOurs(f.Data)
+	return !f.Found || !utf8.Valid(f.Data) || isKustomization(f.Path) || holdsAny(f.Data, schemas.ProfileKind) ||
+		holdsAny(f.Data, ".toolkit.fluxcd.io") && mentionsOurs(f.Data)
 }
 
 // mayName says whether the data could hold one of the names. Past a few dozen,
@@ -174,10 +174,5 @@ func (r *repository) index(o *object) {
 	case kind == "ConfigMap", kind == "Secret", o.inGroup(sourceGroup):
 		key := [2]string{kind, o.name()}
 		r.named[key] = append(r.named[key], o)
-	case o.inGroup(kustomizeGroup):
-		r.addOverlays(o, schemas.Path{"spec"})
-	case isKustomization(o.file.Path):
-		r.addGenerators(o)
-		r.addOverlays(o, nil)
 	}
 }

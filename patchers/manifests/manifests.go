@@ -60,8 +60,9 @@ func Patch(request Request) (Result, error) {
 	if err := repo.knowsProfile(); err != nil {
 		return Result{}, err
 	}
-	releases := make([]*release, len(repo.releases))
-	each(len(releases), func(i int) { releases[i] = repo.plan(repo.releases[i]) })
+	planned := slices.DeleteFunc(slices.Clone(repo.releases), repo.patchesAnInput)
+	releases := make([]*release, len(planned))
+	each(len(releases), func(i int) { releases[i] = repo.plan(planned[i]) })
 	releases = slices.DeleteFunc(releases, func(r *release) bool { return !r.Ours })
 	repo.tryOverlays(releases)
 	refuseSharedEdits(releases)
@@ -113,11 +114,15 @@ func (r *repository) plan(o *object) *release {
 	if source := r.sourceOf(o); source != nil {
 		in.Source = source.value
 	}
-	for _, entry := range o.list("spec", "valuesFrom") {
-		source, reference := r.resolve(o, entry)
-		planned.sources, in.References = append(planned.sources, source), append(in.References, reference)
+	rivals := map[int][]definition{}
+	for i, entry := range o.list(atValuesFrom...) {
+		found := r.resolve(o, entry)
+		if len(found) > 1 {
+			rivals[i], found = found, []definition{{}}
+		}
+		planned.sources, in.References = append(planned.sources, found[0].source), append(in.References, found[0].Reference)
 	}
-	planned.input, planned.Plan = in, patchers.Decide(in)
+	planned.decide(in, rivals)
 	planned.Report.File = o.file.Path
 	for i, finding := range planned.Report.Findings {
 		if finding.File == o.file.Path {

@@ -1,6 +1,11 @@
 package manifests
 
-import "github.com/farrier-io/farrier/patchers/internal/budget"
+import (
+	"iter"
+	"maps"
+
+	"github.com/farrier-io/farrier/patchers/internal/budget"
+)
 
 // loadWithin is load for a request that may have a MaxMemory.
 func loadWithin(request Request) (*repository, error) {
@@ -23,33 +28,52 @@ func loadWithin(request Request) (*repository, error) {
 			left.Reread(f.yaml)
 		}
 	}
-	profiles := append(r.profilesNear(""), r.Profile)
+	profiles, overlays := append(r.profilesNear(""), r.Profile), r.overlayTrials()
 	for _, release := range r.releases {
 		before := left
 		left.Apply(profiles...)
 		left.Plan(release.value)
 		for _, entry := range release.list("spec", "valuesFrom") {
-			if err := left.Err(); err != nil {
-				return nil, err
-			}
-			_, reference := r.resolve(release, entry)
-			left.Plan(string(reference.Data))
-			if target := text(entry, "targetPath"); target != "" {
-				left.Assign(target + "=" + string(reference.Data))
+			for _, d := range r.resolve(release, entry) {
+				if err := left.Err(); err != nil {
+					return nil, err
+				}
+				left.Plan(string(d.Data))
+				if target := text(entry, "targetPath"); target != "" {
+					left.Assign(target + "=" + string(d.Data))
+				}
 			}
 		}
-		// It may be planned again under each overlay.
-		if left -= (before - left) * budget.Budget(r.variantsOf(release)); left.Err() != nil {
+		// It may be planned again under each overlay, and with each rival.
+		if left -= (before - left) * budget.Budget(overlays+r.rivalsOf(release)); left.Err() != nil {
 			break
 		}
 	}
 	return r, left.Err()
 }
 
-func (r *repository) variantsOf(release *object) int {
-	n := len(r.overlays)
+// overlayTrials is the most plans that the overlays can take for one release.
+func (r *repository) overlayTrials() int {
+	steps, reuses, rivals := len(r.kustomizations), 1, 1
+	for _, kustomization := range r.kustomizations {
+		steps += len(r.overlays[kustomization])
+		reuses += min(len(kustomization.list("components")), 1)
+	}
+	if r.overlaysMention("valuesFrom") {
+		for _, names := range []iter.Seq[[2]string]{maps.Keys(r.named), maps.Keys(r.generated)} {
+			for name := range names {
+				rivals += len(r.named[name]) + len(r.generated[name]) - 1
+			}
+		}
+	}
+	return steps * reuses * rivals
+}
+
+func (r *repository) rivalsOf(release *object) (n int) {
 	for _, entry := range release.list(atValuesFrom...) {
-		n += len(r.generated[[2]string{text(entry, "kind"), text(entry, "name")}])
+		if found := len(r.providers(entry)); found > 1 {
+			n += found
+		}
 	}
 	return n
 }

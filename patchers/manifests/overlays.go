@@ -1,12 +1,11 @@
 package manifests
 
-// Reading kustomizations: what each builds, and what it changes.
+// What each kustomization changes.
 
 import (
-	"maps"
-	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/farrier-io/farrier/patchers"
 	"github.com/farrier-io/farrier/patchers/internal/kustomize"
@@ -14,41 +13,117 @@ import (
 	"github.com/farrier-io/farrier/schemas"
 )
 
-// overlay is one patch of a kustomization, or of a Flux Kustomization.
+// overlay is one change that a kustomization makes: a patch, a generator that
+// overrides an object, or a replacement.
 type overlay struct {
 	owner *object
 	at    schemas.Path
-	// The patch is either in a file or inline.
-	path, inline string
-	// target is nil when each document names its own object.
+
+	patch     []byte
+	documents func() []any
+	// target is nil when each of a patch's documents names its own object.
 	target *schemas.Target
+
+	generator *generator
+	// fields are the paths that a replacement writes in its target.
+	fields []any
 }
 
 // overlaidKinds are those of the objects that a plan depends on.
-var overlaidKinds = []string{"HelmRelease", "HelmChart", "OCIRepository", "ConfigMap"}
+var overlaidKinds = []string{"HelmRelease", "HelmChart", "OCIRepository", "ConfigMap", "Secret"}
 
+// addOverlays keeps kustomize's order.
 func (r *repository) addOverlays(owner *object, under schemas.Path) {
-	for _, field := range []string{"patches", "patchesStrategicMerge", "patchesJson6902"} {
+	for _, field := range []string{"patchesStrategicMerge", "patches", "patchesJson6902", "replacements", "transformers"} {
 		for i, entry := range owner.list(under.Child(field)...) {
-			o := overlay{owner: owner, at: under.Child(field).Index(i), path: text(entry, "path"), inline: text(entry, "patch"), target: targetOf(entry)}
-			if bare := text(entry); strings.Contains(bare, "\n") {
-				o.inline = bare
-			} else if bare != "" {
-				o.path = bare
-			}
-			if o.path != "" {
-				o.path = owner.beside(o.path)
-				r.patchFiles[o.path] = true
-			}
-			if o.target == nil || slices.ContainsFunc(overlaidKinds, func(kind string) bool { return kustomize.Matches(o.target.Kind, kind) }) {
-				r.overlays = append(r.overlays, o)
+			switch o := (overlay{owner: owner, at: under.Child(field).Index(i)}); field {
+			case "replacements":
+				r.addReplacement(o, entry)
+			case "transformers":
+				r.addTransformers(o, entry)
+			default:
+				r.addPatch(o, entry)
 			}
 		}
 	}
 }
 
-func targetOf(entry any) *schemas.Target {
-	target, given := schemas.Path{"target"}.In(entry)
+// content is an entry's text, which is inline or in the file that it names.
+func (r *repository) content(owner *object, entry any) (data []byte, path string) {
+	name, inline := text(entry, "path"), text(entry, "patch")
+	if bare := text(entry); strings.Contains(bare, "\n") {
+		inline = bare
+	} else if bare != "" {
+		name = bare
+	}
+	if name == "" {
+		return []byte(inline), ""
+	}
+	data, _ = r.read(owner.beside(name))
+	return data, owner.beside(name)
+}
+
+// documentsOf has none for a text that is broken: kustomize will say so itself.
+func documentsOf(data []byte) (documents []any) {
+	if parsed, err := yamldoc.Parse(data); err == nil {
+		for _, document := range parsed.Documents {
+			documents = append(documents, document.Value)
+		}
+	}
+	return documents
+}
+
+func listIn(value any, field string) []any {
+	found, _ := schemas.Path{field}.In(value)
+	items, _ := found.([]any)
+	return items
+}
+
+func (r *repository) addPatch(o overlay, entry any) {
+	data, path := r.content(o.owner, entry)
+	if path != "" {
+		r.patchFiles[path] = append(r.patchFiles[path], o.owner)
+	}
+	o.patch, o.target, o.documents = data, targetOf(entry, "target"), sync.OnceValue(func() []any { return documentsOf(data) })
+	if slices.ContainsFunc(overlaidKinds, func(kind string) bool {
+		return o.target == nil && holdsAny(data, kind) || o.target != nil && kustomize.Matches(o.target.Kind, kind)
+	}) {
+		r.overlays[o.owner] = append(r.overlays[o.owner], o)
+	}
+}
+
+func (r *repository) addReplacement(o overlay, entry any) {
+	replacements := []any{entry}
+	if data, path := r.content(o.owner, entry); path != "" {
+		replacements = documentsOf(data)
+		if len(replacements) > 0 {
+			listed, _ := replacements[0].([]any)
+			replacements = append(replacements, listed...)
+		}
+	}
+	for _, replacement := range replacements {
+		for _, target := range listIn(replacement, "targets") {
+			if o.target, o.fields = targetOf(target, "select"), listIn(target, "fieldPaths"); o.target != nil {
+				r.overlays[o.owner] = append(r.overlays[o.owner], o)
+			}
+		}
+	}
+}
+
+func (r *repository) addTransformers(o overlay, entry any) {
+	data, _ := r.content(o.owner, entry)
+	for _, transformer := range documentsOf(data) {
+		if text(transformer, "kind") == "PatchTransformer" {
+			r.addPatch(o, transformer)
+		}
+		for _, replacement := range listIn(transformer, "replacements") {
+			r.addReplacement(o, replacement)
+		}
+	}
+}
+
+func targetOf(entry any, field string) *schemas.Target {
+	target, given := schemas.Path{field}.In(entry)
 	if !given {
 		return nil
 	}
@@ -58,91 +133,41 @@ func targetOf(entry any) *schemas.Target {
 	}
 }
 
-// isOverlay says whether a kustomization uses the object's file as a patch.
-// Writing lists there would replace those of the base.
-func (r *repository) isOverlay(o *object) bool {
-	return r.patchFiles[path.Clean(o.file.Path)]
+func (r *repository) overlaysMention(word string) bool {
+	return slices.ContainsFunc(r.kustomizations, func(k *object) bool {
+		return slices.ContainsFunc(r.overlays[k], func(o overlay) bool { return holdsAny(o.patch, word) })
+	})
 }
 
-func withoutChart(release patchers.Object) patchers.Object {
-	spec, _ := release["spec"].(patchers.Object)
-	release, spec = maps.Clone(release), maps.Clone(spec)
-	delete(spec, "chart")
-	delete(spec, "chartRef")
-	release["spec"] = spec
-	return release
+// selects says whether the target selects the object under any of the names
+// and labels that it has had on its way through the kustomizations.
+func selects(target schemas.Target, object patchers.Object, through []*object) bool {
+	if object == nil || !kustomize.Matches(target.Kind, text(object, "kind")) {
+		return false
+	}
+	for ; !kustomize.Selects(target, object); through = through[1:] {
+		if len(through) == 0 {
+			return false
+		}
+		object = kustomize.Identity(object, through[0].value)
+	}
+	return true
 }
 
-// documentsOf has none for a patch that is broken: kustomize will say so itself.
-func (r *repository) documentsOf(o overlay) []*yamldoc.Document {
-	data := []byte(o.inline)
-	if o.path != "" {
-		data, _ = r.read(o.path)
+// apply returns the object as the overlay's patch leaves it. A patch that fails leaves it alone.
+func (o overlay) apply(object patchers.Object, through []*object) (after patchers.Object, failed bool) {
+	if o.documents == nil || o.target != nil && !selects(*o.target, object, through) {
+		return object, false
 	}
-	if o.target == nil && !holdsAny(data, overlaidKinds...) {
-		return nil
-	}
-	parsed, err := yamldoc.Parse(data)
-	if err != nil {
-		return nil
-	}
-	return parsed.Documents
-}
-
-// apply returns the object as the overlay's documents leave it.
-func (o overlay) apply(documents []*yamldoc.Document, object patchers.Object) patchers.Object {
-	if o.target != nil && !kustomize.Selects(*o.target, object) {
-		return object
-	}
-	for _, document := range documents {
-		patch := document.Value
-		if o.target != nil || text(patch, "kind") == text(object, "kind") && text(patch, "metadata", "name") == text(object, "metadata", "name") {
-			if patched, err := kustomize.Patch(object, patch); err == nil {
-				return patched
+	for _, patch := range o.documents() {
+		named := schemas.Target{Kind: text(patch, "kind"), Name: text(patch, "metadata", "name")}
+		if o.target != nil || named.Kind != "" && named.Name != "" && selects(named, object, through) {
+			patched, err := kustomize.Patch(object, patch)
+			if err != nil {
+				return object, true
 			}
-			break
+			object = patched
 		}
 	}
-	return object
-}
-
-// appliesAnywhere marks a Component or a Flux Kustomization, of which the files
-// do not say what they take in.
-func appliesAnywhere(kustomization *object) bool {
-	return kustomization.kind() == "Component" || kustomization.inGroup(kustomizeGroup)
-}
-
-// builds says whether a kustomization may take in the file.
-func (r *repository) builds(kustomization *object, name string) bool {
-	if appliesAnywhere(kustomization) {
-		return true
-	}
-	if r.built[kustomization] == nil {
-		r.built[kustomization] = r.includedBy(kustomization)
-	}
-	return r.built[kustomization][path.Clean(name)]
-}
-
-func (r *repository) includedBy(kustomization *object) map[string]bool {
-	seen := map[string]bool{}
-	for queue := []*object{kustomization}; len(queue) > 0; queue = queue[1:] {
-		for _, resource := range slices.Concat(queue[0].list("resources"), queue[0].list("bases"), queue[0].list("components")) {
-			if included := queue[0].beside(text(resource)); !seen[included] {
-				queue, seen[included] = append(queue, r.kustomizationIn(included)...), true
-			}
-		}
-	}
-	return seen
-}
-
-func (r *repository) kustomizationIn(folder string) []*object {
-	for _, name := range kustomizationNames {
-		if f := r.byPath[path.Join(folder, name)]; f != nil {
-			if !f.tried {
-				_ = f.parse() // one that is broken builds nothing
-			}
-			return f.objects
-		}
-	}
-	return nil
+	return object, false
 }

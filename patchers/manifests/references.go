@@ -2,21 +2,11 @@ package manifests
 
 import (
 	"cmp"
-	"encoding/base64"
 	"reflect"
 	"strings"
 
-	"github.com/farrier-io/farrier/patchers"
 	"github.com/farrier-io/farrier/schemas"
 )
-
-// datum is where a valuesFrom entry's data is kept: a key of an object, or a
-// whole file that kustomize makes an object of.
-type datum struct {
-	object *object
-	key    string
-	whole  *File
-}
 
 // closeness counts what two paths share. A repository often holds one name once
 // for each cluster, and the nearest is the one that a release means.
@@ -102,71 +92,4 @@ func (r *repository) sourceOf(release *object) *object {
 		return nil
 	}
 	return found[0]
-}
-
-// provider is a ConfigMap or Secret, written out or generated.
-type provider interface {
-	place() (path, namespace string)
-	provide(r *repository, key string) (*datum, patchers.Reference)
-}
-
-// resolve reads a valuesFrom entry. It stays unread when there are rivals.
-func (r *repository) resolve(release *object, entry any) (*datum, patchers.Reference) {
-	name := [2]string{text(entry, "kind"), text(entry, "name")}
-	var candidates []provider
-	for _, o := range r.named[name] {
-		candidates = append(candidates, o)
-	}
-	for _, g := range r.generated[name] {
-		candidates = append(candidates, g)
-	}
-	found := nearest(release, release.namespace(), candidates, provider.place)
-	var paths []string
-	for _, candidate := range found[:min(len(found), 3)] {
-		path, _ := candidate.place()
-		paths = append(paths, path)
-	}
-	switch {
-	case len(found) == 0:
-		return nil, patchers.Reference{}
-	case len(found) > 1:
-		return nil, patchers.Reference{Obstacle: "is defined more than once, as in " + strings.Join(paths, " and ") + "; pass only this release's"}
-	case r.isAnothers(release, paths[0]):
-		return nil, patchers.Reference{Obstacle: "the one in " + paths[0] + " is another release's; pass the file that holds this one's"}
-	}
-	return found[0].provide(r, schemas.ValuesReference{ValuesKey: text(entry, "valuesKey")}.Key())
-}
-
-func (o *object) provide(_ *repository, key string) (*datum, patchers.Reference) {
-	at := schemas.Path{"stringData", key}
-	value, found := at.In(o.value)
-	if !found {
-		at[0] = "data"
-		value, found = at.In(o.value)
-	}
-	content, isString := value.(string)
-	switch {
-	case patchers.Encrypted(o.value), found && !isString:
-		return nil, patchers.Reference{}
-	case !found:
-		return nil, patchers.Reference{State: patchers.Missing}
-	}
-	reference := patchers.Reference{State: patchers.Read, Data: []byte(content), File: o.file.Path}
-	if o.kind() == "Secret" && at[0] == "data" {
-		var err error
-		if reference.Data, err = base64.StdEncoding.DecodeString(content); err != nil {
-			return nil, patchers.Reference{}
-		}
-	} else {
-		reference.FirstLine = o.file.yaml.Documents[o.document].BlockLine(o.at.Child(at...))
-	}
-	return &datum{object: o, key: key}, unlessEncrypted(reference)
-}
-
-// unlessEncrypted makes data that SOPS has encrypted on its own count as unread.
-func unlessEncrypted(reference patchers.Reference) patchers.Reference {
-	if holdsAny(reference.Data, "ENC[AES256_GCM,") {
-		return patchers.Reference{}
-	}
-	return reference
 }

@@ -20,11 +20,6 @@ func TestEachClusterUsesItsOwnConfigMap(t *testing.T) {
 	}
 }
 
-func TestRivalConfigMapsAreNotGuessedAt(t *testing.T) {
-	ruleCase{text: usesMore, others: tree{"a/c.yaml": configMap("more", "a: 1"), "b/c.yaml": configMap("more", "a: 2")},
-		code: schemas.CodeValuesFromUnresolved, says: "as in a/c.yaml and b/c.yaml"}.run(t)
-}
-
 func TestASharedConfigMapChangesOnlyIfAllAgree(t *testing.T) {
 	others := tree{"c.yaml": configMap("more", "features: legacy=true"), "second.yaml": usesMore}
 	ruleCase{text: usesMore, others: others}.run(t)

@@ -1,48 +1,63 @@
 package manifests
 
-// An overlay can undo a patch of its base, mask what it reads, or change the
-// version. So each is applied to the patched release, which is then planned
-// again. If that plan has more to do, the overlay and the patch do not go together.
+// A variant is a patched release on its way up through the kustomizations that
+// build it. Any of them may be what Flux applies, so each is judged.
 
 import (
 	"maps"
+	"path"
 	"reflect"
 	"slices"
-	"strings"
 
 	"github.com/farrier-io/farrier/patchers"
-	"github.com/farrier-io/farrier/patchers/internal/values"
-	"github.com/farrier-io/farrier/patchers/internal/yamldoc"
 	"github.com/farrier-io/farrier/schemas"
 )
 
-var (
-	atValues        = schemas.Path{"spec", "values"}
-	atValuesFrom    = schemas.Path{"spec", "valuesFrom"}
-	atPostRenderers = schemas.Path{"spec", "postRenderers"}
-	// decisive are the fields of a release that its plan depends on.
-	decisive = []schemas.Path{
-		{"metadata", "annotations", schemas.PinAnnotation}, {"spec", "chart"}, {"spec", "chartRef"}, atValues, atValuesFrom, atPostRenderers,
-	}
-)
+// trial is what the variants of one release share.
+type trial struct {
+	*repository
+	base     *release
+	visited  map[*object]bool
+	findings []schemas.Finding
+}
+
+type variant struct {
+	*trial
+	// guessed says that the overlay may not be meant for this release.
+	guessed bool
+	chain   []*object
+	applied []overlay
+	// release is the patched one, and given the one in the file, both as the
+	// overlays leave them.
+	release, given, source patchers.Object
+	// defined has the definitions of each valuesFrom entry, by kind, name and key.
+	defined map[[3]string][]definition
+
+	judged  []patchers.Input
+	verdict schemas.Finding
+}
 
 func (r *repository) tryOverlays(releases []*release) {
-	releases = slices.DeleteFunc(slices.Clone(releases), func(r *release) bool {
-		return r.Report.Profile.Digest == "" || text(r.Release, "metadata", "annotations", schemas.ManagedAnnotation) == ""
-	})
-	if len(releases) == 0 {
-		return
-	}
-	for _, o := range r.overlays {
-		documents := r.documentsOf(o)
-		for _, release := range releases {
-			if len(documents) > 0 && r.builds(o.owner, release.object.file.Path) {
-				release.try(o.owner, o.at, r.overlaid(release, o, documents))
+	for _, base := range releases {
+		if base.Report.Profile.Digest == "" || text(base.Release, "metadata", "annotations", schemas.ManagedAnnotation) == "" {
+			continue
+		}
+		t := &trial{repository: r, base: base, visited: map[*object]bool{}}
+		v := variant{trial: t, release: base.Release, given: base.object.value, source: base.input.Source, judged: []patchers.Input{base.patched()}}
+		v.climb(path.Clean(base.object.file.Path))
+		v.guessed = true
+		for _, k := range r.kustomizations {
+			if appliesAnywhere(k) && !t.visited[k] && len(r.overlays[k]) > 0 {
+				v.through(k)
 			}
 		}
-	}
-	for _, release := range releases {
-		r.tryGenerators(release)
+		for _, finding := range distinct(t.findings) {
+			if finding.Severity == schemas.SeverityError {
+				base.holdBack(finding)
+			} else {
+				base.Report.Findings = append(base.Report.Findings, finding)
+			}
+		}
 	}
 }
 
@@ -56,118 +71,148 @@ func (r *release) patched() patchers.Input {
 	return in
 }
 
-func (r *repository) overlaid(base *release, o overlay, documents []*yamldoc.Document) patchers.Input {
-	in := base.patched()
-	in.Release = o.apply(documents, in.Release)
-	if in.Source != nil {
-		in.Source = o.apply(documents, in.Source)
-	}
-	// What the overlay adds is looked for from where the overlay is.
-	moved := &object{file: o.owner.file, value: in.Release}
-	entries, known := base.object.list(atValuesFrom...), in.References
-	in.References = nil
-	for _, entry := range moved.list(atValuesFrom...) {
-		i := slices.IndexFunc(entries, func(e any) bool { return reflect.DeepEqual(e, entry) })
-		if i < 0 {
-			_, reference := r.resolve(moved, entry)
-			in.References = append(in.References, reference)
-			continue
+func (v variant) climb(from string) {
+	for _, k := range v.includers[from] {
+		if !v.visited[k] {
+			v.through(k).climb(path.Dir(k.file.Path))
 		}
-		reference := known[i]
-		if source := base.sources[i]; source != nil && source.object != nil && source.object.kind() == "ConfigMap" {
-			configMap := replaced(source.object.value, schemas.Path{"data"}, patchers.Object{source.key: string(reference.Data)})
-			reference.Data = []byte(text(o.apply(documents, configMap.(patchers.Object)), "data", source.key))
-		}
-		in.References = append(in.References, reference)
 	}
-	return in
 }
 
-// tryGenerators looks for an overlay that generates a valuesFrom entry's data anew.
-func (r *repository) tryGenerators(release *release) {
-	for i, entry := range release.object.list(atValuesFrom...) {
-		key, used := schemas.ValuesReference{ValuesKey: text(entry, "valuesKey")}.Key(), release.sources[i]
-		for _, g := range r.generated[[2]string{text(entry, "kind"), text(entry, "name")}] {
-			source, behavior := g.source(key), text(g.entry, "behavior")
-			if used != nil && source != "" && source != used.path() && (behavior == "merge" || behavior == "replace") &&
-				r.builds(g.kustomization, release.object.file.Path) {
-				in := release.patched()
-				_, in.References[i] = g.provide(r, key)
-				release.try(g.kustomization, g.at, in)
+// through is the variant that a kustomization builds. What is wrong with it is
+// reported at the overlay that made it so.
+func (v variant) through(kustomization *object) variant {
+	v.chain, v.applied = slices.Clone(v.chain), slices.Clone(v.applied)
+	v.enter(kustomization)
+	if v.verdict.Code != "" {
+		v.findings = append(v.findings, v.verdict)
+	}
+	return v
+}
+
+func (v *variant) enter(k *object) {
+	v.visited[k], v.chain, v.defined = true, append(v.chain, k), map[[3]string][]definition{}
+	v.judge(overlay{owner: k, at: schemas.Path{"resources"}}) // they may define an entry
+	for _, folder := range k.list("components") {
+		for _, component := range v.kustomizationIn(k.beside(text(folder))) {
+			if !slices.Contains(v.chain, component) {
+				v.enter(component)
 			}
 		}
 	}
+	for _, o := range v.overlays[k] {
+		v.apply(o)
+		v.judge(o)
+	}
 }
 
-// try plans the release as an overlay has it, and reports at that overlay.
-func (r *release) try(owner *object, at schemas.Path, in patchers.Input) {
-	base := r.patched()
-	if len(differing(base.Release, in.Release, decisive)) == 0 && reflect.DeepEqual(base.Source, in.Source) && reflect.DeepEqual(base.References, in.References) {
-		return
+func (v *variant) apply(o overlay) {
+	release, fails := o.apply(v.release, v.chain)
+	given, failed := o.apply(v.given, v.chain)
+	if problem := v.clash(o, fails, failed); problem != "" {
+		v.findings = append(v.findings, o.owner.finding(o.at, schemas.CodeOverlayOverrides.Finding("%s", problem)))
+		release = v.release
 	}
-	plan, file := patchers.Decide(in), r.object.file.Path
-	const remedy = "move the change to the base, or use cluster mode"
-	var finding schemas.Finding
-	if fault := r.newError(plan); fault != nil {
-		finding = schemas.CodeOverlayOverrides.Finding("with this overlay, the release of %s would have the error %s: %s", file, fault.Code, fault.Message)
-	} else if masked := masked(in, plan); masked != "" && !in.IgnoreValuesFrom && !appliesAnywhere(owner) {
-		r.holdBack(owner.finding(at, schemas.CodeValuesFromUnresolved.Finding(
-			"%s must be written in %s, and would mask what this overlay's values have there; %s", masked, file, remedy)))
-		return
-	} else if undone := undone(in, plan); len(undone) > 0 {
-		finding = schemas.CodeOverlayOverrides.Finding("with this overlay, the patch of %s is wrong in %s; %s", file, strings.Join(undone, ", "), remedy)
-	} else {
-		return
+	v.release, v.given, v.applied = release, given, append(v.applied, o)
+	v.source, _ = o.apply(v.source, v.chain)
+	for found := range maps.Values(v.defined) {
+		v.override(found, o)
 	}
-	r.Report.Findings = append(r.Report.Findings, owner.finding(at, finding))
 }
 
-// newError finds an error of the plan that the release does not have anyway.
-func (r *release) newError(plan patchers.Plan) *schemas.Finding {
-	for _, f := range plan.Report.Findings {
-		if f.Severity == schemas.SeverityError && !slices.ContainsFunc(r.Report.Findings, func(own schemas.Finding) bool { return own.Code == f.Code }) {
-			return &f
+func (v *variant) override(found []definition, o overlay) {
+	for i, d := range found {
+		if g := o.generator; g == nil {
+			if object, _ := o.apply(d.value, v.chain); !reflect.DeepEqual(object, d.value) {
+				found[i] = d.reading(object)
+			}
+		} else if g.decides(d.key) && selects(schemas.Target{Kind: g.kind, Name: text(g.entry, "name")}, d.value, v.chain) {
+			found[i] = v.edited(g.provide(v.repository, d.key))
 		}
 	}
-	return nil
 }
 
-// masked names the keys that are inline, and that the plan moves to a reference.
-func masked(in patchers.Input, plan patchers.Plan) string {
-	inline := func(release patchers.Object, key string) bool {
-		_, set := values.Get(release, atValues.Child(values.Key(key)...))
-		return set
-	}
-	return strings.Join(slices.DeleteFunc(slices.Clone(plan.Written), func(key string) bool {
-		return len(plan.References) == 0 || !inline(in.Release, key) || inline(plan.Release, key)
-	}), ", ")
-}
-
-// undone names what the plan would change.
-func undone(in patchers.Input, plan patchers.Plan) []string {
-	keys := patchers.Object{}
-	for _, release := range []patchers.Object{in.Release, plan.Release} {
-		inline, _ := atValues.In(release)
-		tree, _ := inline.(patchers.Object)
-		maps.Copy(keys, tree)
-	}
-	var fields []schemas.Path
-	for _, key := range slices.Sorted(maps.Keys(keys)) {
-		fields = append(fields, atValues.Child(key))
-	}
-	names := differing(in.Release, plan.Release, append(fields, atPostRenderers))
-	for _, i := range slices.Sorted(maps.Keys(plan.References)) {
-		names = append(names, "ConfigMap "+atValuesFrom.Index(i).Child("name").Text(in.Release))
-	}
-	return names
-}
-
-func differing(a, b patchers.Object, fields []schemas.Path) (names []string) {
-	for _, field := range fields {
-		inA, _ := field.In(a)
-		if inB, _ := field.In(b); !reflect.DeepEqual(inA, inB) {
-			names = append(names, field.String())
+// edited is the definition once the base's plan is carried out.
+func (v *variant) edited(d definition) definition {
+	for i, data := range v.base.References {
+		if d.source != nil && d.source.id() == v.base.sources[i].id() {
+			return d.holding(data)
 		}
 	}
-	return names
+	return d
+}
+
+func (v *variant) definitionsOf(entry any) []definition {
+	name := [3]string{text(entry, "kind"), text(entry, "name"), keyOf(entry)}
+	if v.defined[name] == nil {
+		found := v.lookUp(entry)
+		for i, d := range found {
+			found[i] = v.edited(d)
+		}
+		for _, o := range v.applied {
+			v.override(found, o)
+		}
+		v.defined[name] = found
+	}
+	return v.defined[name]
+}
+
+// lookUp prefers a definition that is built with the release to a near one.
+func (v *variant) lookUp(entry any) []definition {
+	base := v.base.object
+	i := slices.IndexFunc(base.list(atValuesFrom...), func(e any) bool { return reflect.DeepEqual(e, entry) })
+	if i >= 0 && v.base.input.References[i].State == patchers.Unread && len(v.resolve(base, entry)) > 1 {
+		return []definition{{}} // the base's plan has answered for its rivals
+	}
+	for _, k := range v.chain {
+		built := slices.DeleteFunc(v.providers(entry), func(p provider) bool {
+			path, _ := p.place()
+			return !v.builds(k, path)
+		})
+		namespace := base.namespace()
+		if k.text("namespace") != "" {
+			namespace = "" // it moves them all into one
+		}
+		if found := nearest(base, namespace, built, provider.place); len(found) > 0 {
+			return v.definitions(found, entry)
+		}
+	}
+	if i >= 0 {
+		return v.resolve(base, entry)[:1]
+	}
+	return v.resolve(&object{file: v.chain[len(v.chain)-1].file, value: v.release}, entry)
+}
+
+// inputs has one for the variant, and one more for each rival definition.
+func (v *variant) inputs() []patchers.Input {
+	in := v.base.patched()
+	in.Release, in.Source, in.References = v.release, v.source, nil
+	entries := listIn(v.release["spec"], "valuesFrom")
+	for _, entry := range entries {
+		in.References = append(in.References, v.definitionsOf(entry)[0].Reference)
+	}
+	all := []patchers.Input{in}
+	for i, entry := range entries {
+		for _, rival := range v.definitionsOf(entry)[1:] {
+			all = append(all, withReference(in, i, rival.Reference))
+		}
+	}
+	return all
+}
+
+// judge blames the overlay if the verdict changes with it.
+func (v *variant) judge(o overlay) {
+	inputs := v.inputs()
+	if slices.EqualFunc(inputs, v.judged, planAlike) {
+		return
+	}
+	var worst schemas.Finding
+	for _, in := range inputs {
+		if f := v.base.verdictOn(in, v.guessed); worst.Code == "" || f.Severity == schemas.SeverityError {
+			worst = f
+		}
+	}
+	if v.judged = inputs; worst.Message != v.verdict.Message {
+		v.verdict = o.owner.finding(o.at, worst)
+	}
 }

@@ -14,6 +14,8 @@ import (
 // maxCopied keeps a patch's copy operations from doubling an object without end.
 const maxCopied = 64 << 10
 
+var atName = schemas.Path{"metadata", "name"}
+
 // Matches matches a whole name, as a target does. An empty pattern matches all.
 func Matches(pattern, name string) bool {
 	if pattern == regexp.QuoteMeta(pattern) {
@@ -26,7 +28,7 @@ func Matches(pattern, name string) bool {
 // Selects says whether the target selects the object. It leaves out the
 // namespace, which kustomize may yet set.
 func Selects(target schemas.Target, object map[string]any) bool {
-	return Matches(target.Kind, schemas.Path{"kind"}.Text(object)) && Matches(target.Name, schemas.Path{"metadata", "name"}.Text(object)) &&
+	return Matches(target.Kind, schemas.Path{"kind"}.Text(object)) && Matches(target.Name, atName.Text(object)) &&
 		selects(target.LabelSelector, object, "labels") && selects(target.AnnotationSelector, object, "annotations")
 }
 
@@ -51,7 +53,11 @@ func Patch(object map[string]any, patch any) (patched map[string]any, err error)
 	document, _ := json.Marshal(object)
 	change, _ := json.Marshal(patch)
 	if _, isList := patch.([]any); !isList {
-		document, err = jsonpatch.MergePatch(document, change)
+		// A merge patch renames nothing, whatever it calls itself.
+		identity, _ := json.Marshal(map[string]any{"kind": object["kind"], "metadata": map[string]any{"name": atName.Text(object)}})
+		if document, err = jsonpatch.MergePatch(document, change); err == nil {
+			document, err = jsonpatch.MergePatch(document, identity)
+		}
 	} else if operations, invalid := jsonpatch.DecodePatch(change); invalid != nil {
 		err = invalid
 	} else {
