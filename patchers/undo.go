@@ -45,7 +45,7 @@ func (p *planner) undo() bool {
 		i := slices.IndexFunc(p.hidden, func(h hiddenLayer) bool { return referenceName(p.release.Spec.ValuesFrom[h.index]) == name })
 		if i >= 0 {
 			p.find(atValuesFrom.Index(p.hidden[i].index), schemas.CodeValuesFromUnresolved,
-				"an earlier patch wrote to %s, which cannot be read; pass the file that holds it", name)
+				"an earlier patch must be taken back from %s, but that cannot be read; give the file that holds it, once and not encrypted", name)
 			return false
 		}
 	}

@@ -74,9 +74,7 @@ func documentsOf(data []byte) (documents []any) {
 }
 
 func listIn(value any, field string) []any {
-	found, _ := schemas.Path{field}.In(value)
-	items, _ := found.([]any)
-	return items
+	return schemas.Path{field}.List(value)
 }
 
 func (r *repository) addPatch(o overlay, entry any) {
