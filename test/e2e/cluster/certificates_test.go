@@ -44,9 +44,13 @@ func TestCertificatesRenew(t *testing.T) {
 			}
 		}
 	})
-	for _, step := range []struct{ certificate, key string }{{"tls.crt", "tls.key"}, {"ca.crt", "ca.key"}, {"tls.crt", "tls.key"}} {
+	const day = 24 * time.Hour
+	for _, step := range []struct {
+		certificate, key string
+		left             time.Duration
+	}{{"tls.crt", "tls.key", day}, {"ca.crt", "ca.key", 700 * day}, {"tls.crt", "tls.key", day}} {
 		secret := w.tlsSecret(t)
-		aged := age(t, secret.Data, step.certificate, step.key)
+		served, aged := secret.Data["tls.crt"], age(t, secret.Data, step.certificate, step.key, step.left)
 		secret.Data[step.certificate] = aged
 		cp.Must(t, w.Client.Update(t.Context(), secret))
 		cp.Eventually(t, step.certificate+" to be renewed", func() error {
@@ -55,6 +59,9 @@ func TestCertificatesRenew(t *testing.T) {
 			}
 			return nil
 		})
+		if step.certificate == "ca.crt" && !bytes.Equal(secret.Data["tls.crt"], served) {
+			t.Error("the new authority signs before the API server has had time to trust it")
+		}
 		w.expectServed(t, secret.Data["tls.crt"])
 		enough := requests.Load() + 25
 		cp.Eventually(t, "more requests", func() error {
@@ -111,13 +118,13 @@ func (w *world) tlsSecret(t *testing.T) *corev1.Secret {
 	return &secret
 }
 
-// age signs a certificate again so that it has a day left.
-func age(t *testing.T, data map[string][]byte, certificateKey, keyKey string) []byte {
+// age signs a certificate again so that it has that long left.
+func age(t *testing.T, data map[string][]byte, certificateKey, keyKey string, left time.Duration) []byte {
 	authority, signer, err := factory.LoadCA(data["ca.crt"], data["ca.key"])
 	cp.Must(t, err)
 	old, key, err := factory.LoadCA(data[certificateKey], data[keyKey])
 	cp.Must(t, err)
-	old.NotAfter = time.Now().Add(24 * time.Hour)
+	old.NotAfter = time.Now().Add(left)
 	der, err := x509.CreateCertificate(rand.Reader, old, authority, key.Public(), signer)
 	cp.Must(t, err)
 	aged, err := cert.EncodeCertificates(&x509.Certificate{Raw: der})
