@@ -24,8 +24,8 @@ type layers struct {
 	composed, present values.Tree
 	// hidden are the valuesFrom entries that are not in the stack.
 	hidden []hiddenLayer
-	// filesUnread says that the chart has valuesFiles, and they are not in it either.
-	filesUnread bool
+	// unreadFiles is the field that leads to the chart's valuesFiles, if they are not in it either.
+	unreadFiles schemas.Path
 	// secret are the overlay's keys that hold some of a Secret.
 	secret  []schemas.Path
 	written []string
@@ -57,7 +57,7 @@ func (p *planner) unread() string {
 	switch {
 	case len(p.hidden) > 0:
 		return referenceName(p.release.Spec.ValuesFrom[p.hidden[0].index])
-	case p.filesUnread:
+	case p.unreadFiles != nil:
 		return "the chart's valuesFiles"
 	}
 	return ""

@@ -12,7 +12,7 @@ func (p *planner) keepSteady() {
 	}
 	// The release's own list feeds every other, so its absence counts too.
 	own := p.product.Lists[0]
-	if key := values.Key(own.Key); p.stack.Owner(p.composed, key) == values.Nobody && !p.filesUnread {
+	if key := values.Key(own.Key); p.stack.Owner(p.composed, key) == values.Nobody && p.unreadFiles == nil {
 		p.set(p.overlay(), key, asTyped(typedTolerations(own.Default)))
 	}
 	for _, list := range p.readLists() {

@@ -40,7 +40,8 @@ func (p *planner) readValuesFiles() {
 	if !has {
 		return
 	}
-	if p.filesUnread = !p.Service || p.Chart == nil; p.filesUnread {
+	if !p.Service || p.Chart == nil {
+		p.unreadFiles = at
 		return
 	}
 	defaults, _ := asTree(p.Chart.Defaults()).(values.Tree)
@@ -51,8 +52,8 @@ func (p *planner) readValuesFiles() {
 // noValuesFileSets says whether a key that no layer sets may be written.
 func (p *planner) noValuesFileSets(key schemas.Path) bool {
 	const cause = "the chart's valuesFiles could set it, and cannot be read"
-	switch at, _ := p.hasValuesFiles(); {
-	case !p.filesUnread:
+	switch at := p.unreadFiles; {
+	case at == nil:
 	case p.Service:
 		p.findUnresolved(at, key, cause, "let Farrier reach source-controller")
 		return false

@@ -29,7 +29,10 @@ func (s *Store) InputWithoutValues(document patchers.Object) patchers.Input {
 func (s *Store) Input(ctx context.Context, document patchers.Object, freshness Freshness) (patchers.Input, error) {
 	release, _ := schemas.DecodeRelease(document)
 	in := s.InputWithoutValues(document)
-	stored, _ := schemas.DecodeRelease(s.Release(cache.NewObjectName(release.Metadata.Namespace, release.Metadata.Name)))
+	var stored schemas.HelmRelease
+	if freshness == Cached && len(release.Spec.ValuesFrom) > 0 {
+		stored, _ = schemas.DecodeRelease(s.Release(cache.NewObjectName(release.Metadata.Namespace, release.Metadata.Name)))
+	}
 	for _, entry := range release.Spec.ValuesFrom {
 		// Anyone who reaches the webhook can make a release up, and aim a Secret's data
 		// at a key that comes back. So a new entry waits until the API server has stored it.
