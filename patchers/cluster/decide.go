@@ -117,12 +117,12 @@ func (in Input) plan() patchers.Plan {
 
 // Admitted says whether the live release is the one that the decision is about.
 func (d Decision) Admitted(live patchers.Object) bool {
-	return Gated(live) && keyOf(withoutGate(live)) == d.Key
+	return waitsFor(live, d.Key)
 }
 
 // Keeps says whether a key of the overlay stays although the state is not open.
 // Each new leader waits anew for a missing artifact, and that must not stop a
 // release that has passed as it stands.
 func (d Decision) Keeps(live patchers.Object, key string) bool {
-	return d.State == Waiting && d.artifactMissing && Gated(live) && keyOf(withoutGate(live)) == key
+	return d.State == Waiting && d.artifactMissing && waitsFor(live, key)
 }

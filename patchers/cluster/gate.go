@@ -70,6 +70,11 @@ func Gated(release patchers.Object) bool {
 	return digest(atValuesFrom.List(gated)) == digest(atValuesFrom.List(release))
 }
 
+// waitsFor says whether Flux waits for that key of the overlay.
+func waitsFor(release patchers.Object, key string) bool {
+	return Gated(release) && keyOf(withoutGate(release)) == key
+}
+
 // UsesOverlay says whether any valuesFrom entry refers to the overlay Secret.
 func UsesOverlay(release patchers.Object) bool {
 	return slices.ContainsFunc(atValuesFrom.List(release), func(entry any) bool { return namesOverlay(release, entry) })

@@ -49,7 +49,7 @@ func (v *variant) shifted(o overlay, fails bool) string {
 			}
 		}
 	}
-	without := replaced(v.release, atPostRenderers, listIn(v.release["spec"], "postRenderers")[1:]).(patchers.Object)
+	without := replaced(v.release, atPostRenderers, atPostRenderers.List(v.release)[1:]).(patchers.Object)
 	switch _, failsWithout := o.apply(without, v.chain); {
 	case len(indexes) == 0, failsWithout:
 		return ""
@@ -65,7 +65,7 @@ func (v *variant) shifted(o overlay, fails bool) string {
 
 // ourEntry is the index of Farrier's post-renderer, or -1.
 func ourEntry(release patchers.Object) int {
-	return slices.IndexFunc(listIn(release["spec"], "postRenderers"), func(entry any) bool {
+	return slices.IndexFunc(atPostRenderers.List(release), func(entry any) bool {
 		return strings.HasPrefix(text(entry, "kustomize", "patches", "0", "patch"), "# "+schemas.ManagedAnnotation)
 	})
 }

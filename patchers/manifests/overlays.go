@@ -73,10 +73,6 @@ func documentsOf(data []byte) (documents []any) {
 	return documents
 }
 
-func listIn(value any, field string) []any {
-	return schemas.Path{field}.List(value)
-}
-
 func (r *repository) addPatch(o overlay, entry any) {
 	data, path := r.content(o.owner, entry)
 	if path != "" {
@@ -100,8 +96,8 @@ func (r *repository) addReplacement(o overlay, entry any) {
 		}
 	}
 	for _, replacement := range replacements {
-		for _, target := range listIn(replacement, "targets") {
-			if o.target, o.fields = targetOf(target, "select"), listIn(target, "fieldPaths"); o.target != nil {
+		for _, target := range (schemas.Path{"targets"}).List(replacement) {
+			if o.target, o.fields = targetOf(target, "select"), (schemas.Path{"fieldPaths"}).List(target); o.target != nil {
 				r.overlays[o.owner] = append(r.overlays[o.owner], o)
 			}
 		}
@@ -114,7 +110,7 @@ func (r *repository) addTransformers(o overlay, entry any) {
 		if text(transformer, "kind") == "PatchTransformer" {
 			r.addPatch(o, transformer)
 		}
-		for _, replacement := range listIn(transformer, "replacements") {
+		for _, replacement := range (schemas.Path{"replacements"}).List(transformer) {
 			r.addReplacement(o, replacement)
 		}
 	}

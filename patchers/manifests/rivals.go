@@ -12,13 +12,14 @@ import (
 	"strings"
 
 	"github.com/farrier-io/farrier/patchers"
+	"github.com/farrier-io/farrier/patchers/cluster"
 	"github.com/farrier-io/farrier/schemas"
 )
 
 // decide plans the release. The rivals are by valuesFrom index, and unread in the input.
 func (r *release) decide(in patchers.Input, rivals map[int][]definition) {
 	problem, indexes := "", slices.Sorted(maps.Keys(rivals))
-	if len(rivals) > 0 && !inClusterMode(in.Release) {
+	if len(rivals) > 0 && !cluster.OptedIn(in.Release) {
 		withFirst := in
 		for i, found := range rivals {
 			withFirst = withReference(withFirst, i, found[0].Reference)
@@ -41,11 +42,6 @@ func (r *release) decide(in patchers.Input, rivals map[int][]definition) {
 		}
 	}
 	r.Report.Findings = distinct(r.Report.Findings)
-}
-
-func inClusterMode(release patchers.Object) bool {
-	decoded, _ := schemas.DecodeRelease(release)
-	return decoded.ClusterMode()
 }
 
 func withReference(in patchers.Input, i int, reference patchers.Reference) patchers.Input {

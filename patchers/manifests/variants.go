@@ -187,7 +187,7 @@ func (v *variant) lookUp(entry any) []definition {
 func (v *variant) inputs() []patchers.Input {
 	in := v.base.patched()
 	in.Release, in.Source, in.References = v.release, v.source, nil
-	entries := listIn(v.release["spec"], "valuesFrom")
+	entries := atValuesFrom.List(v.release)
 	for _, entry := range entries {
 		in.References = append(in.References, v.definitionsOf(entry)[0].Reference)
 	}

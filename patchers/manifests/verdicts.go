@@ -106,7 +106,7 @@ func undone(in patchers.Input, plan patchers.Plan) []string {
 // harm says what breaks without the plan, where that is known.
 func harm(in patchers.Input, plan patchers.Plan) string {
 	if features, _ := inlineValue(in.Release, "features"); !values.IsEmpty(features) &&
-		slices.ContainsFunc(listIn(plan.Report.Values, "extraEnv"), func(entry any) bool { return text(entry, "name") == flags.Env }) {
+		slices.ContainsFunc((schemas.Path{"extraEnv"}).List(plan.Report.Values), func(entry any) bool { return text(entry, "name") == flags.Env }) {
 		return ", so " + flags.Env + " is set twice, which fails the upgrade"
 	}
 	const pending = "some pods lack tolerations and may stay Pending"
