@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/farrier-io/farrier/schemas"
+	"github.com/farrier-io/farrier/test/internal/expect"
 )
 
 const tolerationsByHand = "    extraTolerations: [{key: dedicated, value: infra, effect: NoSchedule}]\n"
@@ -41,25 +42,25 @@ func TestCheckNamesWhatWouldStayPending(t *testing.T) {
 		}
 		t.Run(name, func(t *testing.T) {
 			said := pending(t, 1, "fleet", fleet)
-			mustHold(t, said, "fleet-cleanup-clusterregistrations would", "fleet-cleanup-gitrepo-jobs would", taint, "farrier patch")
-			mustLack(t, said, "fleet-controller would")
-			mustHold(t, pending(t, 1, "rancher", rancher), "rancher-pre-upgrade would", "helm-operation would")
+			expect.Holds(t, said, "fleet-cleanup-clusterregistrations would", "fleet-cleanup-gitrepo-jobs would", taint, "farrier patch")
+			expect.Lacks(t, said, "fleet-controller would")
+			expect.Holds(t, pending(t, 1, "rancher", rancher), "rancher-pre-upgrade would", "helm-operation would")
 
 			pending(t, 0, "fleet", patched(t, fleet), "--admission")
 			pending(t, 0, "rancher", patched(t, rancher), "--admission")
 			said = pending(t, 1, "rancher", patched(t, rancher))
-			mustHold(t, said, "helm-operation would", "--pod-admission")
-			mustLack(t, said, "rancher-pre-upgrade would")
-			mustHold(t, pending(t, 1, "rancher", patched(t, rancher), "--flux-version", "2.8.6"), "rancher-pre-upgrade would")
+			expect.Holds(t, said, "helm-operation would", "--pod-admission")
+			expect.Lacks(t, said, "rancher-pre-upgrade would")
+			expect.Holds(t, pending(t, 1, "rancher", patched(t, rancher), "--flux-version", "2.8.6"), "rancher-pre-upgrade would")
 
 			elsewhere := strings.Replace(patched(t, rancher), "cattle-system", "mine", 1)
-			mustHold(t, pending(t, 1, "rancher", elsewhere, "--flux-version", "2.7", "--admission"), "rancher-pre-upgrade would")
+			expect.Holds(t, pending(t, 1, "rancher", elsewhere, "--flux-version", "2.7", "--admission"), "rancher-pre-upgrade would")
 			said = pending(t, 1, "rancher", elsewhere, "--admission")
-			mustHold(t, said, "helm-operation would", "install the chart in cattle-system")
-			mustLack(t, said, "fleet-agent would")
+			expect.Holds(t, said, "helm-operation would", "install the chart in cattle-system")
+			expect.Lacks(t, said, "fleet-agent would")
 
 			overridden := patched(t, rancher) + "    - kustomize: {patches: [{target: {kind: Deployment}, patch: '- {op: add, path: /spec/template/spec/tolerations, value: []}'}]}\n"
-			mustHold(t, pending(t, 1, "rancher", overridden), "rancher would stay Pending: it does not tolerate "+taint+"; make sure that no later post-renderer")
+			expect.Holds(t, pending(t, 1, "rancher", overridden), "rancher would stay Pending: it does not tolerate "+taint+"; make sure that no later post-renderer")
 
 			optedIn := strings.Replace(rancher, "spec:\n", "  labels: {farrier.io/enabled: 'true'}\nspec:\n", 1)
 			pending(t, 0, "rancher", optedIn, "--admission")
@@ -70,7 +71,7 @@ func TestCheckNamesWhatWouldStayPending(t *testing.T) {
 func TestCheckIsOutOfDateAfterAVersionBump(t *testing.T) {
 	old := patched(t, strings.Replace(read(t, example("rancher.yaml")), "2.13.3", "2.10.6", 1))
 	run(t, 0, "", old, "check", "-")
-	mustHold(t, messages(report(t, 1, strings.Replace(old, "2.10.6", "2.11.3", 1), "check", "-"), schemas.CodeOutOfDate), "farrier patch -w")
+	expect.Holds(t, messages(report(t, 1, strings.Replace(old, "2.10.6", "2.11.3", 1), "check", "-"), schemas.CodeOutOfDate), "farrier patch -w")
 }
 
 func nodes(t *testing.T, label, more string) string {
@@ -117,26 +118,26 @@ func TestTheRenderIsTheTruth(t *testing.T) {
 		return report(t, exit, release, append([]string{"check", "-", "--chart", testChart("rancher")}, more...)...)
 	}
 	newJob := check(1, patched(t, release+"    moreHooks: [pre-install]\n"), "--taint", taint, "--admission")
-	mustHold(t, messages(newJob, schemas.CodeCatalogMismatch), "it renders Job rancher-pre-install")
-	mustHold(t, messages(newJob, schemas.CodeUnschedulable), "rancher-pre-install would")
+	expect.Holds(t, messages(newJob, schemas.CodeCatalogMismatch), "it renders Job rancher-pre-install")
+	expect.Holds(t, messages(newJob, schemas.CodeUnschedulable), "rancher-pre-install would")
 
 	older := check(1, release, "--chart-version", "2.9.3")
-	mustHold(t, messages(older, schemas.CodeChartMismatch), "is 2.13.3 and the release is 2.9.3")
-	mustLack(t, messages(older, schemas.CodeCatalogMismatch), "differs")
-	mustHold(t, messages(check(1, read(t, example("fleet.yaml"))), schemas.CodeOptionIgnored), `no release uses the chart "rancher"`)
+	expect.Holds(t, messages(older, schemas.CodeChartMismatch), "is 2.13.3 and the release is 2.9.3")
+	expect.Lacks(t, messages(older, schemas.CodeCatalogMismatch), "differs")
+	expect.Holds(t, messages(check(1, read(t, example("fleet.yaml"))), schemas.CodeOptionIgnored), `no release uses the chart "rancher"`)
 
 	appending := release + "  postRenderers: [{kustomize: {patches: [{target: {kind: Deployment}, patch: " +
 		"'- {op: add, path: /spec/template/spec/containers/0/env/-, value: {name: CATTLE_FEATURES, value: a=true}}'}]}}]\n"
 	twice := check(1, patched(t, appending))
-	mustHold(t, messages(twice, schemas.CodeFeaturesInvalid), "is rendered with CATTLE_FEATURES twice")
-	mustHold(t, messages(twice, schemas.CodePatchOverrides), "this patch sets CATTLE_FEATURES")
+	expect.Holds(t, messages(twice, schemas.CodeFeaturesInvalid), "is rendered with CATTLE_FEATURES twice")
+	expect.Holds(t, messages(twice, schemas.CodePatchOverrides), "this patch sets CATTLE_FEATURES")
 
-	mustHold(t, messages(check(1, release+"    replicas: 0\n"), schemas.CodeSchemaInvalid), "by the chart's schema, replicas is too small")
+	expect.Holds(t, messages(check(1, release+"    replicas: 0\n"), schemas.CodeSchemaInvalid), "by the chart's schema, replicas is too small")
 	check(0, patched(t, release+"    replicas: ${REPLICAS:-3}\n"))
-	mustHold(t, messages(check(1, patched(t, release), "--kube-version", "1.35.0"), schemas.CodeRenderFailed), "needs Kubernetes < 1.35.0-0")
+	expect.Holds(t, messages(check(1, patched(t, release), "--kube-version", "1.35.0"), schemas.CodeRenderFailed), "needs Kubernetes < 1.35.0-0")
 	said := messages(check(1, release+"    bootstrapPassword: bad-canary\n"), schemas.CodeRenderFailed)
-	mustHold(t, said, "withheld")
-	mustLack(t, said, "canary")
+	expect.Holds(t, said, "withheld")
+	expect.Lacks(t, said, "canary")
 }
 
 func TestCheckSaysWhatAdmissionAndItCannotRead(t *testing.T) {
@@ -144,13 +145,13 @@ func TestCheckSaysWhatAdmissionAndItCannotRead(t *testing.T) {
 	check := func(exit int, release string, code schemas.Code) string {
 		return messages(report(t, exit, patched(t, release), "check", "-", "--taint", taint, "--admission"), code)
 	}
-	mustHold(t, check(1, fleet+"  kubeConfig: {secretRef: {name: other}}\n", schemas.CodeUnschedulable), "gitrepo-job would stay Pending")
+	expect.Holds(t, check(1, fleet+"  kubeConfig: {secretRef: {name: other}}\n", schemas.CodeUnschedulable), "gitrepo-job would stay Pending")
 	elsewhere := strings.Replace(fleet, "cattle-fleet-system", "apps", 1) + "  targetNamespace: cattle-fleet-system\n"
-	mustHold(t, check(0, elsewhere, schemas.CodeMayNotSchedule), "only if apps is one of its release namespaces")
-	mustHold(t, check(1, strings.Replace(fleet, "key: dedicated", "key: ${KEY}", 1), schemas.CodeUnschedulable), "unless by a ${...} variable")
+	expect.Holds(t, check(0, elsewhere, schemas.CodeMayNotSchedule), "only if apps is one of its release namespaces")
+	expect.Holds(t, check(1, strings.Replace(fleet, "key: dedicated", "key: ${KEY}", 1), schemas.CodeUnschedulable), "unless by a ${...} variable")
 	bare, _, _ := strings.Cut(fleet, "  values:")
-	mustHold(t, check(1, bare+"  valuesFrom: [{kind: Secret, name: s}]\n", schemas.CodeUnschedulable), "unless by Secret/s/values.yaml")
-	mustHold(t, check(1, strings.Replace(bare, "      sourceRef:", "      valuesFiles: [prod.yaml]\n      sourceRef:", 1), schemas.CodeUnschedulable), "unless by the chart's valuesFiles")
+	expect.Holds(t, check(1, bare+"  valuesFrom: [{kind: Secret, name: s}]\n", schemas.CodeUnschedulable), "unless by Secret/s/values.yaml")
+	expect.Holds(t, check(1, strings.Replace(bare, "      sourceRef:", "      valuesFiles: [prod.yaml]\n      sourceRef:", 1), schemas.CodeUnschedulable), "unless by the chart's valuesFiles")
 }
 
 func TestRenderingIsConfined(t *testing.T) {
@@ -159,10 +160,10 @@ func TestRenderingIsConfined(t *testing.T) {
 		return report(t, 1, read(t, example("rancher.yaml")), "check", "-", "--chart", folder(t, files))
 	}
 	reaching := `{{ fail (print "got [" (getHostByName "localhost") "] " (lookup "v1" "Node" "" "")) }}`
-	mustHold(t, messages(check(map[string]string{"templates/a.yaml": reaching}), schemas.CodeRenderFailed), "got [] map[]")
-	mustHold(t, messages(check(map[string]string{"templates/a.yaml": `#{{ repeat 34000000 "x" }}`}), schemas.CodeRenderFailed), "more than 32 MiB")
+	expect.Holds(t, messages(check(map[string]string{"templates/a.yaml": reaching}), schemas.CodeRenderFailed), "got [] map[]")
+	expect.Holds(t, messages(check(map[string]string{"templates/a.yaml": `#{{ repeat 34000000 "x" }}`}), schemas.CodeRenderFailed), "more than 32 MiB")
 	other := filepath.Join(folder(t, map[string]string{"other.json": "{}"}), "other.json")
-	mustHold(t, messages(check(map[string]string{"values.schema.json": `{"$ref": "file://` + other + `"}`}), schemas.CodeSchemaInvalid), "cannot be used")
+	expect.Holds(t, messages(check(map[string]string{"values.schema.json": `{"$ref": "file://` + other + `"}`}), schemas.CodeSchemaInvalid), "cannot be used")
 }
 
 func TestCheckRefusesBadOptions(t *testing.T) {
@@ -174,6 +175,6 @@ func TestCheckRefusesBadOptions(t *testing.T) {
 		"not a Helm chart":     {"--chart", example("infra.yaml")},
 		"the Flux version":     {"--flux-version", "new"},
 	} {
-		mustHold(t, run(t, 2, "", "", append([]string{"check", example("rancher.yaml")}, args...)...).Stderr, says)
+		expect.Holds(t, run(t, 2, "", "", append([]string{"check", example("rancher.yaml")}, args...)...).Stderr, says)
 	}
 }

@@ -87,24 +87,6 @@ func messages(report schemas.Report, code schemas.Code) string {
 	return all.String()
 }
 
-func mustHold(t *testing.T, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Errorf("%q is not in:\n%s", part, text)
-		}
-	}
-}
-
-func mustLack(t *testing.T, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if strings.Contains(text, part) {
-			t.Errorf("%q is in:\n%s", part, text)
-		}
-	}
-}
-
 // onlyGains says whether every line of before is in after, in order.
 func onlyGains(before, after string) bool {
 	rest := strings.Split(strings.ReplaceAll(after, "\r", ""), "\n")

@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/farrier-io/farrier/schemas"
+	"github.com/farrier-io/farrier/test/internal/expect"
 )
 
 func TestWriteKeepsModeAndLinks(t *testing.T) {
@@ -20,12 +21,12 @@ func TestWriteKeepsModeAndLinks(t *testing.T) {
 	if os.Chmod(target, 0o440) != nil || os.Symlink("my base/release.yaml", link) != nil {
 		t.Fatal("setting up")
 	}
-	mustHold(t, run(t, 0, dir, "", "patch", "-w", "link.yaml", "my base").Stderr, "1 file changed")
+	expect.Holds(t, run(t, 0, dir, "", "patch", "-w", "link.yaml", "my base").Stderr, "1 file changed")
 	info, _ := os.Stat(target)
 	if _, err := os.Readlink(link); err != nil || info.Mode().Perm() != 0o440 {
 		t.Errorf("the link is gone (%v), or the mode is %v", err, info.Mode())
 	}
-	mustHold(t, read(t, target), "farrier.io/profile")
+	expect.Holds(t, read(t, target), "farrier.io/profile")
 	if left, _ := os.ReadDir(filepath.Dir(target)); len(left) != 1 {
 		t.Errorf("left behind: %v", left)
 	}
@@ -60,7 +61,7 @@ func TestBadInputChangesNothing(t *testing.T) {
 		{[]string{"good.yaml", "--values", "rancher"}, 2, []string{"good.yaml:2: this is a HelmRelease"}},
 		{[]string{"-"}, 2, []string{"-w cannot change standard input"}},
 	} {
-		mustHold(t, run(t, c.exit, dir, "", append([]string{"patch", "-w"}, c.args...)...).Stderr, c.says...)
+		expect.Holds(t, run(t, c.exit, dir, "", append([]string{"patch", "-w"}, c.args...)...).Stderr, c.says...)
 		if read(t, filepath.Join(dir, "good.yaml")) != good {
 			t.Fatalf("%v changed a file", c.args)
 		}
@@ -106,20 +107,20 @@ func TestMovingARepositoryToANewProfile(t *testing.T) {
 	run(t, 0, dir, "", "patch", ".", "-w")
 	run(t, 0, dir, "", "check", ".")
 	diff := run(t, 0, dir, "", "patch", ".", "--profile", "infra").Stdout
-	mustLack(t, diff, "charts/mine")
-	mustHold(t, diff, "+++ b/clusters/my prod/rancher.yml\t\n")
+	expect.Lacks(t, diff, "charts/mine")
+	expect.Holds(t, diff, "+++ b/clusters/my prod/rancher.yml\t\n")
 	apply := exec.Command("git", "apply", "--whitespace=nowarn")
 	apply.Dir, apply.Stdin = dir, strings.NewReader(diff)
 	if out, err := apply.CombinedOutput(); err != nil {
 		t.Fatalf("git apply: %v: %s\n%s", err, out, diff)
 	}
-	mustHold(t, run(t, 0, dir, "", "check", ".", "--taint", taint, "--admission").Stdout, "profile infra", "2 releases, 0 errors")
+	expect.Holds(t, run(t, 0, dir, "", "check", ".", "--taint", taint, "--admission").Stdout, "profile infra", "2 releases, 0 errors")
 
 	edited := strings.Replace(read(t, example("infra.yaml")), "value: infra", "value: other", 1)
 	if err := os.WriteFile(filepath.Join(dir, "profiles", "infra.yaml"), []byte(edited), 0o644); err != nil {
 		t.Fatal(err)
 	}
-	mustHold(t, run(t, 1, dir, "", "check", ".").Stdout, string(schemas.CodePinMismatch))
+	expect.Holds(t, run(t, 1, dir, "", "check", ".").Stdout, string(schemas.CodePinMismatch))
 }
 
 func TestAKustomizationReadsNothingOutsideThePaths(t *testing.T) {
@@ -129,26 +130,26 @@ func TestAKustomizationReadsNothingOutsideThePaths(t *testing.T) {
 		"app/kustomization.yaml": "configMapGenerator: [{name: more, files: [../values.yaml]}]\n",
 		"values.yaml":            "extraEnv: [{name: OUTSIDE, value: x}]\n",
 	})
-	mustLack(t, run(t, 1, dir, "", "patch", "app", "-o", "json").Stdout, "OUTSIDE")
+	expect.Lacks(t, run(t, 1, dir, "", "patch", "app", "-o", "json").Stdout, "OUTSIDE")
 	run(t, 0, dir, "", "patch", ".", "-w")
-	mustHold(t, read(t, filepath.Join(dir, "values.yaml")), "OUTSIDE", "VERSION_MANAGEMENT")
+	expect.Holds(t, read(t, filepath.Join(dir, "values.yaml")), "OUTSIDE", "VERSION_MANAGEMENT")
 }
 
 func TestMarkdownKeepsTextAsText(t *testing.T) {
 	release := strings.Replace(read(t, example("rancher.yaml")), "harvester=false", "'<img>|@someone=true'", 1)
 	comment := run(t, 1, "", release, "check", "-", "-o", "markdown").Stdout
-	mustHold(t, comment, "## Farrier failed", "| error | -:17 | `features-invalid`", `\<img\>\|@&#8203;someone`)
+	expect.Holds(t, comment, "## Farrier failed", "| error | -:17 | `features-invalid`", `\<img\>\|@&#8203;someone`)
 
 	release = strings.Replace(read(t, example("rancher.yaml")), "no virtual", "```", 1) + "    bootstrapPassword: canary\n"
 	comment = run(t, 0, "", release, "patch", "-", "-o", "markdown").Stdout
-	mustHold(t, comment, "## Farrier passed", "````diff\n", "| helm-operation | admission |")
-	mustLack(t, comment, "canary")
+	expect.Holds(t, comment, "## Farrier passed", "````diff\n", "| helm-operation | admission |")
+	expect.Lacks(t, comment, "canary")
 }
 
 func TestLookUps(t *testing.T) {
 	digest := strings.TrimSpace(run(t, 0, "", "", "profile", "digest", example("infra.yaml")).Stdout)
-	mustHold(t, run(t, 0, "", "", "profile", "list", "--profiles", example("infra.yaml")).Stdout, digest, "control-plane")
-	mustHold(t, run(t, 0, "", "", "patch", example("fleet.yaml"), "--profile", example("infra.yaml")).Stdout, "infra@"+digest)
+	expect.Holds(t, run(t, 0, "", "", "profile", "list", "--profiles", example("infra.yaml")).Stdout, digest, "control-plane")
+	expect.Holds(t, run(t, 0, "", "", "patch", example("fleet.yaml"), "--profile", example("infra.yaml")).Stdout, "infra@"+digest)
 	shown := run(t, 0, "", "", "profile", "show", "control-plane").Stdout
 	if got, want := run(t, 0, "", shown, "profile", "digest", "-"), run(t, 0, "", "", "profile", "digest", "control-plane"); got != want {
 		t.Errorf("what show prints has digest %s, not %s", got.Stdout, want.Stdout)
@@ -158,7 +159,7 @@ func TestLookUps(t *testing.T) {
 			t.Errorf("%s: %v", name, err)
 		}
 	}
-	mustHold(t, run(t, 0, "", "", "version").Stdout, "farrier ", "rancher 2.9.0 to ")
-	mustHold(t, run(t, 0, "", "", "completion", "bash").Stdout, "__start_farrier")
-	mustHold(t, run(t, 2, "", "", "profile", "sho").Stderr, "unknown command")
+	expect.Holds(t, run(t, 0, "", "", "version").Stdout, "farrier ", "rancher 2.9.0 to ")
+	expect.Holds(t, run(t, 0, "", "", "completion", "bash").Stdout, "__start_farrier")
+	expect.Holds(t, run(t, 2, "", "", "profile", "sho").Stderr, "unknown command")
 }

@@ -3,6 +3,8 @@ package cli
 import (
 	"strings"
 	"testing"
+
+	"github.com/farrier-io/farrier/test/internal/expect"
 )
 
 const (
@@ -50,22 +52,22 @@ spec:
 func TestPostRender(t *testing.T) {
 	args := []string{"post-render", "--profile", example("infra.yaml")}
 	result := run(t, 0, "", renderedServer+renderedHook+renderedOthers, args...)
-	mustHold(t, result.Stdout, `value: "legacy=false,managed-system-upgrade-controller=false"`, "VERSION_MANAGEMENT",
+	expect.Holds(t, result.Stdout, `value: "legacy=false,managed-system-upgrade-controller=false"`, "VERSION_MANAGEMENT",
 		`fleet: "debug: true\ntolerations:\n  - key: own`, "rancher-webhook: |", renderedHook+"      tolerations:\n        - key: own", renderedOthers)
-	mustLack(t, result.Stderr, "hooks-missing")
+	expect.Lacks(t, result.Stderr, "hooks-missing")
 	if n := strings.Count(result.Stdout, "key: dedicated"); n != 4 {
 		t.Errorf("the toleration is there %d times:\n%s", n, result.Stdout)
 	}
 	if again := run(t, 0, "", result.Stdout, args...).Stdout; again != result.Stdout {
 		t.Errorf("a second run gives:\n%s", again)
 	}
-	mustHold(t, run(t, 0, "", renderedServer, args...).Stderr, "given no hooks", "rancher-pre-upgrade")
+	expect.Holds(t, run(t, 0, "", renderedServer, args...).Stderr, "given no hooks", "rancher-pre-upgrade")
 }
 
 func TestPostRenderMergesTwoFeatureVariables(t *testing.T) {
 	twice := strings.Replace(renderedServer, "\"legacy=false\"\n", "\"legacy=false\"\n            - {name: CATTLE_FEATURES, value: rke2=true}\n", 1)
 	out := run(t, 0, "", twice, "post-render").Stdout
-	if mustHold(t, out, "rke2=true,legacy=false,managed"); strings.Count(out, "CATTLE_FEATURES") != 1 {
+	if expect.Holds(t, out, "rke2=true,legacy=false,managed"); strings.Count(out, "CATTLE_FEATURES") != 1 {
 		t.Errorf("got:\n%s", out)
 	}
 }
@@ -74,13 +76,13 @@ func TestPostRenderTakesFromFlagsWhatTheStreamLacks(t *testing.T) {
 	if result := run(t, 0, "", renderedHook, "post-render"); result.Stdout != renderedHook || !strings.Contains(result.Stderr, "no-release") {
 		t.Errorf("got %+v", result)
 	}
-	mustHold(t, run(t, 1, "", renderedHook, "post-render", "--chart", "rancher").Stderr, "version-unknown")
-	mustHold(t, run(t, 0, "", renderedHook, "post-render", "--chart", "rancher", "--chart-version", "2.13.3", "--profile", "control-plane").Stdout, "CriticalAddonsOnly")
+	expect.Holds(t, run(t, 1, "", renderedHook, "post-render", "--chart", "rancher").Stderr, "version-unknown")
+	expect.Holds(t, run(t, 0, "", renderedHook, "post-render", "--chart", "rancher", "--chart-version", "2.13.3", "--profile", "control-plane").Stdout, "CriticalAddonsOnly")
 }
 
 func TestPostRenderGivesHelmNothingOnAnError(t *testing.T) {
 	if result := run(t, 1, "", strings.Replace(renderedServer, "legacy", "legasy", 1), "post-render"); result.Stdout != "" {
 		t.Errorf("got:\n%s", result.Stdout)
 	}
-	mustHold(t, run(t, 2, "", renderedHook+"---\na:\n\tb: 1\n", "post-render").Stderr, "standard input: line 14: not valid YAML")
+	expect.Holds(t, run(t, 2, "", renderedHook+"---\na:\n\tb: 1\n", "post-render").Stderr, "standard input: line 14: not valid YAML")
 }

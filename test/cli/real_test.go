@@ -8,6 +8,7 @@ import (
 
 	"github.com/farrier-io/farrier/schemas"
 	"github.com/farrier-io/farrier/test/internal/binary"
+	"github.com/farrier-io/farrier/test/internal/expect"
 )
 
 // TestRealFiles patches releases from public repositories, which are kept beside the checkout.
@@ -30,7 +31,7 @@ func TestRealFiles(t *testing.T) {
 			before := read(t, path)
 			files := map[string]string{"release.yaml": before}
 			if strings.Contains(path, "chartref-helmchart") {
-				mustHold(t, run(t, 0, "", "", "patch", path).Stderr, string(schemas.CodeChartAmbiguous))
+				expect.Holds(t, run(t, 0, "", "", "patch", path).Stderr, string(schemas.CodeChartAmbiguous))
 				files["source.yaml"] = read(t, filepath.Join(dir, "companion-flux-source-helmchart.yaml"))
 			}
 			work := folder(t, files)
@@ -38,13 +39,13 @@ func TestRealFiles(t *testing.T) {
 			after := read(t, filepath.Join(work, "release.yaml"))
 			for word, code := range left {
 				if strings.Contains(filepath.Base(path), word) {
-					if mustHold(t, said, string(code)); after != before {
+					if expect.Holds(t, said, string(code)); after != before {
 						t.Errorf("changed:\n%s", after)
 					}
 					return
 				}
 			}
-			mustHold(t, after, "managed-system-upgrade-controller=false", "CriticalAddonsOnly", "postRenderers:")
+			expect.Holds(t, after, "managed-system-upgrade-controller=false", "CriticalAddonsOnly", "postRenderers:")
 			if !onlyGains(before, after) {
 				t.Errorf("lines were lost:\n%s", after)
 			}

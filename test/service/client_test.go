@@ -154,21 +154,3 @@ func folder(t *testing.T, files ...string) string {
 	}
 	return dir
 }
-
-func mustHold(t *testing.T, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Errorf("%q is not in:\n%.4000s", part, text)
-		}
-	}
-}
-
-func mustLack(t *testing.T, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if strings.Contains(text, part) {
-			t.Errorf("%q is in:\n%.4000s", part, text)
-		}
-	}
-}

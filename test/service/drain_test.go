@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/farrier-io/farrier/test/internal/expect"
 	"github.com/farrier-io/farrier/test/internal/served"
 )
 
@@ -100,7 +101,7 @@ func TestConnectionsInTheBacklogAreAnswered(t *testing.T) {
 	s.Signal(t, syscall.SIGTERM)
 	s.Signal(t, syscall.SIGCONT)
 	for _, conn := range conns {
-		mustHold(t, finish(t, conn, "").body, `"changed":true`)
+		expect.Holds(t, finish(t, conn, "").body, `"changed":true`)
 	}
 	if exit := s.Wait(t); exit != 0 {
 		t.Errorf("exit %d", exit)

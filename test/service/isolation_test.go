@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/farrier-io/farrier/test/internal/binary"
+	"github.com/farrier-io/farrier/test/internal/expect"
 )
 
 // referring is a stream that names a file or an address wherever one can stand.
@@ -56,8 +57,8 @@ func TestNothingThatIsSentReadsAFileOrOpensAConnection(t *testing.T) {
 		"kustomization.yaml", strings.ReplaceAll(referring, "PLACE", "values.yaml"))
 
 	// The command line does follow these names, so the bait is good.
-	mustHold(t, binary.Run(t, dir, "", "patch", "kustomization.yaml", "-o", "json").Stdout, "canary")
-	mustHold(t, binary.Run(t, dir, example(t, "rancher.yaml"), "patch", "-", "--profile", "profile.yaml").Stdout, "canary")
+	expect.Holds(t, binary.Run(t, dir, "", "patch", "kustomization.yaml", "-o", "json").Stdout, "canary")
+	expect.Holds(t, binary.Run(t, dir, example(t, "rancher.yaml"), "patch", "-", "--profile", "profile.yaml").Stdout, "canary")
 
 	s := start(t, dir)
 	for _, base := range []string{"", "../" + filepath.Base(dir) + "/", dir + "/", "file://" + dir + "/", elsewhere.URL + "/"} {
@@ -78,7 +79,7 @@ func TestNothingThatIsSentReadsAFileOrOpensAConnection(t *testing.T) {
 			s.call(t, 404, "GET /assets/"+profile, ""),
 			s.call(t, 404, "GET /"+base+"profile.yaml", ""),
 		} {
-			mustLack(t, got.body, "canary")
+			expect.Lacks(t, got.body, "canary")
 		}
 	}
 	if connections.Load() > 0 {

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/farrier-io/farrier/test/internal/expect"
 	"github.com/farrier-io/farrier/test/internal/served"
 )
 
@@ -91,7 +92,7 @@ func (s service) mustShedLoad(t *testing.T, body string, conns []net.Conn) {
 	t.Helper()
 	busy := s.awaitStatus(t, 429, body)
 	busy.mustBeProblem(t, 429, "try again")
-	mustHold(t, busy.header.Get("Retry-After"), "1")
+	expect.Holds(t, busy.header.Get("Retry-After"), "1")
 	s.call(t, 200, "GET /healthz", "")
 	s.call(t, 200, "GET /readyz", "")
 	for _, conn := range conns {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/farrier-io/farrier/test/internal/expect"
 	"github.com/farrier-io/farrier/test/internal/served"
 )
 
@@ -34,7 +35,7 @@ func TestTheLogHasALineForEachRequestAndNothingThatWasSent(t *testing.T) {
 	s.sayEverywhere(t, "canary")
 	s.AwaitLog(t, `"status":405`)
 	log := string(s.Log(t))
-	mustLack(t, log, "canary", "rancher")
+	expect.Lacks(t, log, "canary", "rancher")
 
 	var got []string
 	for line := range strings.Lines(log) {
@@ -88,7 +89,7 @@ metadata: {name: private, namespace: cattle-system}
 `
 	for _, accept := range []string{acceptJSON, acceptDiff} {
 		got := s.call(t, 200, "POST /v1/preview", body, accept).body
-		mustHold(t, got, "bootstrapPassword")
-		mustLack(t, got, "canary")
+		expect.Holds(t, got, "bootstrapPassword")
+		expect.Lacks(t, got, "canary")
 	}
 }

@@ -13,6 +13,8 @@ import (
 	"testing"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
+
+	"github.com/farrier-io/farrier/test/internal/expect"
 )
 
 const contractURL = "urn:openapi"
@@ -93,7 +95,7 @@ func (c *contract) check(method, target string, got answer) error {
 
 func TestEveryOperationAnswersAsDescribed(t *testing.T) {
 	s := start(t, "")
-	mustHold(t, s.contract.text, `"openapi": "3.1.0"`)
+	expect.Holds(t, s.contract.text, `"openapi": "3.1.0"`)
 	names := map[string]string{"/v1/profiles/{name}": "control-plane", "/v1/schemas/{name}": "report"}
 	bodies := map[string]string{"/v1/preview": example(t, "rancher.yaml"), "/v1/post-render": rendered}
 	for _, route := range []string{
@@ -107,7 +109,7 @@ func TestEveryOperationAnswersAsDescribed(t *testing.T) {
 			line := strings.ToUpper(method) + " " + strings.ReplaceAll(route, "{name}", names[route])
 			response, _ := s.contract.response(method, route, http.StatusOK)
 			for mediaType := range response.Content {
-				mustHold(t, s.call(t, 200, line, bodies[route], "Accept: "+mediaType).header.Get("Content-Type"), mediaType)
+				expect.Holds(t, s.call(t, 200, line, bodies[route], "Accept: "+mediaType).header.Get("Content-Type"), mediaType)
 			}
 		}
 	}

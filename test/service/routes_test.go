@@ -11,6 +11,7 @@ import (
 
 	"github.com/farrier-io/farrier/schemas"
 	"github.com/farrier-io/farrier/test/internal/binary"
+	"github.com/farrier-io/farrier/test/internal/expect"
 )
 
 const rendered = `apiVersion: apps/v1
@@ -37,9 +38,9 @@ func TestPreviewAnswersInEachFormat(t *testing.T) {
 		}
 	}
 	patched := s.call(t, 200, "POST /v1/preview?profile=control-plane", release, acceptYAML)
-	mustHold(t, patched.body, "# no virtual machines here", "farrier.io/profile: control-plane@sha256:", "CriticalAddonsOnly")
-	mustHold(t, patched.header.Get("Farrier-Findings"), "hooks-need-flux, needs-admission")
-	mustHold(t, s.call(t, 200, "POST /v1/preview", release, acceptDiff).body, "\n-    features: harvester=false #", "\n+    extraEnv:")
+	expect.Holds(t, patched.body, "# no virtual machines here", "farrier.io/profile: control-plane@sha256:", "CriticalAddonsOnly")
+	expect.Holds(t, patched.header.Get("Farrier-Findings"), "hooks-need-flux, needs-admission")
+	expect.Holds(t, s.call(t, 200, "POST /v1/preview", release, acceptDiff).body, "\n-    features: harvester=false #", "\n+    extraEnv:")
 
 	if again := s.call(t, 200, "POST /v1/preview", patched.body, acceptYAML).body; again != patched.body {
 		t.Errorf("a second preview gives:\n%s", again)
@@ -61,7 +62,7 @@ func TestAnErrorFindingIs422WithTheReport(t *testing.T) {
 			}
 		}
 		faulty, contentType := form("manifests", body, "profile", example(t, "infra.yaml")+"  tolerashuns: []\n")
-		mustHold(t, s.call(t, 422, line, faulty, contentType).body, `"schema-invalid"`, `"file":"profile"`, "tolerashuns")
+		expect.Holds(t, s.call(t, 422, line, faulty, contentType).body, `"schema-invalid"`, `"file":"profile"`, "tolerashuns")
 	}
 }
 
@@ -92,12 +93,12 @@ func TestAPostedProfileAppliesToThatRequestAlone(t *testing.T) {
 	s := start(t, "")
 	before := s.call(t, 200, "GET /v1/profiles", "").body
 
-	mustHold(t, s.call(t, 200, "POST /v1/preview?profile=infra", release+"---\n"+infra).body, `"key":"dedicated"`)
+	expect.Holds(t, s.call(t, 200, "POST /v1/preview?profile=infra", release+"---\n"+infra).body, `"key":"dedicated"`)
 	for line, manifests := range map[string]string{"POST /v1/preview": release, "POST /v1/post-render": rendered} {
 		for _, profile := range []string{infra, strings.Replace(infra, "name: infra", "name: default", 1)} {
 			body, contentType := form("manifests", manifests, "profile", profile)
-			mustHold(t, s.call(t, 200, line, body, contentType, acceptYAML).body, "key: dedicated")
-			mustLack(t, s.call(t, 200, line, manifests, acceptYAML).body, "dedicated")
+			expect.Holds(t, s.call(t, 200, line, body, contentType, acceptYAML).body, "key: dedicated")
+			expect.Lacks(t, s.call(t, 200, line, manifests, acceptYAML).body, "dedicated")
 		}
 		s.call(t, 400, line+"?profile=infra", manifests).mustBeProblem(t, 400, `unknown profile "infra"`)
 	}
@@ -123,9 +124,9 @@ func TestProfilesFromAFolder(t *testing.T) {
 		if got := s.call(t, 200, "POST /v1/preview?profile="+pin.Name, example(t, "rancher.yaml")).release(t).Profile; got != pin {
 			t.Errorf("%s applies %s", pin, got)
 		}
-		mustHold(t, binary.Run(t, "", s.call(t, 200, "GET /v1/profiles/"+pin.Name, "", acceptYAML).body, "profile", "digest", "-").Stdout, pin.Digest)
+		expect.Holds(t, binary.Run(t, "", s.call(t, 200, "GET /v1/profiles/"+pin.Name, "", acceptYAML).body, "profile", "digest", "-").Stdout, pin.Digest)
 	}
-	mustHold(t, s.call(t, 200, "POST /v1/post-render?profile=infra", rendered).body, "key: dedicated")
+	expect.Holds(t, s.call(t, 200, "POST /v1/post-render?profile=infra", rendered).body, "key: dedicated")
 }
 
 func TestSchemasAreThoseOfTheCommand(t *testing.T) {
@@ -149,16 +150,16 @@ func TestThePageAndItsPartsComeUnderAStrictPolicy(t *testing.T) {
 		answers = append(answers, s.call(t, 200, "GET /"+part[1], ""))
 	}
 	for _, got := range answers {
-		mustHold(t, got.header.Get("Content-Security-Policy"), "default-src 'none'", "script-src 'self';", "frame-ancestors 'none'")
-		mustLack(t, got.header.Get("Content-Security-Policy"), "unsafe")
-		mustHold(t, got.header.Get("X-Content-Type-Options")+" "+got.header.Get("Cache-Control"), "nosniff no-store")
+		expect.Holds(t, got.header.Get("Content-Security-Policy"), "default-src 'none'", "script-src 'self';", "frame-ancestors 'none'")
+		expect.Lacks(t, got.header.Get("Content-Security-Policy"), "unsafe")
+		expect.Holds(t, got.header.Get("X-Content-Type-Options")+" "+got.header.Get("Cache-Control"), "nosniff no-store")
 	}
 }
 
 func TestProbes(t *testing.T) {
 	s := start(t, "")
 	for _, route := range []string{"/healthz", "/readyz"} {
-		mustHold(t, s.call(t, 200, "GET "+route, "").body, "ok")
+		expect.Holds(t, s.call(t, 200, "GET "+route, "").body, "ok")
 		s.call(t, 200, "HEAD "+route, "")
 	}
 }
@@ -209,7 +210,7 @@ func TestBadRequestsGetAProblemThatNamesTheCause(t *testing.T) {
 			got := s.call(t, c.status, c.line, c.sent[0], c.sent[1:]...)
 			got.mustBeProblem(t, c.status, c.cause)
 			if c.status == http.StatusMethodNotAllowed {
-				mustHold(t, got.header.Get("Allow"), strings.TrimPrefix(c.cause, "use "))
+				expect.Holds(t, got.header.Get("Allow"), strings.TrimPrefix(c.cause, "use "))
 			}
 		})
 	}
