@@ -16,11 +16,11 @@ func (e *editor) syncBlock(node *yaml.Node, members []member, add additions) {
 			above := e.aboveComments(start, column)
 			e.splice(above, above, e.style.items(m.before, column))
 		}
-		at := slot{after: start + 1, column: column, item: true}
+		indicator := start // the dash or the colon
 		if m.key != nil {
-			at = slot{after: min(e.skip(e.end(m.key), "")+1, len(e.data)), column: column}
+			indicator = e.skip(e.end(m.key), "")
 		}
-		e.syncMember(m, at)
+		e.syncMember(m, slot{after: min(indicator+1, len(e.data)), column: column, item: m.key == nil})
 	}
 	if lines := e.style.entries(add.fields, column) + e.style.items(add.items, column); lines != "" {
 		below := e.belowComments(e.end(node), column)

@@ -109,8 +109,10 @@ func (e *editor) syncMembers(node *yaml.Node, members []member, add additions, a
 		return len(members) == 0 && !adds
 	}
 	if at.flow || node.Style&yaml.FlowStyle != 0 {
-		if !e.bracketed(node) && (adds || members[0].drop) {
-			return false
+		// The pair in [a: b] needs braces to hold a second key.
+		if adds && !e.bracketed(node) {
+			e.splice(e.start(node), e.start(node), "{")
+			defer e.splice(e.end(node), e.end(node), "}")
 		}
 		e.syncFlow(members, add)
 		return true
@@ -132,7 +134,8 @@ func (m member) nodes() []*yaml.Node {
 
 func (e *editor) syncMember(m member, at slot) {
 	if m.key != nil && m.key.Anchor != "" {
-		e.anchors[m.key] = m.key.Value
+		// An alias reads the key as a value, which need not be a string.
+		e.anchors[m.key], _ = (&decoder{helm: e.helm}).scalar(m.key)
 	}
 	e.sync(m.value, m.have, m.want, at)
 }

@@ -36,6 +36,7 @@ var editCases = []struct{ name, before, after string }{
 	{"an item goes above the comment of the first", "a:\n  # mine\n  - b: 1\n", "a:\n  - c: 2\n  # mine\n  - b: 1\n"},
 	{"a middle item goes", "- a\n- b\n- c\n", "- a\n- c\n"},
 	{"a flow map gains a key", "a: { b: 1 }\n", "a: { b: 1, c: [x] }\n"},
+	{"a pair in a flow list gains braces", "a: ['b':  x, z]\n", "a: [{'b':  x, c: 1}, z]\n"},
 	{"a flow list loses items", "a: [x, y1, z, w]\n", "a: [y1, z]\n"},
 	{"a comma is quoted in a flow map", "a: {b: x}\n", "a: {b: \"x,y\"}\n"},
 	{"JSON stays JSON", "{\n\t\"a\": {},\n\t\"b\": 1\n}\n", "{\n\t\"a\": {\n\t\t\"c\": [\n\t\t\t\"x\"\n\t\t]\n\t},\n\t\"b\": 1,\n\t\"d\": \"e\"\n}\n"},
