@@ -1,11 +1,9 @@
 package schemas
 
-import "fmt"
-
-// Code names a kind of finding. docs/findings.md explains each.
+// Code names a kind of finding. docs/findings.md explains each, and severity.go classes it.
 type Code string
 
-// Errors.
+// Faults of a release, which only a change to it mends.
 const (
 	CodeVersionUnknown       Code = "version-unknown"
 	CodeFeaturesInvalid      Code = "features-invalid"
@@ -16,26 +14,34 @@ const (
 	CodePinMismatch          Code = "pin-mismatch"
 	CodeModeConflict         Code = "mode-conflict"
 	CodeOutOfDate            Code = "out-of-date"
-	CodeUnschedulable        Code = "unschedulable"
 	CodeRenderFailed         Code = "render-failed"
-	CodeNamespaceUnwatched   Code = "namespace-unwatched"
-	CodeOverlayConflict      Code = "overlay-conflict"
 	CodeEditFailed           Code = "edit-failed"
+	CodeProfileNeeded        Code = "profile-needed"
+)
+
+// Judgements, which an operator may overrule.
+const (
+	CodeFeaturesRepaired Code = "features-repaired"
+	CodeFeatureUnproven  Code = "feature-unproven"
+	CodeUnschedulable    Code = "unschedulable"
+	CodeUnchecked        Code = "unchecked"
+)
+
+// What was not judged. Each is an error of check, which may be allowed.
+const (
+	CodeNoRelease          Code = "no-release"
+	CodeChartAmbiguous     Code = "chart-ambiguous"
+	CodeChartMismatch      Code = "chart-mismatch"
+	CodeVersionUnsupported Code = "version-unsupported"
+	CodeFileSkipped        Code = "file-skipped"
 )
 
 // Warnings.
 const (
-	CodeNoRelease              Code = "no-release"
-	CodeChartAmbiguous         Code = "chart-ambiguous"
-	CodeChartUnavailable       Code = "chart-unavailable"
-	CodeChartMismatch          Code = "chart-mismatch"
 	CodeCatalogMismatch        Code = "catalog-mismatch"
 	CodeVersionAssumed         Code = "version-assumed"
-	CodeVersionUnsupported     Code = "version-unsupported"
 	CodeVersionNewer           Code = "version-newer"
-	CodeVersionFloating        Code = "version-floating"
 	CodeOptionIgnored          Code = "option-ignored"
-	CodeFeaturesRepaired       Code = "features-repaired"
 	CodeFeatureUnavailable     Code = "feature-unavailable"
 	CodeUpgradeControllerStays Code = "upgrade-controller-stays"
 	CodeSettingRemembered      Code = "setting-remembered"
@@ -50,48 +56,37 @@ const (
 	CodeValuesPreserved        Code = "values-preserved"
 	CodeVariableUnchecked      Code = "variable-unchecked"
 	CodeMayNotSchedule         Code = "may-not-schedule"
-	CodeReturnsToCordoned      Code = "returns-to-cordoned"
-	CodeFileSkipped            Code = "file-skipped"
 )
 
 // Notes.
 const (
 	CodeUpgradeControllerOff Code = "upgrade-controller-off"
-	CodeTaintCopyOff         Code = "taint-copy-off"
 	CodeProfileChanged       Code = "profile-changed"
 	CodeClusterMode          Code = "cluster-mode"
 	CodeValuesFromUnread     Code = "values-from-unread"
 )
 
-// Doctor's errors, then its warnings.
+// Judgements that are errors only where there is cause to fear harm.
+const (
+	CodeTaintCopyOff      Code = "taint-copy-off"
+	CodeReturnsToCordoned Code = "returns-to-cordoned"
+)
+
+// Cluster mode's own.
+const (
+	CodeNamespaceUnwatched Code = "namespace-unwatched"
+	CodeOverlayConflict    Code = "overlay-conflict"
+	CodeChartUnavailable   Code = "chart-unavailable"
+	CodeVersionFloating    Code = "version-floating"
+)
+
+// Doctor's own.
 const (
 	CodeStranded                 Code = "stranded"
 	CodeBlocksDrain              Code = "blocks-drain"
 	CodeTaintMissing             Code = "taint-missing"
 	CodeUpgradeControllerRunning Code = "upgrade-controller-running"
-
-	CodeDrainLabelOnly Code = "drain-label-only"
-	CodeWouldEvict     Code = "would-evict"
-	CodeResourceUnread Code = "resource-unread"
+	CodeDrainLabelOnly           Code = "drain-label-only"
+	CodeWouldEvict               Code = "would-evict"
+	CodeResourceUnread           Code = "resource-unread"
 )
-
-// Severity is the severity of every finding with this code.
-func (c Code) Severity() Severity {
-	switch c {
-	case CodeVersionUnknown, CodeFeaturesInvalid, CodeTolerationUnsafe, CodeValuesFromUnresolved,
-		CodeEncrypted, CodeSchemaInvalid, CodePinMismatch, CodeModeConflict,
-		CodeNamespaceUnwatched, CodeOverlayConflict,
-		CodeOutOfDate, CodeUnschedulable, CodeRenderFailed, CodeEditFailed,
-		CodeStranded, CodeBlocksDrain, CodeTaintMissing, CodeUpgradeControllerRunning:
-		return SeverityError
-	case CodeUpgradeControllerOff, CodeTaintCopyOff, CodeProfileChanged, CodeClusterMode, CodeValuesFromUnread:
-		return SeverityInfo
-	default:
-		return SeverityWarning
-	}
-}
-
-// Finding makes a finding with this code.
-func (c Code) Finding(format string, args ...any) Finding {
-	return Finding{Code: c, Severity: c.Severity(), Message: fmt.Sprintf(format, args...)}
-}

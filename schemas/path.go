@@ -1,6 +1,7 @@
 package schemas
 
 import (
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -71,4 +72,41 @@ func (p Path) List(document any) []any {
 	value, _ := p.In(document)
 	items, _ := value.([]any)
 	return items
+}
+
+// With returns the document with the value at the path, and shares all that is
+// unchanged. It makes the maps that are missing on the way.
+func (p Path) With(document map[string]any, value any) map[string]any {
+	return p.replace(document, value).(map[string]any)
+}
+
+func (p Path) replace(node, value any) any {
+	if len(p) == 0 {
+		return value
+	}
+	if items, isList := node.([]any); isList {
+		if i, err := strconv.Atoi(p[0]); err == nil && i >= 0 && i < len(items) {
+			items = slices.Clone(items)
+			items[i] = p[1:].replace(items[i], value)
+			return items
+		}
+	}
+	fields, _ := node.(map[string]any)
+	changed := make(map[string]any, len(fields)+1)
+	maps.Copy(changed, fields)
+	changed[p[0]] = p[1:].replace(fields[p[0]], value)
+	return changed
+}
+
+// Without returns the document without the map's key at the path, and shares all that is unchanged.
+func (p Path) Without(document map[string]any) map[string]any {
+	above, key := p[:len(p)-1], p[len(p)-1]
+	value, _ := above.In(document)
+	parent, _ := value.(map[string]any)
+	if _, set := parent[key]; !set {
+		return document
+	}
+	parent = maps.Clone(parent)
+	delete(parent, key)
+	return above.With(document, parent)
 }

@@ -49,6 +49,8 @@ const (
 	VerdictReturns   Verdict = "returns-to-cordoned"
 	// VerdictAbsent is for a workload that is switched off, or runs in another cluster.
 	VerdictAbsent Verdict = "absent"
+	// VerdictUnknown is for a workload whose fate rests on something that could not be read.
+	VerdictUnknown Verdict = "unknown"
 )
 
 // Coverage says how one workload is reached.
@@ -58,7 +60,7 @@ type Coverage struct {
 	// The value that feeds the workload, or a remark on its route.
 	Detail string `json:"detail,omitempty"`
 	// Set by check, when it is given nodes or taints.
-	Verdict Verdict `json:"verdict,omitempty" jsonschema:"enum=schedules,enum=pending,enum=returns-to-cordoned,enum=absent"`
+	Verdict Verdict `json:"verdict,omitempty" jsonschema:"enum=schedules,enum=pending,enum=returns-to-cordoned,enum=absent,enum=unknown"`
 }
 
 // Severity says how much a finding matters.
@@ -82,6 +84,10 @@ type Finding struct {
 	Path string `json:"path"`
 	// Counted from 1; 0 when there is no line.
 	Line int `json:"line"`
+	// The workload that the finding is about, if it is about one.
+	Workload string `json:"workload,omitempty"`
+	// Whether the operator has allowed it, which makes it a warning that passes a strict run.
+	Allowed bool `json:"allowed,omitempty"`
 }
 
 // HasError says whether any of the findings is an error.
@@ -92,4 +98,20 @@ func HasError(findings []Finding) bool {
 // HasError says whether the report holds an error anywhere.
 func (r Report) HasError() bool {
 	return HasError(r.Findings) || slices.ContainsFunc(r.Releases, func(r ReleaseReport) bool { return HasError(r.Findings) })
+}
+
+// AllFindings lists the releases' findings, then the report's own.
+func (r Report) AllFindings() []Finding {
+	var all []Finding
+	for _, release := range r.Releases {
+		all = append(all, release.Findings...)
+	}
+	return append(all, r.Findings...)
+}
+
+// Fails says whether the run fails. A strict one fails on a warning that is not allowed, too.
+func (r Report) Fails(strict bool) bool {
+	return slices.ContainsFunc(r.AllFindings(), func(f Finding) bool {
+		return f.Severity == SeverityError || strict && f.Severity == SeverityWarning && !f.Allowed
+	})
 }
