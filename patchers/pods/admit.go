@@ -60,11 +60,9 @@ func (p Policy) Admit(request *admissionv1.AdmissionRequest) (Edit, error) {
 	if !known || !grant.Reaches(w) {
 		return Edit{}, nil
 	}
-	return Edit{Workload: w.Name, Patch: slices.Concat(
-		p.removeTolerations(w, k.template, pod.Spec.Tolerations),
-		p.addTolerations(w, k.template, pod.Spec.Tolerations),
-		p.addDrainLabel(w, pod.Metadata.Labels),
-	)}, nil
+	removals, kept := p.removeTolerations(w, k.template, pod.Spec.Tolerations)
+	patch := slices.Concat(removals, p.addTolerations(w, k.template, kept), p.addDrainLabel(w, pod.Metadata.Labels))
+	return Edit{Workload: w.Name, Patch: patch}, nil
 }
 
 // decodePod returns the pod, or pod template, of an object of the kind.

@@ -138,6 +138,11 @@ func TestTolerations(t *testing.T) {
 	}
 	copying := pods.Policy{Nodes: []*corev1.Node{controlPlane}, Profile: schemas.ProfileSpec{HelmOperations: schemas.HelmOperations{TolerateControlPlaneTaints: true}}}
 	allowing := pods.Policy{Released: list{everything}, Profile: schemas.ProfileSpec{Drain: schemas.Drain{AllowCordonTolerations: true}}}
+	failed := func(key string, seconds int64) corev1.Toleration {
+		return corev1.Toleration{Key: key, Operator: "Exists", Effect: "NoExecute", TolerationSeconds: &seconds}
+	}
+	defaults := list{failed(corev1.TaintNodeNotReady, 300), failed(corev1.TaintNodeUnreachable, 300)}
+	forever := corev1.Toleration{Key: corev1.TaintNodeUnreachable, Operator: "Exists"}
 	for name, test := range map[string]struct {
 		workload  string
 		policy    pods.Policy
@@ -146,6 +151,13 @@ func TestTolerations(t *testing.T) {
 		"the release's come before the profile's": {
 			"gitjob", pods.Policy{Released: list{infra}, Profile: schemas.ProfileSpec{Tolerations: []schemas.Toleration{{Key: "b"}, {Key: "b"}}}},
 			list{linux}, list{linux, infra, {Key: "b"}},
+		},
+		"seconds for a failed node replace Kubernetes' default": {
+			"gitjob", pods.Policy{Released: list{failed(corev1.TaintNodeNotReady, 30), failed(corev1.TaintNodeNotReady, 300)}},
+			defaults, list{defaults[1], failed(corev1.TaintNodeNotReady, 30)},
+		},
+		"so does a wider toleration, which the default would hide": {
+			"gitjob", pods.Policy{Released: list{forever}}, defaults, list{defaults[0], forever},
 		},
 		"an absent operator is Equal": {
 			"gitjob", pods.Policy{Released: list{{Key: linux.Key, Value: "linux", Effect: "NoSchedule"}}}, list{linux}, list{linux},

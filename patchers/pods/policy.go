@@ -41,14 +41,15 @@ type Operation struct {
 }
 
 // removeTolerations goes from the end, so that no step moves the next one's target.
-func (p Policy) removeTolerations(w catalog.Workload, at string, own []corev1.Toleration) []Operation {
-	var patch []Operation
+func (p Policy) removeTolerations(w catalog.Workload, at string, own []corev1.Toleration) (patch []Operation, kept []corev1.Toleration) {
+	kept = slices.Clone(own)
 	for i, toleration := range slices.Backward(own) {
 		if grant.Grant(p).Removes(w, toleration) {
 			patch = append(patch, Operation{Op: "remove", Path: fmt.Sprintf("%s/spec/tolerations/%d", at, i)})
+			kept = slices.Delete(kept, i, i+1)
 		}
 	}
-	return patch
+	return patch, kept
 }
 
 // addTolerations appends, so that fields unknown to this program survive.
@@ -64,12 +65,13 @@ func (p Policy) addTolerations(w catalog.Workload, at string, own []corev1.Toler
 	return patch
 }
 
+var drainLabelPointer = "/metadata/labels/" + strings.ReplaceAll(scheduling.DrainLabel, "/", "~1")
+
 // addDrainLabel leaves a value that someone else chose. The pod has labels,
 // since fleet-agent is recognised by one.
 func (p Policy) addDrainLabel(w catalog.Workload, labels map[string]string) []Operation {
 	if _, set := labels[scheduling.DrainLabel]; set || w.Role != catalog.RoleFleetAgent || !p.Profile.Drain.SkipFleetAgent {
 		return nil
 	}
-	path := "/metadata/labels/" + strings.ReplaceAll(scheduling.DrainLabel, "/", "~1")
-	return []Operation{{Op: "add", Path: path, Value: scheduling.DrainSkip}}
+	return []Operation{{Op: "add", Path: drainLabelPointer, Value: scheduling.DrainSkip}}
 }

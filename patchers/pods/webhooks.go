@@ -1,9 +1,9 @@
 package pods
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	registrationv1 "k8s.io/api/admissionregistration/v1"
@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/selection"
 
 	"github.com/farrier-io/farrier/patchers/internal/catalog"
+	"github.com/farrier-io/farrier/patchers/internal/cel"
 	"github.com/farrier-io/farrier/patchers/internal/grant"
 )
 
@@ -30,47 +31,44 @@ type Filter struct {
 func Filters() map[string]Filter {
 	filters := map[string]Filter{}
 	for _, k := range kinds {
-		var alternatives []string
-		for _, m := range k.matches() {
-			if alternative := k.expression(m); !slices.Contains(alternatives, alternative) {
-				alternatives = append(alternatives, alternative)
-			}
-		}
-		filters[k.resource] = Filter{
-			Rules: []registrationv1.RuleWithOperations{{
-				Operations: []registrationv1.OperationType{registrationv1.Create},
-				Rule:       registrationv1.Rule{APIGroups: []string{k.group}, APIVersions: []string{"v1"}, Resources: []string{k.resource}},
-			}},
-			NamespaceSelector: namespaceSelector(k.namespaces()),
-			MatchConditions:   []registrationv1.MatchCondition{{Name: "in-catalog", Expression: strings.Join(alternatives, " ||\n")}},
-		}
+		filters[k.resource] = k.filter(k.workloads(everyWorkload))
 	}
 	return filters
 }
 
+func (k kind) filter(workloads []catalog.Workload) Filter {
+	return Filter{
+		Rules: []registrationv1.RuleWithOperations{{
+			Operations: []registrationv1.OperationType{registrationv1.Create},
+			Rule:       registrationv1.Rule{APIGroups: []string{k.group}, APIVersions: []string{"v1"}, Resources: []string{k.resource}},
+		}},
+		NamespaceSelector: namespaceSelector(namespaces(workloads)),
+		MatchConditions:   []registrationv1.MatchCondition{{Name: "in-catalog", Expression: k.anyOf(workloads)}},
+	}
+}
+
 // Namespaces lists the system namespaces in which pods are edited and repaired.
 func Namespaces() []string {
-	return kinds[0].namespaces()
+	return namespaces(kinds[0].workloads(everyWorkload))
 }
 
-func (k kind) matches() []*catalog.Match {
-	var matches []*catalog.Match
-	for _, w := range catalog.Recognisable() {
-		if grant.Reaches(w) && w.MatchedKind() == k.name {
-			matches = append(matches, w.Match)
-		}
-	}
-	return matches
+func everyWorkload(catalog.Workload) bool { return true }
+
+// workloads lists those of the wanted ones that are edited as this kind.
+func (k kind) workloads(wanted func(catalog.Workload) bool) []catalog.Workload {
+	return slices.DeleteFunc(slices.Clone(catalog.Recognisable()), func(w catalog.Workload) bool {
+		return !grant.Reaches(w) || w.MatchedKind() != k.name || !wanted(w)
+	})
 }
 
-// namespaces is nil when the kind is edited in any.
-func (k kind) namespaces() []string {
+// namespaces is nil when one of the workloads can be in any.
+func namespaces(workloads []catalog.Workload) []string {
 	var names []string
-	for _, m := range k.matches() {
-		if len(m.Namespaces) == 0 {
+	for _, w := range workloads {
+		if len(w.Match.Namespaces) == 0 {
 			return nil
 		}
-		names = append(names, m.Namespaces...)
+		names = append(names, w.Match.Namespaces...)
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
@@ -85,16 +83,33 @@ func namespaceSelector(names []string) *metav1.LabelSelector {
 	}}
 }
 
+// anyOf says, in CEL, whether the object is of one of the workloads.
+func (k kind) anyOf(workloads []catalog.Workload) string {
+	var alternatives []string
+	for _, w := range workloads {
+		alternative := k.expression(w.Match)
+		if !slices.Contains(alternatives, alternative) {
+			alternatives = append(alternatives, alternative)
+		}
+	}
+	return cmp.Or(strings.Join(alternatives, " ||\n"), "false")
+}
+
+// pod is, in CEL, the object's pod or pod template.
+func (k kind) pod() string {
+	return "object" + strings.ReplaceAll(k.template, "/", ".")
+}
+
 // expression is the match in CEL. It reads absent fields as empty, since an
 // error in a condition would skip the webhook.
 func (k kind) expression(m *catalog.Match) string {
-	pod := "object" + strings.ReplaceAll(k.template, "/", ".")
+	pod := k.pod()
 	var terms, users []string
 	for _, requester := range m.Requesters {
 		users = append(users, catalog.User(requester).String())
 	}
 	if len(m.Namespaces) > 0 {
-		terms = append(terms, "request.namespace in "+list(m.Namespaces))
+		terms = append(terms, "request.namespace in "+cel.Literal(m.Namespaces))
 	}
 	if len(users) > 0 {
 		terms = append(terms, fmt.Sprintf("request.userInfo.username.matches(%q)", strings.Join(users, "|")))
@@ -119,16 +134,8 @@ func labelTerm(pod string, r labels.Requirement) string {
 	case selection.DoesNotExist:
 		return "!" + label + ".hasValue()"
 	case selection.Equals, selection.In:
-		return label + `.orValue("") in ` + list(r.ValuesUnsorted())
+		return label + `.orValue("") in ` + cel.Literal(r.ValuesUnsorted())
 	default:
 		panic(fmt.Sprintf("catalog label %s: operator %s has no translation", r.Key(), r.Operator()))
 	}
-}
-
-func list(items []string) string {
-	quoted := make([]string, len(items))
-	for i, item := range items {
-		quoted[i] = strconv.Quote(item)
-	}
-	return "[" + strings.Join(quoted, ", ") + "]"
 }

@@ -7,9 +7,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 )
 
-// controlPlaneLabels mark a control-plane node whatever their value: RKE2 and
+// ControlPlaneLabels mark a control-plane node whatever their value: RKE2 and
 // K3s set "true", kubeadm nothing.
-var controlPlaneLabels = []string{
+var ControlPlaneLabels = []string{
 	"node-role.kubernetes.io/control-plane",
 	"node-role.kubernetes.io/controlplane",
 	"node-role.kubernetes.io/master",
@@ -20,7 +20,7 @@ var controlPlaneLabels = []string{
 func ControlPlaneTolerations(nodes []*corev1.Node) []corev1.Toleration {
 	var taints []corev1.Taint
 	for _, node := range nodes {
-		if slices.ContainsFunc(controlPlaneLabels, func(label string) bool { _, has := node.Labels[label]; return has }) {
+		if slices.ContainsFunc(ControlPlaneLabels, func(label string) bool { _, has := node.Labels[label]; return has }) {
 			taints = append(taints, node.Spec.Taints...)
 		}
 	}

@@ -43,9 +43,9 @@ func ParseTaint(text string) (corev1.Taint, error) {
 	return taint, nil
 }
 
-// transientPrefixes start the keys of taints that report a node's state or its
+// TransientPrefixes start the keys of taints that report a node's state or its
 // coming removal. Tolerating one keeps pods on nodes that are going away.
-var transientPrefixes = []string{
+var TransientPrefixes = []string{
 	"node.kubernetes.io/",
 	"node.cloudprovider.kubernetes.io/",
 	"node.cluster.x-k8s.io/",
@@ -62,7 +62,7 @@ var transientPrefixes = []string{
 
 // Transient says whether a taint reports a passing state.
 func Transient(taint corev1.Taint) bool {
-	return slices.ContainsFunc(transientPrefixes, func(prefix string) bool { return strings.HasPrefix(taint.Key, prefix) })
+	return slices.ContainsFunc(TransientPrefixes, func(prefix string) bool { return strings.HasPrefix(taint.Key, prefix) })
 }
 
 // TolerationFor is the narrowest toleration of a taint.

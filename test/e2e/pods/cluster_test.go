@@ -31,6 +31,7 @@ import (
 const (
 	workloadLabel = "test/workload"
 	drainLabel    = "cluster.x-k8s.io/drain"
+	profileHead   = "apiVersion: farrier.io/v1alpha1\nkind: PatchProfile\nmetadata: {name: infra}\nspec: "
 )
 
 var (
@@ -53,7 +54,7 @@ func (c cluster) installAlone(tb testing.TB, profile string) *controlplane.Insta
 }
 
 func (c cluster) applyProfile(tb testing.TB, spec string) {
-	c.Apply(tb, "apiVersion: farrier.io/v1alpha1\nkind: PatchProfile\nmetadata: {name: infra}\nspec: "+spec)
+	c.Apply(tb, profileHead+spec)
 }
 
 // serve starts a replica, and waits until the API server calls it.

@@ -4,6 +4,7 @@ package pods_test
 
 import (
 	"cmp"
+	"maps"
 	"os"
 	"path/filepath"
 	"testing"
@@ -17,22 +18,32 @@ import (
 	"github.com/farrier-io/farrier/test/internal/controlplane"
 )
 
-// filtersAgreeWithTheCatalog puts the core's own table of requests to the API
-// server, and counts those that get to the webhook.
-func (c cluster) filtersAgreeWithTheCatalog(t *testing.T, replica *controlplane.Replica) {
-	var requests []struct {
-		Workload, Kind, Namespace, User, Account, GenerateName string
-		Labels                                                 map[string]string
-	}
+// request is a row of the core's own table of requests.
+type request struct {
+	Workload, Kind, Namespace, User, Account, GenerateName string
+	Labels                                                 map[string]string
+}
+
+func requests(t *testing.T) (all []request) {
 	text, err := os.ReadFile(filepath.Join(binary.Root(), "patchers/pods/testdata/requests.yaml"))
 	must(t, err)
-	must(t, yaml.UnmarshalStrict(text, &requests))
+	must(t, yaml.UnmarshalStrict(text, &all))
+	return all
+}
+
+func (r request) pod() *corev1.Pod {
+	pod := newPod(r.Namespace, r.Account, maps.Clone(r.Labels))
+	pod.GenerateName, pod.Spec.RestartPolicy = cmp.Or(r.GenerateName, pod.GenerateName), corev1.RestartPolicyNever
+	return pod
+}
+
+// filtersAgreeWithTheCatalog puts the requests to the API server, and counts
+// those that get to the webhook.
+func (c cluster) filtersAgreeWithTheCatalog(t *testing.T, replica *controlplane.Replica) {
 	const calls = "farrier_admission_duration_seconds_count"
-	for _, r := range requests {
+	for _, r := range requests(t) {
 		c.addAccount(t, r.Namespace, r.Account)
-		pod := newPod(r.Namespace, r.Account, r.Labels)
-		pod.GenerateName, pod.Spec.RestartPolicy = cmp.Or(r.GenerateName, pod.GenerateName), corev1.RestartPolicyNever
-		object, spec := wrap(r.Kind, pod)
+		object, spec := wrap(r.Kind, r.pod())
 		before := metric(t, replica, calls)
 		must(t, c.As(t, cmp.Or(r.User, "controller")).Create(t.Context(), object, client.DryRunAll))
 		if called := metric(t, replica, calls) > before; called != (r.Workload != "") || tolerates(*spec, infra.Key) != called {

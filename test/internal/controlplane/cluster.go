@@ -37,12 +37,12 @@ type Cluster struct {
 }
 
 // Start starts a control plane that ends with the test. It has no nodes.
-func Start(tb testing.TB) *Cluster {
+func Start(tb testing.TB, apiServerFlags ...string) *Cluster {
 	tb.Helper()
 	log.SetLogger(logr.Discard())
 	c := &Cluster{dir: tb.TempDir()}
 	etcd := c.startEtcd(tb)
-	c.startAPIServer(tb, etcd)
+	c.startAPIServer(tb, etcd, apiServerFlags)
 
 	common := []string{"--kubeconfig=" + c.Kubeconfig, "--leader-elect=false", "--secure-port=0", "--kube-api-qps=500", "--kube-api-burst=1000"}
 	StartProcess(tb, kubeProgram(tb, "kube-scheduler"), nil, common...)
@@ -63,13 +63,13 @@ func (c *Cluster) startEtcd(tb testing.TB) string {
 	return clients
 }
 
-func (c *Cluster) startAPIServer(tb testing.TB, etcd string) {
+func (c *Cluster) startAPIServer(tb testing.TB, etcd string, flags []string) {
 	address, token := FreeAddress(tb), rand.Text()
 	serving, servingKey, err := cert.GenerateSelfSignedCertKey(loopback, nil, nil)
 	Must(tb, err)
 	accountKey, err := keyutil.MakeEllipticPrivateKeyPEM()
 	Must(tb, err)
-	c.apiServer = StartProcess(tb, kubeProgram(tb, "kube-apiserver"), nil,
+	c.apiServer = StartProcess(tb, kubeProgram(tb, "kube-apiserver"), nil, append(flags,
 		"--etcd-servers="+etcd, "--bind-address="+loopback, "--advertise-address="+loopback,
 		"--secure-port="+port(address), "--endpoint-reconciler-type=none", "--service-cluster-ip-range=10.0.0.0/24",
 		"--tls-cert-file="+c.write(tb, "tls.crt", serving), "--tls-private-key-file="+c.write(tb, "tls.key", servingKey),
@@ -78,7 +78,7 @@ func (c *Cluster) startAPIServer(tb testing.TB, etcd string) {
 		"--service-account-key-file="+c.path("sa.key"), "--service-account-issuer=https://"+address,
 		"--authorization-mode=RBAC", "--allow-privileged",
 		"--enable-admission-plugins=OwnerReferencesPermissionEnforcement", "--disable-admission-plugins=TaintNodesByCondition",
-		"--audit-policy-file="+c.write(tb, "audit.yaml", []byte(auditPolicy)), "--audit-log-path="+c.path("audit.log"))
+		"--audit-policy-file="+c.write(tb, "audit.yaml", []byte(auditPolicy)), "--audit-log-path="+c.path("audit.log"))...)
 
 	c.Config = &rest.Config{Host: "https://" + address, BearerToken: token, QPS: -1, WarningHandler: rest.NoWarnings{}}
 	c.Config.CAData = serving
