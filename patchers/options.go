@@ -3,12 +3,8 @@ package patchers
 import (
 	"fmt"
 
-	"github.com/farrier-io/farrier/patchers/internal/budget"
 	"github.com/farrier-io/farrier/patchers/internal/catalog"
 )
-
-// ErrTooLarge is the error of a run that would take more than its MaxMemory.
-var ErrTooLarge = budget.ErrExceeded
 
 // Validate refuses a version or a taint that Decide could not read, and would pass over.
 func (o Options) Validate() error {

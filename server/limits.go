@@ -6,7 +6,7 @@ import (
 	"runtime"
 	"time"
 
-	"github.com/farrier-io/farrier/patchers"
+	"github.com/farrier-io/farrier/patchers/limit"
 	"github.com/farrier-io/farrier/server/internal/throttle"
 )
 
@@ -20,12 +20,9 @@ func limits() throttle.Limits {
 	return throttle.Limits{
 		Held:    8 * maxBody,
 		Waiting: 256, Wait: 5 * time.Second,
-		Running: min(2*runtime.GOMAXPROCS(0), 32), Memory: 256 << 20,
+		Running: min(2*runtime.GOMAXPROCS(0), 32),
 	}
 }
-
-var errTooDear = refuse(http.StatusRequestEntityTooLarge,
-	"the body holds too many releases or values for one request, once aliases and references are followed; split it, or use the command line")
 
 // handlePost is handle for a route that takes a body. It bounds the body, and
 // counts it as held, and then the answer until that has been sent.
@@ -44,21 +41,23 @@ func (s *service) handlePost(next handler) http.HandlerFunc {
 }
 
 // work reads the body and runs the job on it: beside others if it fits its share
-// of the memory, and else alone.
-func (s *service) work(r *http.Request, job func(posted upload, memory int) (reply, error)) (answer reply, err error) {
+// of the caps, and else alone. So all jobs together stay within one request's caps.
+func (s *service) work(r *http.Request, job func(posted upload, caps limit.Caps) (reply, error)) (answer reply, err error) {
 	posted, err := readUpload(r)
 	if err != nil {
 		return reply{}, err
 	}
-	run := func(memory int) (err error) {
-		answer, err = job(posted, memory)
+	run := func(shares, of int) (err error) {
+		answer, err = job(posted, limit.Request.Share(shares, of))
 		return err
 	}
-	if err = s.throttle.Run(r.Context(), run); errors.Is(err, patchers.ErrTooLarge) {
+	var past *limit.Error
+	err = s.throttle.Run(r.Context(), run)
+	if errors.As(err, &past) {
 		err = s.throttle.RunAlone(r.Context(), run)
 	}
-	if errors.Is(err, patchers.ErrTooLarge) {
-		return reply{}, errTooDear
+	if errors.As(err, &past) {
+		return reply{}, refuse(http.StatusRequestEntityTooLarge, "%v; split it, or use the command line", past)
 	}
 	return answer, err
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"net/http"
 
+	"github.com/farrier-io/farrier/patchers/limit"
 	"github.com/farrier-io/farrier/patchers/manifests"
 	"github.com/farrier-io/farrier/patchers/postrender"
 	"github.com/farrier-io/farrier/schemas"
@@ -20,7 +21,7 @@ func (s *service) postRender(w http.ResponseWriter, r *http.Request) (reply, err
 	if err != nil {
 		return reply{}, err
 	}
-	return s.work(r, func(posted upload, memory int) (reply, error) {
+	return s.work(r, func(posted upload, caps limit.Caps) (reply, error) {
 		profile, faults, err := posted.ownProfile(name)
 		if err != nil {
 			return reply{}, err
@@ -32,7 +33,7 @@ func (s *service) postRender(w http.ResponseWriter, r *http.Request) (reply, err
 				return reply{}, unreadable(err)
 			}
 		}
-		options.MaxMemory = memory
+		options.Caps = caps
 		patched, report, err := postrender.Run(posted.stream, profile, options)
 		if err != nil {
 			return reply{}, unreadable(err)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/farrier-io/farrier/patchers/limit"
 	"github.com/farrier-io/farrier/patchers/manifests"
 	"github.com/farrier-io/farrier/schemas"
 )
@@ -19,7 +20,7 @@ func (s *service) preview(w http.ResponseWriter, r *http.Request) (reply, error)
 	if err != nil {
 		return reply{}, err
 	}
-	return s.work(r, func(posted upload, memory int) (reply, error) {
+	return s.work(r, func(posted upload, caps limit.Caps) (reply, error) {
 		profile, faults, err := posted.ownProfile(request.ProfileName)
 		if err != nil {
 			return reply{}, err
@@ -27,7 +28,7 @@ func (s *service) preview(w http.ResponseWriter, r *http.Request) (reply, error)
 			return faultsReply(faults)
 		}
 		request.Files = []manifests.File{{Path: streamPath, Data: posted.stream}}
-		request.Profile, request.Profiles, request.MaxMemory = profile, s.Profiles(), memory
+		request.Profile, request.Profiles, request.Caps = profile, s.Profiles(), caps
 		if request.Remove && (request.Profile != nil || request.ProfileName != "") {
 			return reply{}, refuse(http.StatusBadRequest, "remove takes no profile; leave one of them out")
 		}

@@ -10,7 +10,7 @@ import (
 	"os"
 	"strings"
 
-	"github.com/farrier-io/farrier/patchers"
+	"github.com/farrier-io/farrier/patchers/limit"
 	"github.com/farrier-io/farrier/patchers/manifests"
 	"github.com/farrier-io/farrier/schemas"
 	"github.com/farrier-io/farrier/server/internal/throttle"
@@ -126,7 +126,7 @@ func (u upload) ownProfile(named string) (*schemas.PatchProfile, []schemas.Findi
 
 // unreadable refuses input that the core could not read. "-:3:" would mean little to a caller.
 func unreadable(err error) error {
-	if errors.Is(err, patchers.ErrTooLarge) {
+	if errors.As(err, new(*limit.Error)) {
 		return err
 	}
 	for path, place := range map[string]string{streamPath: "line", profileField: "profile, line"} {

@@ -8,7 +8,10 @@ import (
 	"io"
 	"log"
 	"os"
+	"runtime/debug"
 	"strings"
+
+	"github.com/farrier-io/farrier/patchers/limit"
 )
 
 // errFindings ends a command whose error findings have been printed.
@@ -23,13 +26,22 @@ const (
 // run every few dozen releases. Raising GOGC would also multiply a large input's peak.
 const heapFloor = 16 << 20
 
+// heapCeiling makes the collector work harder as a run nears the 1 GiB that its caps allow.
+const heapCeiling = 640 << 20
+
 func main() {
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(heapCeiling)
+	}
 	// Helm logs through the standard logger, and its lines can quote values.
 	log.SetOutput(io.Discard)
 	switch err := newRoot().Execute(); {
 	case errors.Is(err, errFindings):
 		os.Exit(exitFindings)
 	case err != nil:
+		if errors.As(err, new(*limit.Error)) {
+			err = fmt.Errorf("%w; pass fewer or smaller files", err)
+		}
 		for line := range strings.Lines(strings.TrimSpace(err.Error()) + "\n") {
 			fmt.Fprint(os.Stderr, "farrier: ", line)
 		}

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"fmt"
 	"sync"
+	"sync/atomic"
 
 	helmchart "helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chart/loader"
@@ -18,7 +19,13 @@ import (
 type Chart struct {
 	helm   *helmchart.Chart
 	schema func() (*schemas.Schema, error)
+	// id names the chart to a worker, and in the cache of renders.
+	id uint64
+	// stopped is the limit that a render of this chart ran into, if any did.
+	stopped atomic.Pointer[error]
 }
+
+var lastID atomic.Uint64
 
 // Load reads a chart archive.
 func Load(archive []byte) (*Chart, error) {
@@ -34,7 +41,8 @@ func wrap(loaded *helmchart.Chart, err error) (*Chart, error) {
 	if err != nil {
 		return nil, fmt.Errorf("not a Helm chart: %w", err)
 	}
-	return &Chart{helm: loaded, schema: sync.OnceValues(func() (*schemas.Schema, error) { return schemas.Compile(loaded.Schema) })}, nil
+	schema := sync.OnceValues(func() (*schemas.Schema, error) { return schemas.Compile(loaded.Schema) })
+	return &Chart{helm: loaded, schema: schema, id: lastID.Add(1)}, nil
 }
 
 // Identity is from Chart.yaml. Links are the home page, icon and sources.
@@ -48,7 +56,7 @@ func (c *Chart) Defaults() map[string]any {
 	return c.helm.Values
 }
 
-// Validate holds values, over the chart's defaults, against values.schema.json.
+// Validate checks values, over the chart's defaults, against values.schema.json.
 // Helm's own validator would follow a $ref to a file or a URL.
 func (c *Chart) Validate(values map[string]any) ([]schemas.Fault, error) {
 	if len(c.helm.Schema) == 0 {

@@ -9,11 +9,11 @@ import (
 	"errors"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"unicode/utf8"
 
 	"github.com/farrier-io/farrier/patchers/internal/catalog"
+	"github.com/farrier-io/farrier/patchers/limit"
 	"github.com/farrier-io/farrier/schemas"
 )
 
@@ -26,6 +26,7 @@ const (
 // repository is the files of one run, and what has been found in them.
 type repository struct {
 	Request
+	tally  *limit.Tally
 	files  []*file
 	byPath map[string]*file
 
@@ -66,7 +67,7 @@ func mentionsOurs(data []byte) bool {
 
 func load(request Request) (*repository, error) {
 	r := &repository{
-		Request: request, byPath: map[string]*file{}, findings: []schemas.Finding{},
+		Request: request, tally: limit.NewTally(request.Caps), byPath: map[string]*file{}, findings: []schemas.Finding{},
 		named: map[[2]string][]*object{}, generated: map[[2]string][]generator{},
 		overlays: map[*object][]overlay{}, includers: map[string][]*object{}, patchFiles: map[string][]*object{},
 		built: map[*object]map[string]bool{}, homes: map[[2]string]bool{},
@@ -75,7 +76,7 @@ func load(request Request) (*repository, error) {
 		f := &file{File: input}
 		r.files, r.byPath[path.Clean(f.Path)] = append(r.files, f), f
 	}
-	if err := r.parseWhere(isSeed); err != nil {
+	if err := r.parseWhere(isSeed, looksOurs); err != nil {
 		return nil, err
 	}
 	// A release may name our chart only through its chartRef.
@@ -85,16 +86,22 @@ func load(request Request) (*repository, error) {
 			charts = append(charts, o.name())
 		}
 	})
-	_ = r.parseWhere(func(f *file) bool { return holdsAny(f.Data, "chartRef") && mayName(f.Data, charts) })
+	refers := func(f *file) bool { return holdsAny(f.Data, "chartRef") && mayName(f.Data, charts) }
+	if err := r.parseWhere(refers, func(f *file) bool { return holdsAny(f.Data, helmGroup) && holdsAny(f.Data, charts...) }); err != nil {
+		return nil, err
+	}
 
 	wanted := r.findReleases()
 	if len(r.releases) > 0 {
 		r.eachObject(r.addKustomization)
 	}
 	anyName := r.overlaysMention("valuesFrom")
-	_ = r.parseWhere(func(f *file) bool {
+	referred := func(f *file) bool {
 		return holdsAny(f.Data, "ConfigMap", "Secret", sourceGroup) && (anyName || mayName(f.Data, wanted))
-	})
+	}
+	if err := r.parseWhere(referred, looksOurs); err != nil {
+		return nil, err
+	}
 	r.eachObject(r.index)
 	r.findHomes()
 	return r, nil
@@ -111,35 +118,39 @@ func mayName(data []byte, names []string) bool {
 	return len(names) > 48 || holdsAny(data, names...)
 }
 
-func (r *repository) parseWhere(needed func(*file) bool) error {
+// parseWhere parses the files that are needed. A failure is reported if the file is ours.
+func (r *repository) parseWhere(needed, ours func(*file) bool) error {
 	failures := make([]error, len(r.files))
 	each(len(r.files), func(i int) {
 		if f := r.files[i]; !f.tried && needed(f) {
-			failures[i] = f.parse()
+			failures[i] = f.parse(r.tally)
 		}
 	})
 	var unreadable []error
 	for i, failure := range failures {
 		switch f := r.files[i]; {
 		case failure == nil:
-		case !f.Found || f.looksBroken():
+		case errors.As(failure, new(*limit.Error)):
+			return inputError(f.Path, failure)
+		case !f.Found || ours(f) && !looksLikeTemplate(f.Data):
 			unreadable = append(unreadable, inputError(f.Path, failure))
+		case ours(f):
+			r.skip(f, "it is a template, and may hold a release; if it does, render it and pass the result")
 		case !utf8.Valid(f.Data):
-			finding := schemas.CodeFileSkipped.Finding("passed over, since it is not UTF-8; if it is a manifest, save it as UTF-8")
-			finding.File = f.Path
-			r.findings = append(r.findings, finding)
+			r.skip(f, "it is not UTF-8; if it is a manifest, save it as UTF-8")
 		}
 	}
 	return errors.Join(unreadable...)
 }
 
-// templateAction finds one outside quotes and comments, where it can break the YAML.
-var templateAction = regexp.MustCompile(`(?m)^[^"'#\n]*\{[{%]|\{\{[^}\n]*["']\w`)
+func (r *repository) skip(f *file, reason string) {
+	finding := schemas.CodeFileSkipped.Finding("skipped, since %s", reason)
+	finding.File = f.Path
+	r.findings = append(r.findings, finding)
+}
 
-// looksBroken tells a file of ours that does not parse from a template.
-func (f *file) looksBroken() bool {
-	ours := holdsAny(f.Data, schemas.APIVersion) || holdsAny(f.Data, helmGroup) && mentionsOurs(f.Data)
-	return ours && (!templateAction.Match(f.Data) || holdsAny(f.Data, schemas.ManagedAnnotation))
+func looksOurs(f *file) bool {
+	return holdsAny(f.Data, schemas.APIVersion) || holdsAny(f.Data, helmGroup) && mentionsOurs(f.Data)
 }
 
 func (r *repository) eachObject(visit func(*object)) {

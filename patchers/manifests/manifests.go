@@ -10,6 +10,7 @@ import (
 	"github.com/farrier-io/farrier/patchers"
 	"github.com/farrier-io/farrier/patchers/internal/catalog"
 	"github.com/farrier-io/farrier/patchers/internal/yamldoc"
+	"github.com/farrier-io/farrier/patchers/limit"
 	"github.com/farrier-io/farrier/schemas"
 )
 
@@ -32,9 +33,8 @@ type Request struct {
 	Profiles []*schemas.PatchProfile
 	// Read gets a file that a kustomization names. When it is nil, only Files count.
 	Read func(path string) ([]byte, error)
-	// MaxMemory, if set, is the bytes that Patch may take by its own estimate.
-	// Past it, the error is patchers.ErrTooLarge.
-	MaxMemory int
+	// Caps bound the run, and are limit.Command unless set. Past one, the error holds a *limit.Error.
+	Caps limit.Caps
 
 	patchers.Options
 }
@@ -49,8 +49,11 @@ type Result struct {
 // Patch plans every release of ours in the files. An error means that the input
 // could not be read, and names file, line, cause and remedy.
 func Patch(request Request) (Result, error) {
-	repo, err := loadWithin(request)
+	repo, err := load(request)
 	if err != nil {
+		return Result{}, err
+	}
+	if err := repo.withinLimits(); err != nil {
 		return Result{}, err
 	}
 	result := Result{Report: schemas.Report{Releases: []schemas.ReleaseReport{}, Findings: repo.findings}}

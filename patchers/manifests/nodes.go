@@ -7,13 +7,14 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/farrier-io/farrier/patchers"
+	"github.com/farrier-io/farrier/patchers/limit"
 )
 
 // ReadNodes reads what kubectl get nodes prints as YAML or JSON.
 func ReadNodes(input File) ([]*corev1.Node, error) {
 	const remedy = "save the output of kubectl get nodes -o yaml"
 	f := &file{File: input}
-	if err := f.parse(); err != nil {
+	if err := f.parse(limit.NewTally(limit.Command)); err != nil {
 		return nil, inputError(f.Path, err)
 	}
 	var nodes []*corev1.Node

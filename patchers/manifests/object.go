@@ -5,6 +5,7 @@ import (
 
 	"github.com/farrier-io/farrier/patchers"
 	"github.com/farrier-io/farrier/patchers/internal/yamldoc"
+	"github.com/farrier-io/farrier/patchers/limit"
 	"github.com/farrier-io/farrier/schemas"
 )
 
@@ -24,9 +25,9 @@ type object struct {
 	value    patchers.Object
 }
 
-func (f *file) parse() (err error) {
+func (f *file) parse(tally *limit.Tally) (err error) {
 	f.tried = true
-	if f.yaml, err = yamldoc.Parse(f.Data); err != nil {
+	if f.yaml, err = yamldoc.ParseWithin(f.Data, tally); err != nil {
 		return err
 	}
 	for i, document := range f.yaml.Documents {

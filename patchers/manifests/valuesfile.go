@@ -4,6 +4,7 @@ package manifests
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"regexp"
@@ -13,6 +14,7 @@ import (
 	"github.com/farrier-io/farrier/patchers"
 	"github.com/farrier-io/farrier/patchers/internal/catalog"
 	"github.com/farrier-io/farrier/patchers/internal/yamldoc"
+	"github.com/farrier-io/farrier/patchers/limit"
 	"github.com/farrier-io/farrier/schemas"
 )
 
@@ -30,8 +32,9 @@ func PatchValues(chart string, request Request) (Result, error) {
 		}
 	}
 	result := Result{Report: schemas.Report{Releases: []schemas.ReleaseReport{}, Findings: []schemas.Finding{}}}
+	tally := limit.NewTally(request.Caps)
 	for _, file := range request.Files {
-		report, after, err := patchValues(chart, file, request)
+		report, after, err := patchValues(chart, file, request, tally)
 		if err != nil {
 			return Result{}, inputError(file.Path, err)
 		}
@@ -43,8 +46,11 @@ func PatchValues(chart string, request Request) (Result, error) {
 	return result, nil
 }
 
-func patchValues(chart string, file File, request Request) (schemas.ReleaseReport, []byte, error) {
-	parsed, err := yamldoc.ParseValues(file.Data)
+func patchValues(chart string, file File, request Request, tally *limit.Tally) (schemas.ReleaseReport, []byte, error) {
+	parsed, err := yamldoc.ParseValuesWithin(file.Data, tally)
+	if err == nil {
+		err = cmp.Or(tally.Add(limit.Releases, 1), yamldoc.CountValues(tally, parsed.Tree))
+	}
 	if err != nil {
 		return schemas.ReleaseReport{}, nil, err
 	}

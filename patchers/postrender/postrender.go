@@ -3,6 +3,7 @@ package postrender
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"reflect"
@@ -10,9 +11,9 @@ import (
 	"strings"
 
 	"github.com/farrier-io/farrier/patchers"
-	"github.com/farrier-io/farrier/patchers/internal/budget"
 	"github.com/farrier-io/farrier/patchers/internal/catalog"
 	"github.com/farrier-io/farrier/patchers/internal/yamldoc"
+	"github.com/farrier-io/farrier/patchers/limit"
 	"github.com/farrier-io/farrier/schemas"
 )
 
@@ -21,9 +22,8 @@ type Options struct {
 	// Chart is rancher, fleet or fleet-agent.
 	Chart        string
 	ChartVersion string
-	// MaxMemory, if set, is the bytes that Run may take by its own estimate.
-	// Past it, the error is patchers.ErrTooLarge.
-	MaxMemory int
+	// Caps bound the run, and are limit.Command unless set. Past one, the error holds a *limit.Error.
+	Caps limit.Caps
 }
 
 var (
@@ -47,7 +47,7 @@ func Run(stream []byte, profile *schemas.PatchProfile, options Options) ([]byte,
 	if options.Chart != "" && catalog.Find(options.Chart) == nil {
 		return nil, report, fmt.Errorf("no rules for the chart %.80q; use one of %s", options.Chart, strings.Join(patchers.Charts(), ", "))
 	}
-	pieces, objects, err := split(stream, spender(stream, profile, options.MaxMemory))
+	pieces, objects, err := split(stream, profile, limit.NewTally(options.Caps))
 	if err := errors.Join(err, choices.Validate()); err != nil {
 		return nil, report, err
 	}
@@ -65,23 +65,23 @@ func Run(stream []byte, profile *schemas.PatchProfile, options Options) ([]byte,
 }
 
 // split returns an object, or nil, for each document of each parsed piece.
-func split(stream []byte, spend func(piece) error) (pieces []piece, objects []patchers.Object, err error) {
-	if err := spend(piece{}); err != nil {
-		return nil, nil, err
-	}
+func split(stream []byte, profile *schemas.PatchProfile, tally *limit.Tally) (pieces []piece, objects []patchers.Object, err error) {
 	start := 0
 	for _, border := range append(documentStart.FindAllIndex(stream, -1), []int{len(stream)}) {
 		p := piece{text: stream[start:border[0]]}
-		p.parsed, err = yamldoc.Parse(p.text)
+		p.parsed, err = yamldoc.ParseWithin(p.text, tally)
+		if errors.As(err, new(*limit.Error)) {
+			return nil, nil, err
+		}
 		var syntax *yamldoc.Error
 		if errors.As(err, &syntax) && (ofInterest.Match(p.text) || !syntax.RepeatedKey) {
 			syntax.Line += bytes.Count(stream[:start], []byte("\n"))
 			return nil, nil, syntax
 		}
-		if err := spend(p); err != nil {
-			return nil, nil, err
-		}
 		if p.parsed != nil {
+			if err := count(tally, p, profile); err != nil {
+				return nil, nil, err
+			}
 			for _, document := range p.parsed.Documents {
 				object, _ := document.Value.(patchers.Object)
 				objects = append(objects, object)
@@ -92,23 +92,17 @@ func split(stream []byte, spend func(piece) error) (pieces []piece, objects []pa
 	return pieces, objects, nil
 }
 
-// spender returns what counts each piece against the limit. All of them are kept
-// until the end, and each has its own allowance for aliases.
-func spender(stream []byte, profile *schemas.PatchProfile, limit int) func(piece) error {
-	if limit == 0 {
-		return func(piece) error { return nil }
+// count adds the documents that the rules will work on, each with its copy of the profile.
+func count(tally *limit.Tally, p piece, profile *schemas.PatchProfile) error {
+	if !ofInterest.Match(p.text) {
+		return nil
 	}
-	left := budget.Budget(limit)
-	left.Parse(string(stream))
-	return func(p piece) error {
-		for i := 0; p.parsed != nil && i < len(p.parsed.Documents); i++ {
-			left.Plan(p.parsed.Documents[i].Value)
-			if ofInterest.Match(p.text) {
-				left.Apply(profile)
-			}
+	for _, document := range p.parsed.Documents {
+		if err := cmp.Or(yamldoc.CountValues(tally, document.Value), tally.Add(limit.Values, limit.ProfileNodes(profile))); err != nil {
+			return err
 		}
-		return left.Err()
 	}
+	return nil
 }
 
 func join(pieces []piece, planned []patchers.Object) (out []byte, err error) {

@@ -60,6 +60,43 @@ func BenchmarkPastALimit(b *testing.B) {
 	}
 }
 
+// BenchmarkAtARunLimit shows that what the caps let in fits in 1 GiB, and that what they refuse is refused soon.
+func BenchmarkAtARunLimit(b *testing.B) {
+	numbered := func(n int, format string) string {
+		var text []byte
+		for i := range n {
+			text = fmt.Appendf(text, format, i)
+		}
+		return string(text)
+	}
+	release := "---\n" + strings.Replace(previewedRelease, "name: rancher\n", "name: r%d\n", 1)
+	list := func(n int, item string) string { return "[" + strings.Repeat(item+",", n) + "]\n" }
+	aliased := release + "    a: &a " + list(200, "{}") + "    b: " + list(200, "*a")
+	const patched, refused = "\n+++ b/", "the limit for one run"
+	for _, c := range []struct {
+		name, text, says string
+		exit             int
+	}{
+		{"3000-releases", numbered(3000, release), patched, 0},
+		{"99000-tolerations", previewedRelease + "    extraTolerations:\n" + numbered(99_000, "      - {key: k%d}\n"), patched, 0},
+		{"990000-nodes", previewedRelease + "---\n" + list(330_000, "{a}"), patched, 0},
+		{"10000-releases", numbered(10_000, release), refused, 2},
+		{"2000000-items", previewedRelease + "    items: " + list(2_000_000, "1"), refused, 2},
+		{"100-releases-with-aliases", numbered(100, aliased), "aliases expand to too much", 2},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			command := capped(b, "patch", save(b, strings.NewReader(c.text)), "-o", "diff", "--profile", "control-plane")
+			var run cost
+			for b.Loop() {
+				run.measure(b, "", c.exit, c.says, 1, command...)
+			}
+			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(run.milliseconds(), "ms")
+			b.ReportMetric(run.mib, "MiB")
+		})
+	}
+}
+
 // BenchmarkGrowth patches a file that is large in one way, and one of ten times its size.
 func BenchmarkGrowth(b *testing.B) {
 	for _, c := range []struct {

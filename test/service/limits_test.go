@@ -56,13 +56,15 @@ func TestInputPastALimitIsRefused(t *testing.T) {
 		s.send(t, s.request(t, line, served.AliasBomb())).mustBeProblem(t, 400, "aliases expand to too much data")
 		s.send(t, s.request(t, line, served.Nested())).mustBeProblem(t, 400, "nested more than 100 levels")
 		s.send(t, s.request(t, line, served.Huge())).mustBeProblem(t, 413, "larger than 4 MiB")
-		s.call(t, 413, line, "["+strings.Repeat("0,", 1<<20)+"]").mustBeProblem(t, 413, "too many releases or values")
+		s.call(t, 413, line, "["+strings.Repeat("0,", 1<<20)+"]").mustBeProblem(t, 413, "more than 250,000 YAML nodes")
 	}
 	finish(t, s.begin(t, served.HugeSize, ""), "").mustBeProblem(t, 413, "larger than 4 MiB")
 
 	release := example(t, "rancher.yaml")
 	// Each release would look at each profile.
-	s.call(t, 413, "POST /v1/preview", strings.Repeat("---\n"+release+"---\n"+example(t, "infra.yaml"), 1000))
+	s.call(t, 413, "POST /v1/preview", strings.Repeat("---\n"+release+"---\n"+example(t, "infra.yaml"), 1000)).
+		mustBeProblem(t, 413, "more than 100 profiles")
+	s.call(t, 413, "POST /v1/preview", strings.Repeat("---\n"+release, 1001)).mustBeProblem(t, 413, "more than 1,000 releases")
 	s.call(t, 413, "POST /v1/preview", padded(release, maxBody+1))
 	if !s.call(t, 200, "POST /v1/preview", padded(release, maxBody)).release(t).Changed {
 		t.Error("a body at the limit is not patched")

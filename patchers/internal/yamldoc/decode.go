@@ -1,11 +1,14 @@
 package yamldoc
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/farrier-io/farrier/patchers/limit"
 )
 
 const (
@@ -29,18 +32,28 @@ type decoder struct {
 	budget  int
 	inAlias int
 	aliased bool
+
+	tally *limit.Tally
+	// nodes is how many have been decoded, and counted how many the tally has.
+	nodes, counted int
 }
 
 func (d *decoder) document(root *yaml.Node) (*Document, error) {
 	d.aliased = false
+	budget := d.budget
 	value, err := d.value(root, 0)
-	return &Document{Value: value, root: root, aliased: d.aliased}, err
+	more := max(d.nodes-d.counted, 0)
+	d.counted += more
+	// Aliases that went too far have taken their time, so they count too.
+	past := cmp.Or(d.tally.Add(limit.Nodes, more), d.tally.Add(limit.Bytes, budget-d.budget))
+	return &Document{Value: value, root: root, aliased: d.aliased}, cmp.Or(err, past)
 }
 
 func (d *decoder) value(node *yaml.Node, depth int) (any, error) {
 	if depth > maxDepth {
 		return nil, tooDeep(node.Line)
 	}
+	d.nodes++
 	if d.inAlias > 0 {
 		if d.budget -= nodeCost + len(node.Value); d.budget < 0 {
 			return nil, &Error{Line: node.Line, Problem: "aliases expand to too much data; write the repeated parts out, or use fewer"}
@@ -86,6 +99,7 @@ func (d *decoder) mapping(node *yaml.Node, depth int) (any, error) {
 			merge = value
 			continue
 		}
+		d.nodes++
 		if d.inAlias > 0 {
 			d.budget -= len(key.Value)
 		}

@@ -18,7 +18,7 @@ func (f *File) Edit(want map[int]any) ([]byte, error) {
 	}
 	// A block scalar takes in what follows it: a line break that the file
 	// gains, or a deeply indented comment. Settle the first, then avoid them.
-	ended, err := parse(slices.Concat(f.mark, newText(f.data).data), f.helm)
+	ended, err := parse(slices.Concat(f.mark, newText(f.data).data), f.helm, nil)
 	if err != nil || len(ended.Documents) != len(f.Documents) {
 		return nil, f.refusal(want)
 	}
@@ -63,7 +63,7 @@ func (f *File) attempt(want map[int]any, quoted bool) ([]byte, bool) {
 
 func (f *File) proves(edited []byte, want map[int]any) bool {
 	seen, same := 0, true
-	err := eachDocument(edited, f.helm, func(document *Document) {
+	err := eachDocument(edited, f.helm, nil, func(document *Document) {
 		same = same && seen < len(f.Documents) && equal(document.Value, f.wanted(want, seen))
 		seen++
 	})

@@ -4,12 +4,15 @@ package yamldoc
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"io"
 	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/farrier-io/farrier/patchers/limit"
 )
 
 var byteOrderMark = []byte("\uFEFF")
@@ -33,26 +36,35 @@ type Document struct {
 	aliased bool
 }
 
-// Parse reads manifests. Its errors are of type *Error.
+// Parse reads manifests. Its errors are of type *Error, or *limit.Error for a
+// text that alone is past a command's limits.
 func Parse(data []byte) (*File, error) {
-	return parse(data, false)
+	return ParseWithin(data, limit.NewTally(limit.Command))
 }
 
-func parse(data []byte, helm bool) (*File, error) {
+// ParseWithin is Parse for one of a run's inputs.
+func ParseWithin(data []byte, tally *limit.Tally) (*File, error) {
+	return parse(data, false, tally)
+}
+
+func parse(data []byte, helm bool, tally *limit.Tally) (*File, error) {
 	file := &File{data: bytes.TrimPrefix(data, byteOrderMark), helm: helm}
 	file.mark = data[:len(data)-len(file.data)]
-	if err := eachDocument(data, helm, func(d *Document) { file.Documents = append(file.Documents, d) }); err != nil {
+	if err := eachDocument(data, helm, tally, func(d *Document) { file.Documents = append(file.Documents, d) }); err != nil {
 		return nil, err
 	}
 	return file, nil
 }
 
 // eachDocument keeps no document, so a caller that does not either needs room for only one.
-func eachDocument(data []byte, helm bool, visit func(*Document)) error {
+func eachDocument(data []byte, helm bool, tally *limit.Tally, visit func(*Document)) error {
 	if !utf8.Valid(data) {
 		return encodingError(data)
 	}
-	decoder := decoder{helm: helm, budget: aliasAllowance + len(data)}
+	decoder := decoder{helm: helm, budget: aliasAllowance + len(data), tally: tally, counted: punctuation(data)}
+	if err := cmp.Or(tally.Add(limit.Bytes, len(data)), tally.Add(limit.Nodes, decoder.counted)); err != nil {
+		return err
+	}
 	data = bytes.TrimPrefix(data, byteOrderMark)
 	start := 0
 	line, column := 0, 0

@@ -6,6 +6,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/farrier-io/farrier/patchers/limit"
 	"github.com/farrier-io/farrier/schemas"
 )
 
@@ -20,9 +21,14 @@ type Values struct {
 }
 
 // ParseValues reads values as Helm does, which takes yes and no for booleans.
-// Its errors are of type *Error.
+// Its errors are those of Parse.
 func ParseValues(data []byte) (*Values, error) {
-	file, err := parse(data, true)
+	return ParseValuesWithin(data, limit.NewTally(limit.Command))
+}
+
+// ParseValuesWithin is ParseValues for one of a run's inputs.
+func ParseValuesWithin(data []byte, tally *limit.Tally) (*Values, error) {
+	file, err := parse(data, true, tally)
 	if err != nil {
 		return nil, err
 	}

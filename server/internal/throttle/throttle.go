@@ -23,9 +23,8 @@ type Limits struct {
 	// Waiting is how many jobs may wait their turn, and Wait for how long.
 	Waiting int
 	Wait    time.Duration
-	// Running is how many jobs run at once, and Memory the bytes that they share.
+	// Running is how many jobs run at once. Each has one share of the memory.
 	Running int
-	Memory  int
 }
 
 // Throttle enforces Limits. Jobs run in their order of arrival.
@@ -44,22 +43,25 @@ func New(limits Limits) *Throttle {
 	}
 }
 
-// Run runs the job in its turn, or returns ErrBusy. The job is told its share of the memory.
-func (t *Throttle) Run(ctx context.Context, job func(memory int) error) error {
+// Job is work that is told how many it has of all the shares.
+type Job func(shares, of int) error
+
+// Run runs the job in its turn, or returns ErrBusy.
+func (t *Throttle) Run(ctx context.Context, job Job) error {
 	return t.run(ctx, 1, job)
 }
 
-// RunAlone is Run with all of the memory.
-func (t *Throttle) RunAlone(ctx context.Context, job func(memory int) error) error {
+// RunAlone is Run with all the shares.
+func (t *Throttle) RunAlone(ctx context.Context, job Job) error {
 	return t.run(ctx, t.limits.Running, job)
 }
 
-func (t *Throttle) run(ctx context.Context, shares int, job func(memory int) error) error {
+func (t *Throttle) run(ctx context.Context, shares int, job Job) error {
 	if !t.running.TryAcquire(int64(shares)) && !t.wait(ctx, int64(shares)) {
 		return ErrBusy
 	}
 	defer t.running.Release(int64(shares))
-	return job(t.limits.Memory / t.limits.Running * shares)
+	return job(shares, t.limits.Running)
 }
 
 func (t *Throttle) wait(ctx context.Context, shares int64) bool {

@@ -12,10 +12,10 @@ import (
 
 func TestAJobThatRunsAloneHasAllTheMemoryAndKeepsItsTurn(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		throttle := New(Limits{Waiting: 2, Wait: time.Minute, Running: 2, Memory: 100})
+		throttle := New(Limits{Waiting: 2, Wait: time.Minute, Running: 2})
 		given := make(chan int, 3)
-		job := func(memory int) error {
-			given <- memory
+		job := func(shares, of int) error {
+			given <- 100 * shares / of
 			time.Sleep(time.Second)
 			return t.Context().Err()
 		}
@@ -36,8 +36,8 @@ func TestAJobThatRunsAloneHasAllTheMemoryAndKeepsItsTurn(t *testing.T) {
 func TestAJobWaitsOnlySoLong(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		throttle, start := New(Limits{Waiting: 1, Wait: time.Second, Running: 1}), time.Now()
-		err := throttle.Run(t.Context(), func(int) error {
-			return throttle.Run(t.Context(), func(int) error { return nil })
+		err := throttle.Run(t.Context(), func(int, int) error {
+			return throttle.Run(t.Context(), func(int, int) error { return nil })
 		})
 		if !errors.Is(err, ErrBusy) || time.Since(start) != time.Second {
 			t.Errorf("got %v after %s", err, time.Since(start))

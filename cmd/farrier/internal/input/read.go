@@ -14,9 +14,18 @@ import (
 // Stdin is the path that stands for standard input.
 const Stdin = "-"
 
-const maxFileSize = 32 << 20
+const (
+	maxFileSize = 32 << 20
+	// maxRunSize is for all the files that could matter to a run.
+	maxRunSize = 256 << 20
+	// maxReaders bounds the files that are open, and half read, at once.
+	maxReaders = 8
+)
 
-var errTooLarge = errors.New("is larger than 32 MiB, the limit for a file; split it")
+var (
+	errTooLarge    = errors.New("is larger than 32 MiB, the limit for a file; split it")
+	errRunTooLarge = errors.New("the manifests come to more than 256 MiB, the limit for one run; run on fewer folders at a time")
+)
 
 // Read reads one file, or standard input.
 func Read(path string, stdin io.Reader) ([]byte, error) {

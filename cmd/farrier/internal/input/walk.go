@@ -9,6 +9,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
@@ -20,7 +21,7 @@ import (
 type Set struct {
 	// Files are in the order of the paths, and by name within a folder.
 	Files []manifests.File
-	// Findings name what was passed over: large files, and links to folders.
+	// Findings name what was skipped: large files, and links to folders.
 	Findings []schemas.Finding
 	// roots are the real folders that the paths open up.
 	roots []string
@@ -44,12 +45,14 @@ type walker struct {
 	seen map[string]bool
 	// links lead to folders. Following one could write outside the paths.
 	links []location
+	// kept counts the bytes of the files that stay in memory.
+	kept atomic.Int64
 }
 
 // Walk reads files, folders and standard input.
 func Walk(paths []string, stdin io.Reader) (*Set, error) {
 	w, set := &walker{stdin: stdin, seen: map[string]bool{}}, &Set{}
-	w.readers.SetLimit(2 * runtime.GOMAXPROCS(0))
+	w.readers.SetLimit(min(2*runtime.GOMAXPROCS(0), maxReaders))
 	var failures []error
 	for _, path := range paths {
 		actual := realPath(path)
@@ -62,6 +65,9 @@ func Walk(paths []string, stdin io.Reader) (*Set, error) {
 		set.roots = append(set.roots, actual)
 	}
 	_ = w.readers.Wait() // each entry keeps its own error, so that all are reported
+	if w.kept.Load() > maxRunSize {
+		return nil, errRunTooLarge
+	}
 	for _, e := range w.entries {
 		switch {
 		case e.Found && errors.Is(e.err, errTooLarge):
@@ -81,7 +87,7 @@ func Walk(paths []string, stdin io.Reader) (*Set, error) {
 }
 
 func (s *Set) skip(path, reason string) {
-	finding := schemas.CodeFileSkipped.Finding("passed over, since it %s", reason)
+	finding := schemas.CodeFileSkipped.Finding("skipped, since it %s", reason)
 	finding.File = path
 	s.Findings = append(s.Findings, finding)
 }
@@ -144,9 +150,14 @@ func (w *walker) read(found bool, files ...location) {
 	for chunk := range slices.Chunk(batch, 32) {
 		w.readers.Go(func() error {
 			for _, e := range chunk {
-				if e.Data, e.err = Read(e.Path, w.stdin); e.Found && !manifests.Relevant(e.File) {
+				if w.kept.Load() > maxRunSize {
+					break
+				}
+				e.Data, e.err = Read(e.Path, w.stdin)
+				if e.Found && !manifests.Relevant(e.File) {
 					e.Data = nil
 				}
+				w.kept.Add(int64(len(e.Data)))
 			}
 			return nil
 		})

@@ -1,6 +1,8 @@
 package input
 
 import (
+	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"testing"
@@ -20,5 +22,18 @@ func TestALinkedFolderIsReportedUnlessItIsRead(t *testing.T) {
 	}
 	if set, err = Walk([]string{dir, link}, nil); err != nil || len(set.Findings) > 0 {
 		t.Errorf("with the link passed too, got %+v, %v", set.Findings, err)
+	}
+}
+
+func TestTheFilesOfARunAreBoundedTogether(t *testing.T) {
+	dir := t.TempDir()
+	for i := range maxRunSize/maxFileSize + 1 {
+		path := filepath.Join(dir, fmt.Sprint(i, ".yaml"))
+		if err := errors.Join(os.WriteFile(path, []byte("kind: Secret"), 0o644), os.Truncate(path, maxFileSize)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if _, err := Walk([]string{dir}, nil); !errors.Is(err, errRunTooLarge) {
+		t.Errorf("got %v", err)
 	}
 }
