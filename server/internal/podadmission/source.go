@@ -3,6 +3,7 @@ package podadmission
 import (
 	"context"
 	"log/slog"
+	"slices"
 	"sync/atomic"
 
 	corev1 "k8s.io/api/core/v1"
@@ -11,7 +12,6 @@ import (
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/tools/cache"
 
-	"github.com/farrier-io/farrier/patchers/manifests"
 	"github.com/farrier-io/farrier/patchers/pods"
 	"github.com/farrier-io/farrier/schemas"
 	"github.com/farrier-io/farrier/server/internal/store"
@@ -63,12 +63,13 @@ func (s *Source) Policy() pods.Policy {
 // profileSpec is empty while the profile does not exist, as it may be applied
 // after the service that defines its kind.
 func (s *Source) profileSpec() schemas.ProfileSpec {
-	profile, err := manifests.FindProfile(s.store.Profiles(), s.profile)
-	logged := s.missing.Swap(err != nil)
-	if err == nil {
-		return profile.Spec
+	for _, profile := range slices.Concat(s.store.Profiles(), schemas.BuiltInProfiles()) {
+		if profile.Name == s.profile {
+			s.missing.Store(false)
+			return profile.Spec
+		}
 	}
-	if !logged {
+	if !s.missing.Swap(true) {
 		s.log.Warn("the pod profile does not exist, so pods get only the releases' tolerations; apply it, or correct --pod-profile", "profile", s.profile)
 	}
 	return schemas.ProfileSpec{}
