@@ -110,7 +110,7 @@ func TestValuesFilesAreNotMasked(t *testing.T) {
 	}
 	in.ChartError, in.Chart = nil, withDefaults{defaults: parse(t, `{features: legacy=true, extraEnv: [{name: PROXY, value: a}], extraTolerations: {}}`)}
 	decision := cluster.Decide(in)
-	if overlay := asJSON(decision.Overlay); decision.State != cluster.Patched || !strings.Contains(overlay, "legacy=true,managed-") || !strings.Contains(overlay, "PROXY") {
+	if secret := asJSON(decision.Supplement); decision.State != cluster.Patched || !strings.Contains(secret, "legacy=true,managed-") || !strings.Contains(secret, "PROXY") {
 		t.Errorf("got %+v", decision)
 	}
 	in.Chart = withDefaults{defaults: parse(t, `{features: typo=true}`)}
@@ -232,7 +232,7 @@ func TestChartsWithNoRulesGoOutUnpatched(t *testing.T) {
 	}
 }
 
-func TestOverlayOutlastsOnlyAMissingArtifact(t *testing.T) {
+func TestValuesSecretOutlastsOnlyAMissingArtifact(t *testing.T) {
 	passed := cluster.Decide(input(release(t)))
 	bumped := set(t, passed.Release, "2.13.4", "spec", "chart", "spec", "version")
 	invalid := []*schemas.PatchProfile{{Spec: schemas.ProfileSpec{Features: map[string]bool{"unknown": true}}}}
@@ -257,7 +257,7 @@ func TestOverlayOutlastsOnlyAMissingArtifact(t *testing.T) {
 	}
 }
 
-func TestOverlayRepeatsWhatThePlanRestsOn(t *testing.T) {
+func TestValuesSecretRepeatsWhatThePlanRestsOn(t *testing.T) {
 	git := set(t, release(t, fromConfigMap), "default", "metadata", "annotations", schemas.PinAnnotation)
 	const ready = `
 features: managed-system-upgrade-controller=false
@@ -265,7 +265,7 @@ extraEnv: [{name: CATTLE_IMPORTED_CLUSTER_VERSION_MANAGEMENT, value: "false"}]
 fleet: "tolerations: [{key: a, operator: Exists}] # kept"
 `
 	decision := cluster.Decide(input(git, ready+"hostname: left out"))
-	if diff := cmp.Diff(parse(t, ready+"extraTolerations: []"), decision.Overlay); diff != "" {
+	if diff := cmp.Diff(parse(t, ready+"extraTolerations: []"), decision.Supplement); diff != "" {
 		t.Error(diff)
 	}
 }

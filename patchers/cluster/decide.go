@@ -44,7 +44,7 @@ const (
 	Held State = "held"
 )
 
-// Open says whether the release's overlay is to be written, which lets Flux go on.
+// Open says whether the release's values Secret is to be written, which lets Flux go on.
 func (s State) Open() bool {
 	return s == Patched || s == Unpatched
 }
@@ -56,16 +56,16 @@ type Decision struct {
 	Cause string
 	// Release is as the webhook admits it: always gated, and patched unless held.
 	Release patchers.Object
-	// Key is the data key of the overlay Secret for which Flux waits.
+	// Key is the data key of the values Secret for which Flux waits.
 	Key string
-	// Overlay has the values that belong under Key. They may come from a Secret.
-	Overlay map[string]any
-	// Remembered is for the next Input, once the overlay is written.
+	// Supplement has the values that belong under Key. They may come from a Secret.
+	Supplement map[string]any
+	// Remembered is for the next Input, once the values Secret is written.
 	Remembered []string
 	// Report has no chart when the release is another product's.
 	Report schemas.ReleaseReport
 
-	artifactMissing bool
+	artifactMissing, unwatched bool
 }
 
 // Decide works out what an opted-in release should become. It depends on
@@ -78,11 +78,11 @@ func Decide(in Input) Decision {
 			"the fields to patch hold over %d KiB, too much for %s to record; move values to a valuesFrom ConfigMap", maxRecord>>10, appliedAnnotation))
 		plan.Release, applied = in.Release, recordOf(nil, nil).String()
 	}
-	d := Decision{Overlay: plan.Overlay, Remembered: remembered(in.Remembered, plan.Written), Report: plan.Report}
+	d := Decision{Supplement: plan.Overlay, Remembered: remembered(in.Remembered, plan.Written), Report: plan.Report}
 	d.Release, d.Key = withGate(with(plan.Release, atApplied, applied))
 	d.Report.Findings = in.findings(plan.Report)
 	d.State, d.Cause = in.state(plan.Ours, d.Report)
-	d.artifactMissing = errors.Is(in.ChartError, ErrArtifactMissing)
+	d.artifactMissing, d.unwatched = errors.Is(in.ChartError, ErrArtifactMissing), in.Unwatched
 	return d
 }
 
@@ -120,7 +120,7 @@ func (d Decision) Admitted(live patchers.Object) bool {
 	return waitsFor(live, d.Key)
 }
 
-// Keeps says whether a key of the overlay stays although the state is not open.
+// Keeps says whether a key of the values Secret stays although the state is not open.
 // Each new leader waits anew for a missing artifact, and that must not stop a
 // release that has passed as it stands.
 func (d Decision) Keeps(live patchers.Object, key string) bool {

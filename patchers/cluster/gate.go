@@ -23,13 +23,13 @@ var (
 	}
 )
 
-// OverlayName names the Secret that holds a release's overlay.
-func OverlayName(release string) string {
+// ValuesSecretName names the Secret that holds a release's values Secret.
+func ValuesSecretName(release string) string {
 	return release + "-farrier"
 }
 
-func overlayOf(release patchers.Object) string {
-	return OverlayName(schemas.Path{"metadata", "name"}.Text(release))
+func valuesSecretOf(release patchers.Object) string {
+	return ValuesSecretName(schemas.Path{"metadata", "name"}.Text(release))
 }
 
 // keyOf takes a release with no gate.
@@ -46,14 +46,14 @@ func keyOf(release patchers.Object) string {
 
 func withGate(release patchers.Object) (gated patchers.Object, key string) {
 	key = keyOf(release)
-	gate := patchers.Object{"kind": "Secret", "name": overlayOf(release), "valuesKey": key}
+	gate := patchers.Object{"kind": "Secret", "name": valuesSecretOf(release), "valuesKey": key}
 	return with(release, atValuesFrom, append(slices.Clone(atValuesFrom.List(release)), gate)), key
 }
 
 func withoutGate(release patchers.Object) patchers.Object {
 	entries := atValuesFrom.List(release)
 	theirs := slices.DeleteFunc(slices.Clone(entries), func(entry any) bool {
-		return namesOverlay(release, entry) && keySyntax.MatchString(schemas.Path{"valuesKey"}.Text(entry))
+		return namesValuesSecret(release, entry) && keySyntax.MatchString(schemas.Path{"valuesKey"}.Text(entry))
 	})
 	switch len(theirs) {
 	case len(entries):
@@ -64,22 +64,22 @@ func withoutGate(release patchers.Object) patchers.Object {
 	return with(release, atValuesFrom, theirs)
 }
 
-// Gated says whether Flux waits for the overlay of the release as it stands.
+// Gated says whether Flux waits for the values Secret of the release as it stands.
 func Gated(release patchers.Object) bool {
 	gated, _ := withGate(withoutGate(release))
 	return digest(atValuesFrom.List(gated)) == digest(atValuesFrom.List(release))
 }
 
-// waitsFor says whether Flux waits for that key of the overlay.
+// waitsFor says whether Flux waits for that key of the values Secret.
 func waitsFor(release patchers.Object, key string) bool {
 	return Gated(release) && keyOf(withoutGate(release)) == key
 }
 
-// UsesOverlay says whether any valuesFrom entry refers to the overlay Secret.
-func UsesOverlay(release patchers.Object) bool {
-	return slices.ContainsFunc(atValuesFrom.List(release), func(entry any) bool { return namesOverlay(release, entry) })
+// UsesValuesSecret says whether any valuesFrom entry refers to the values Secret.
+func UsesValuesSecret(release patchers.Object) bool {
+	return slices.ContainsFunc(atValuesFrom.List(release), func(entry any) bool { return namesValuesSecret(release, entry) })
 }
 
-func namesOverlay(release patchers.Object, entry any) bool {
-	return schemas.Path{"kind"}.Text(entry) == "Secret" && schemas.Path{"name"}.Text(entry) == overlayOf(release)
+func namesValuesSecret(release patchers.Object, entry any) bool {
+	return schemas.Path{"kind"}.Text(entry) == "Secret" && schemas.Path{"name"}.Text(entry) == valuesSecretOf(release)
 }

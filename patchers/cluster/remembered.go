@@ -5,10 +5,20 @@ package cluster
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/farrier-io/farrier/patchers/internal/catalog"
 	"github.com/farrier-io/farrier/schemas"
 )
+
+// RememberedAnnotation is on a values Secret. It lists with commas the keys that
+// any plan for its release has written.
+const RememberedAnnotation = schemas.Group + "/remembered"
+
+// Remembered reads RememberedAnnotation.
+func Remembered(annotations map[string]string) []string {
+	return strings.FieldsFunc(annotations[RememberedAnnotation], func(r rune) bool { return r == ',' })
+}
 
 // remembered never shrinks, since nothing shows that Rancher has seen an emptied list.
 func remembered(earlier, written []string) []string {

@@ -12,7 +12,7 @@ rules:
     resources: [configmaps, secrets]
     verbs: [get, list, watch]
   {{- if $.Values.controller.enabled }}
-  # For the overlays.
+  # For the values Secrets.
   - apiGroups: [""]
     resources: [secrets]
     verbs: [create, update, delete]

@@ -22,7 +22,7 @@ import (
 
 const workers = 8
 
-// Controller writes overlays, Events and the status of profiles. It never
+// Controller writes values Secrets, Events and the status of profiles. It never
 // writes a release's spec. Its writes go through client-go, since wrangler's
 // clients take no context and no field manager.
 type Controller struct {

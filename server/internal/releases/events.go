@@ -49,7 +49,7 @@ func eventsOf(decision cluster.Decision) []event {
 	case cluster.Unpatched:
 		return append(events, warning(reasonNoRules, "%s", decision.Cause))
 	}
-	return append(events, normal(reasonPatched, "%s %s has profile %s, and Flux may go on with overlay %s", report.Chart, report.Version, report.Profile, decision.Key))
+	return append(events, normal(reasonPatched, "%s %s has profile %s, and Flux may go on with values Secret %s", report.Chart, report.Version, report.Profile, decision.Key))
 }
 
 // eventOf spells the code as a reason: pin-mismatch is PinMismatch.

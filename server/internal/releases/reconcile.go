@@ -27,7 +27,7 @@ type outcome struct {
 func (t *term) reconcile(ctx context.Context, key string, release *unstructured.Unstructured) error {
 	t.enqueueProfiles()
 	if release == nil || release.GetDeletionTimestamp() != nil {
-		// The overlay goes with its owner.
+		// The values Secret goes with its owner.
 		t.journal.forget(key)
 		return nil
 	}
@@ -55,7 +55,6 @@ func (t *term) reconcile(ctx context.Context, key string, release *unstructured.
 	return err
 }
 
-// optIn keeps one rule: the overlay has a key only for a release that passed.
 func (t *term) optIn(ctx context.Context, release *unstructured.Unstructured, entry *entry) (outcome, error) {
 	in, err := t.Decider.gather(ctx, cluster.Strip(release.Object, cluster.Request{}), store.Live)
 	if err != nil {
@@ -69,37 +68,33 @@ func (t *term) optIn(ctx context.Context, release *unstructured.Unstructured, en
 	if in.ChartError != nil {
 		result.again = store.ChartRetry
 	}
-	switch {
-	case in.Unwatched:
-		return result, nil
-	case !cluster.Gated(release.Object):
-		// It was written past the webhook, so the overlay no longer fits it.
-		if decision.State.Open() {
-			result = outcome{state: cluster.Waiting}
-		}
-		if err := t.withdrawOverlay(ctx, release, decision); err != nil {
+	step := decision.Next(release.Object)
+	if step.State != decision.State {
+		result = outcome{state: step.State}
+	}
+	if step.Withdraw {
+		if err := t.withdrawValuesSecret(ctx, release, decision); err != nil {
 			return result, err
 		}
+	}
+	if step.Nudge {
 		return t.nudge(ctx, release, entry, result)
-	case !decision.State.Open():
-		entry.nudges = 0
-		return result, t.withdrawOverlay(ctx, release, decision)
-	case !decision.Admitted(release.Object):
-		// What Flux has until then is whole, if out of date.
-		return t.nudge(ctx, release, entry, outcome{state: cluster.Waiting})
 	}
 	entry.nudges = 0
-	return t.open(ctx, release, decision, result)
+	if step.Open {
+		return t.open(ctx, release, decision, result)
+	}
+	return result, nil
 }
 
 func (t *term) open(ctx context.Context, release *unstructured.Unstructured, decision cluster.Decision, result outcome) (outcome, error) {
-	switch err := t.writeOverlay(ctx, release, decision); {
+	switch err := t.writeValuesSecret(ctx, release, decision); {
 	case errors.Is(err, errForeign):
-		finding := schemas.CodeOverlayConflict.Finding("Secret %s is not Farrier's, and the overlay needs its name; rename or delete it",
-			cluster.OverlayName(release.GetName()))
+		finding := schemas.CodeOverlayConflict.Finding("Secret %s is not Farrier's, and the values Secret needs its name; rename or delete it",
+			cluster.ValuesSecretName(release.GetName()))
 		return outcome{state: cluster.Held, events: []event{eventOf(finding)}, again: reminder}, nil
 	case err != nil:
-		return outcome{state: cluster.Waiting}, fmt.Errorf("writing the overlay: %w", err)
+		return outcome{state: cluster.Waiting}, fmt.Errorf("writing the values Secret: %w", err)
 	}
 	return result, nil
 }
@@ -111,15 +106,15 @@ func (t *term) optOut(ctx context.Context, release *unstructured.Unstructured, e
 		return outcome{}, nil
 	case cluster.Edited(release.Object):
 		return t.nudge(ctx, release, entry, outcome{})
-	case cluster.UsesOverlay(release.Object):
+	case cluster.UsesValuesSecret(release.Object):
 		return outcome{}, nil
 	}
-	deleted, err := t.deleteOverlay(ctx, release)
+	deleted, err := t.deleteValuesSecret(ctx, release)
 	if deleted == nil || err != nil {
 		return outcome{}, err
 	}
-	result := outcome{events: []event{normal(reasonOptedOut, "the release has opted out, and Farrier's edits and overlay are gone")}}
-	for _, finding := range cluster.OptOutFindings(store.Remembered(deleted.Annotations)) {
+	result := outcome{events: []event{normal(reasonOptedOut, "the release has opted out, and Farrier's edits and values Secret are gone")}}
+	for _, finding := range cluster.OptOutFindings(cluster.Remembered(deleted.Annotations)) {
 		result.events = append(result.events, eventOf(finding))
 	}
 	return result, nil

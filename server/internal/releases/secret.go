@@ -28,9 +28,9 @@ const (
 
 var errForeign = errors.New("the Secret is someone else's")
 
-// overlay reads the release's Secret, and returns nil if there is none.
-func (t *term) overlay(ctx context.Context, release *unstructured.Unstructured) (*corev1.Secret, error) {
-	secret, err := t.Client.CoreV1().Secrets(release.GetNamespace()).Get(ctx, cluster.OverlayName(release.GetName()), metav1.GetOptions{})
+// valuesSecret reads the release's Secret, and returns nil if there is none.
+func (t *term) valuesSecret(ctx context.Context, release *unstructured.Unstructured) (*corev1.Secret, error) {
+	secret, err := t.Client.CoreV1().Secrets(release.GetNamespace()).Get(ctx, cluster.ValuesSecretName(release.GetName()), metav1.GetOptions{})
 	switch {
 	case apierrors.IsNotFound(err):
 		return nil, nil
@@ -42,12 +42,12 @@ func (t *term) overlay(ctx context.Context, release *unstructured.Unstructured) 
 	return secret, nil
 }
 
-func (t *term) writeOverlay(ctx context.Context, release *unstructured.Unstructured, decision cluster.Decision) error {
-	live, err := t.overlay(ctx, release)
+func (t *term) writeValuesSecret(ctx context.Context, release *unstructured.Unstructured, decision cluster.Decision) error {
+	live, err := t.valuesSecret(ctx, release)
 	if err != nil {
 		return err
 	}
-	secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Name: cluster.OverlayName(release.GetName())}}
+	secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Name: cluster.ValuesSecretName(release.GetName())}}
 	if live != nil {
 		secret = live.DeepCopy()
 	}
@@ -65,16 +65,16 @@ func (t *term) writeOverlay(ctx context.Context, release *unstructured.Unstructu
 
 func fill(secret *corev1.Secret, release *unstructured.Unstructured, decision cluster.Decision) error {
 	values := []byte("{}\n")
-	if len(decision.Overlay) > 0 {
+	if len(decision.Supplement) > 0 {
 		var err error
-		if values, err = yaml.Marshal(decision.Overlay); err != nil {
+		if values, err = yaml.Marshal(decision.Supplement); err != nil {
 			return errors.New("the values cannot be written as YAML") // the cause may quote them
 		}
 	}
 	secret.Data = map[string][]byte{decision.Key: values}
 	metav1.SetMetaDataLabel(&secret.ObjectMeta, releaseLabel, release.GetName())
 	metav1.SetMetaDataLabel(&secret.ObjectMeta, watchLabel, "Enabled")
-	metav1.SetMetaDataAnnotation(&secret.ObjectMeta, store.RememberedAnnotation, strings.Join(decision.Remembered, ","))
+	metav1.SetMetaDataAnnotation(&secret.ObjectMeta, cluster.RememberedAnnotation, strings.Join(decision.Remembered, ","))
 	secret.OwnerReferences = []metav1.OwnerReference{{
 		APIVersion: store.ReleaseResource.GroupVersion().String(), Kind: store.ReleaseKind,
 		Name: release.GetName(), UID: release.GetUID(), Controller: new(true),
@@ -82,10 +82,10 @@ func fill(secret *corev1.Secret, release *unstructured.Unstructured, decision cl
 	return nil
 }
 
-// withdrawOverlay takes out the keys that the decision does not keep. The Secret
+// withdrawValuesSecret takes out the keys that the decision does not keep. The Secret
 // stays for what it remembers.
-func (t *term) withdrawOverlay(ctx context.Context, release *unstructured.Unstructured, decision cluster.Decision) error {
-	secret, err := t.overlay(ctx, release)
+func (t *term) withdrawValuesSecret(ctx context.Context, release *unstructured.Unstructured, decision cluster.Decision) error {
+	secret, err := t.valuesSecret(ctx, release)
 	if secret == nil {
 		return ignoreForeign(err)
 	}
@@ -98,13 +98,13 @@ func (t *term) withdrawOverlay(ctx context.Context, release *unstructured.Unstru
 	return err
 }
 
-// deleteOverlay returns the Secret if it deleted one.
-func (t *term) deleteOverlay(ctx context.Context, release *unstructured.Unstructured) (*corev1.Secret, error) {
+// deleteValuesSecret returns the Secret if it deleted one.
+func (t *term) deleteValuesSecret(ctx context.Context, release *unstructured.Unstructured) (*corev1.Secret, error) {
 	// Most releases never had one, and cost no request.
-	if !t.Store.HasOverlay(release.GetNamespace(), release.GetName()) {
+	if !t.Store.HasValuesSecret(release.GetNamespace(), release.GetName()) {
 		return nil, nil
 	}
-	secret, err := t.overlay(ctx, release)
+	secret, err := t.valuesSecret(ctx, release)
 	if secret == nil {
 		return nil, ignoreForeign(err)
 	}

@@ -75,7 +75,7 @@ func (s *Store) dependencies(object any) ([]string, error) {
 	release, _ := schemas.DecodeRelease(document.Object)
 	keys := []string{
 		id{kind: schemas.ProfileKind, name: cluster.ProfileName(document.Object)}.String(),
-		overlayOf(release).String(), sourceOf(document.Object).String(),
+		valuesSecretOf(release).String(), sourceOf(document.Object).String(),
 	}
 	for _, reference := range release.Spec.ValuesFrom {
 		keys = append(keys, id{reference.Kind, release.Metadata.Namespace, reference.Name}.String())

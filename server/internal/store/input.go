@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"k8s.io/client-go/tools/cache"
 
@@ -12,10 +11,6 @@ import (
 	"github.com/farrier-io/farrier/patchers/cluster"
 	"github.com/farrier-io/farrier/schemas"
 )
-
-// RememberedAnnotation is on an overlay Secret. It lists with commas the keys that
-// any plan for its release has written.
-const RememberedAnnotation = schemas.Group + "/remembered"
 
 // InputWithoutValues is enough to tell whose chart a release has. It reads no
 // ConfigMap or Secret.
@@ -51,24 +46,19 @@ func (s *Store) Input(ctx context.Context, document patchers.Object, freshness F
 		}
 		in.References = append(in.References, reference)
 	}
-	overlay, err := s.values.get(ctx, overlayOf(release), freshness)
+	secret, err := s.values.get(ctx, valuesSecretOf(release), freshness)
 	if err != nil {
-		return in, fmt.Errorf("reading %s: %w", overlayOf(release), err)
+		return in, fmt.Errorf("reading %s: %w", valuesSecretOf(release), err)
 	}
-	in.Remembered = Remembered(overlay.Annotations)
+	in.Remembered = cluster.Remembered(secret.Annotations)
 	return in, nil
 }
 
-// Remembered reads RememberedAnnotation.
-func Remembered(annotations map[string]string) []string {
-	return strings.FieldsFunc(annotations[RememberedAnnotation], func(r rune) bool { return r == ',' })
+// HasValuesSecret says whether a Secret has the name of the release's values Secret.
+func (s *Store) HasValuesSecret(namespace, name string) bool {
+	return s.values.version(id{secretKind, namespace, cluster.ValuesSecretName(name)}) != ""
 }
 
-// HasOverlay says whether a Secret has the name of the release's overlay.
-func (s *Store) HasOverlay(namespace, name string) bool {
-	return s.values.version(id{secretKind, namespace, cluster.OverlayName(name)}) != ""
-}
-
-func overlayOf(release schemas.HelmRelease) id {
-	return id{secretKind, release.Metadata.Namespace, cluster.OverlayName(release.Metadata.Name)}
+func valuesSecretOf(release schemas.HelmRelease) id {
+	return id{secretKind, release.Metadata.Namespace, cluster.ValuesSecretName(release.Metadata.Name)}
 }

@@ -52,7 +52,7 @@ func TestChart(t *testing.T) {
 	w.expect(t, "rancher", "2.13.3", "2.13.4")
 
 	w.apply(t, release{name: "rancher", optedOut: true})
-	w.expectNoOverlay(t, "rancher")
+	w.expectNoValuesSecret(t, "rancher")
 
 	t.Log("a rollback undoes the refused uninstall, and an upgrade keeps the certificate and its caBundle")
 	w.stopReplicas(t)

@@ -33,9 +33,9 @@ func TestNothingIsLeftBehind(t *testing.T) {
 			w.expect(t, name, "2.13.3 own kept dropped")
 			w.apply(t, one, release{name: name, pin: one.pin(), spec: spec})
 			w.expect(t, name, "2.13.3 own kept dropped", "2.13.3 own kept")
-			overlay, err := w.overlay(t, name)
+			secret, err := w.valuesSecret(t, name)
 			cp.Must(t, err)
-			if text := asJSON(w.release(t, name)) + fmt.Sprintf("%s", overlay.Data); strings.Contains(text, "dropped") {
+			if text := asJSON(w.release(t, name)) + fmt.Sprintf("%s", secret.Data); strings.Contains(text, "dropped") {
 				t.Errorf("the toleration lives on in %s", text)
 			}
 			w.apply(t, release{name: name, optedOut: true, spec: spec})
@@ -66,7 +66,7 @@ func TestNothingIsLeftBehind(t *testing.T) {
 		inGit := patch(release{name: "moving", version: "2.13.4", optedOut: true, spec: spec}.String())
 		w.apply(t, inGit)
 		w.expect(t, "moving", "2.13.3 own", "2.13.4 own")
-		w.expectNoOverlay(t, "moving")
+		w.expectNoValuesSecret(t, "moving")
 		w.apply(t, strings.NewReplacer("2.13.4", "2.13.5", "labels: {}", `labels: {farrier.io/enabled: "true"}`).Replace(patch(inGit, "--remove")))
 		w.expect(t, "moving", "2.13.3 own", "2.13.4 own", "2.13.5 own")
 	})
@@ -83,14 +83,14 @@ func TestNothingIsLeftBehind(t *testing.T) {
 		}
 	})
 
-	t.Run("deleting a release deletes its overlay", func(t *testing.T) {
-		overlay, err := w.overlay(t, "last")
+	t.Run("deleting a release deletes its values Secret", func(t *testing.T) {
+		secret, err := w.valuesSecret(t, "last")
 		cp.Must(t, err)
-		if owners := overlay.OwnerReferences; len(owners) != 1 || owners[0].UID != w.release(t, "last").UID || overlay.Labels["reconcile.fluxcd.io/watch"] != "Enabled" {
-			t.Fatalf("the overlay's metadata is %v", overlay.ObjectMeta)
+		if owners := secret.OwnerReferences; len(owners) != 1 || owners[0].UID != w.release(t, "last").UID || secret.Labels["reconcile.fluxcd.io/watch"] != "Enabled" {
+			t.Fatalf("the values Secret's metadata is %v", secret.ObjectMeta)
 		}
 		cp.Must(t, w.Client.Delete(t.Context(), w.release(t, "last")))
-		w.expectNoOverlay(t, "last")
+		w.expectNoValuesSecret(t, "last")
 	})
 
 	t.Run("opting out while suspended, with the service down", func(t *testing.T) {
@@ -110,7 +110,7 @@ func TestNothingIsLeftBehind(t *testing.T) {
 // expectAsInGit compares a release with a twin that has never opted in.
 func (w *world) expectAsInGit(t *testing.T, name string, spec []string) {
 	t.Helper()
-	w.expectNoOverlay(t, name)
+	w.expectNoValuesSecret(t, name)
 	w.apply(t, release{name: name + "-twin", optedOut: true, spec: spec})
 	live, twin := w.release(t, name), w.release(t, name+"-twin")
 	if diff := cmp.Diff(asJSON(twin.Spec), asJSON(live.Spec)); diff != "" {
@@ -121,10 +121,10 @@ func (w *world) expectAsInGit(t *testing.T, name string, spec []string) {
 	}
 }
 
-func (w *world) expectNoOverlay(t *testing.T, name string) {
+func (w *world) expectNoValuesSecret(t *testing.T, name string) {
 	t.Helper()
-	cp.Eventually(t, "the overlay to go", func() error {
-		if _, err := w.overlay(t, name); !apierrors.IsNotFound(err) {
+	cp.Eventually(t, "the values Secret to go", func() error {
+		if _, err := w.valuesSecret(t, name); !apierrors.IsNotFound(err) {
 			return fmt.Errorf("reading it gives %w", err)
 		}
 		return nil

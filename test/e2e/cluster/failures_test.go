@@ -41,7 +41,7 @@ func TestFailures(t *testing.T) {
 	apply("first")
 	converge("first")
 
-	t.Log("kill -9 of the leader, with the change admitted and no overlay written")
+	t.Log("kill -9 of the leader, with the change admitted and no values Secret written")
 	leader := w.leader(t)
 	// A frozen leader holds the change at its midpoint, for certain.
 	leader.Withdraw()
@@ -61,15 +61,15 @@ func TestFailures(t *testing.T) {
 	converge("restarted")
 	expectCount(t, w.leader(t), "patched", len(names))
 
-	t.Log("a cold start, with the profile changed and an overlay lost meanwhile")
+	t.Log("a cold start, with the profile changed and a values Secret lost meanwhile")
 	w.stopReplicas(t)
 	if _, err := w.TryApply(t.Context(), fmt.Sprint(release{name: "new"})); err == nil {
 		t.Fatal("with the service down, an opted-in release was admitted")
 	}
 	w.apply(t, commit("cold")[0], release{name: "bystander", optedOut: true})
-	overlay, err := w.overlay(t, "follower")
+	secret, err := w.valuesSecret(t, "follower")
 	cp.Must(t, err)
-	cp.Must(t, w.Client.Delete(t.Context(), overlay))
+	cp.Must(t, w.Client.Delete(t.Context(), secret))
 	w.startReplicas(t)
 	apply("cold")
 	converge("cold")

@@ -73,7 +73,7 @@ func (w *world) testHolds(t *testing.T) {
 		cp.Must(t, w.Client.Create(t.Context(), theirs))
 		w.apply(t, release{name: "taken"})
 		w.expectHeld(t, "taken", "OverlayConflict", "taken-farrier is not Farrier's")
-		if now, _ := w.overlay(t, "taken"); now.ResourceVersion != theirs.ResourceVersion {
+		if now, _ := w.valuesSecret(t, "taken"); now.ResourceVersion != theirs.ResourceVersion {
 			t.Errorf("it became %v", now)
 		}
 		cp.Must(t, w.Client.Delete(t.Context(), theirs))

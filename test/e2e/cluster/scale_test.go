@@ -85,24 +85,24 @@ func (w *world) awaitAllPatched(b *testing.B) {
 	}))
 }
 
-// timeProfileEdits times each from the start of its apply until a watch sees it in the overlay.
+// timeProfileEdits times each from the start of its apply until a watch sees it in the values Secret.
 func (w *world) timeProfileEdits(b *testing.B) (times []time.Duration) {
 	ctx, cancel := context.WithTimeout(b.Context(), 2*time.Minute)
 	defer cancel()
-	overlay, err := w.Client.Watch(ctx, &corev1.SecretList{}, client.InNamespace(namespace),
+	secret, err := w.Client.Watch(ctx, &corev1.SecretList{}, client.InNamespace(namespace),
 		client.MatchingFields{"metadata.name": "rancher-0-farrier"}, fromCache())
 	cp.Must(b, err)
-	defer overlay.Stop()
+	defer secret.Stop()
 	for i := range profileEdits {
 		taint := fmt.Sprintf("edit-%02d", i)
 		times = append(times, timed(func() {
 			w.apply(b, profile{name: "edited", taints: []string{taint}})
-			for event := range overlay.ResultChan() {
+			for event := range secret.ResultChan() {
 				if secret, ok := event.Object.(*corev1.Secret); ok && strings.Contains(fmt.Sprintf("%s", secret.Data), taint) {
 					return
 				}
 			}
-			b.Fatalf("%s did not reach the overlay", taint)
+			b.Fatalf("%s did not reach the values Secret", taint)
 		}))
 	}
 	return times

@@ -54,9 +54,9 @@ func (w *world) testSecretsStayInSecrets(t *testing.T) {
 		cp.Must(t, w.Client.List(t.Context(), &list))
 		places[kind] = asJSON(list.Items)
 	}
-	overlay, err := w.overlay(t, "good")
+	secret, err := w.valuesSecret(t, "good")
 	cp.Must(t, err)
-	places["the overlay's metadata"] = asJSON(overlay.ObjectMeta)
+	places["the values Secret's metadata"] = asJSON(secret.ObjectMeta)
 	for i, replica := range w.replicas {
 		metrics, err := cp.Get(replica.URL + "/metrics")
 		cp.Must(t, err)

@@ -64,7 +64,7 @@ func (w *world) testSources(t *testing.T) {
 		w.expectHeld(t, "lookalike", "ChartAmbiguous", "rancher-stable")
 	})
 
-	t.Run("a new leader keeps an overlay while it waits for an artifact on another shard", func(t *testing.T) {
+	t.Run("a new leader keeps a values Secret while it waits for an artifact on another shard", func(t *testing.T) {
 		w.apply(t, release{name: "sharded", pin: flagged.pin()})
 		w.expect(t, "sharded", version)
 		w.stopReplicas(t)

@@ -125,7 +125,7 @@ func (w *world) profileStatus(tb testing.TB, name string) string {
 	return fmt.Sprint(live.Object["status"])
 }
 
-func (w *world) overlay(tb testing.TB, name string) (*corev1.Secret, error) {
+func (w *world) valuesSecret(tb testing.TB, name string) (*corev1.Secret, error) {
 	var secret corev1.Secret
 	return &secret, w.Client.Get(tb.Context(), client.ObjectKey{Namespace: namespace, Name: name + "-farrier"}, &secret)
 }

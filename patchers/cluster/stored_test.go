@@ -1,0 +1,69 @@
+package cluster_test
+
+import (
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/yaml"
+	sigsyaml "sigs.k8s.io/yaml"
+
+	"github.com/farrier-io/farrier/patchers"
+	"github.com/farrier-io/farrier/patchers/cluster"
+)
+
+// sample is what version 0.1.0 stored for one release.
+type sample struct {
+	Git, Release patchers.Object
+	ValuesFrom   string
+	Secret       corev1.Secret
+}
+
+func readSample(t *testing.T, name string) (s sample) {
+	t.Helper()
+	text, err := os.ReadFile("testdata/stored-v1/" + name + ".yaml")
+	if err == nil {
+		err = yaml.Unmarshal(text, &s)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return s
+}
+
+func TestStoredSamplesAreStillRead(t *testing.T) {
+	// The plan of "emptied" wrote empty lists, and need not stay the same.
+	for name, samePlan := range map[string]bool{"inline": true, "configmap": true, "secret": true, "emptied": false} {
+		t.Run(name, func(t *testing.T) {
+			s := readSample(t, name)
+			git := cluster.Strip(s.Release, cluster.Request{})
+			if diff := cmp.Diff(s.Git, git); diff != "" {
+				t.Errorf("the record does not give back what Git said:\n%s", diff)
+			}
+			decision := cluster.Decide(input(git, s.ValuesFrom))
+			if decision.State != cluster.Patched || !cluster.Gated(s.Release) {
+				t.Fatalf("the upgrade holds the release: %+v", decision)
+			}
+			remembered := cluster.Remembered(s.Secret.Annotations)
+			if !slices.Contains(remembered, "fleet.tolerations") || !strings.Contains(asJSON(cluster.OptOutFindings(remembered)), "fleet.tolerations") {
+				t.Errorf("the Secret remembers %q", remembered)
+			}
+			if !samePlan {
+				return
+			}
+			if diff := cmp.Diff(asJSON(s.Release["spec"]), asJSON(decision.Release["spec"])); diff != "" {
+				t.Errorf("the spec has moved, so Flux would upgrade:\n%s", diff)
+			}
+			values := []byte("{}\n")
+			if len(decision.Supplement) > 0 {
+				values, _ = sigsyaml.Marshal(decision.Supplement)
+			}
+			if diff := cmp.Diff(s.Secret.Data, map[string][]byte{decision.Key: values}); diff != "" {
+				t.Errorf("the values Secret has moved:\n%s", diff)
+			}
+		})
+	}
+}
