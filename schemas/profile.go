@@ -4,8 +4,11 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"maps"
+	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
 )
 
 // The identity of a profile document.
@@ -45,7 +48,12 @@ type ProfileSpec struct {
 	// Further Rancher feature flags, by name.
 	Features map[string]bool `json:"features,omitempty"`
 	// Tolerations for every pod, after the release's own.
-	Tolerations    []Toleration   `json:"tolerations,omitempty"`
+	Tolerations []Toleration `json:"tolerations,omitempty"`
+	// Labels that a node must have for any of the pods to run on it.
+	NodeSelector map[string]string `json:"nodeSelector,omitempty"`
+	// The PriorityClass of every pod. It must exist in the cluster.
+	PriorityClassName string `json:"priorityClassName,omitempty" jsonschema:"maxLength=253"`
+
 	HelmOperations HelmOperations `json:"helmOperations,omitzero"`
 	Drain          Drain          `json:"drain,omitzero"`
 }
@@ -114,6 +122,15 @@ func (s ProfileSpec) conflicts() []Fault {
 	var faults []Fault
 	for i, toleration := range s.Tolerations {
 		faults = append(faults, toleration.Conflicts(Path{"spec", "tolerations"}.Index(i))...)
+	}
+	for _, key := range slices.Sorted(maps.Keys(s.NodeSelector)) {
+		if len(validation.IsQualifiedName(key)) > 0 {
+			faults = append(faults, Fault{Path{"spec", "nodeSelector", key}, "is not the key of a label; write NAME or PREFIX/NAME"})
+		}
+	}
+	if s.PriorityClassName != "" && len(validation.IsDNS1123Subdomain(s.PriorityClassName)) > 0 {
+		const problem = "is not the name of a PriorityClass; use lower-case letters, digits, hyphens and dots"
+		faults = append(faults, Fault{Path{"spec", "priorityClassName"}, problem})
 	}
 	return faults
 }

@@ -47,11 +47,16 @@ func TestDigestFollowsMeaningNotLayout(t *testing.T) {
 		return profile.Spec.Digest()
 	}
 	plain := digest("  features: {a: false, b: true}\n")
-	if digest("  # why\n  drain: {skipFleetAgent: false}\n  tolerations: []\n  helmOperations:\n  features:\n    b: true\n    a: false\n") != plain {
+	if digest("  # why\n  drain: {skipFleetAgent: false}\n  tolerations: []\n  nodeSelector: {}\n  priorityClassName: ''\n  helmOperations:\n  features:\n    b: true\n    a: false\n") != plain {
 		t.Error("layout and empty fields move the digest")
 	}
 	if digest("  features: {b: true}\n") == plain {
 		t.Error("a flag that is false does not count")
+	}
+	for _, field := range []string{"nodeSelector: {role: ''}", "priorityClassName: high"} {
+		if digest("  "+field) == digest("") {
+			t.Errorf("%s does not count", field)
+		}
 	}
 }
 
@@ -59,6 +64,8 @@ func TestProfileFaultsAreAllReported(t *testing.T) {
 	_, faults := DecodeProfile(parse(t, profileHead+`spec:
   disableSUC: true
   features: {harvester: "no"}
+  nodeSelector: {infra: true, pool=infra: "", zone: a b}
+  priorityClassName: High
   tolerations:
     - {key: a, effect: NoScheduled}
     - {key: b, value: true}
@@ -69,11 +76,15 @@ func TestProfileFaultsAreAllReported(t *testing.T) {
 	want := []string{
 		"spec.disableSUC is not a known field",
 		"spec.features.harvester is a string, not a boolean",
+		"spec.nodeSelector.infra is a boolean, not a string; put it in quotes",
+		"spec.nodeSelector.zone is not in the right form",
+		"spec.priorityClassName is not in the right form",
 		`spec.tolerations[0].effect has a value that is not allowed; use one of "NoSchedule"`,
 		"spec.tolerations[1].value is a boolean, not a string; put it in quotes",
 		"spec.tolerations[2].value cannot go with operator Exists",
 		"spec.tolerations[3] has no key",
 		"spec.tolerations[4].tolerationSeconds needs effect NoExecute",
+		"spec.nodeSelector.pool=infra is not the key of a label",
 	}
 	if len(faults) != len(want) {
 		t.Fatalf("got %v", faults)

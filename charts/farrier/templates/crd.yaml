@@ -76,6 +76,22 @@ spec:
                     nullable: true
                     type: boolean
                 type: object
+              nodeSelector:
+                additionalProperties:
+                  maxLength: 63
+                  pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                  type: string
+                description: Labels that a node must have for any of the pods to run
+                  on it.
+                nullable: true
+                type: object
+              priorityClassName:
+                description: The PriorityClass of every pod. It must exist in the
+                  cluster.
+                maxLength: 253
+                nullable: true
+                pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?)?$
+                type: string
               tolerations:
                 description: Tolerations for every pod, after the release's own.
                 items:

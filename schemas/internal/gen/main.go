@@ -65,6 +65,10 @@ func profile(s *jsonschema.Schema) *jsonschema.Schema {
 	s.Properties.Value("kind").Const = schemas.ProfileKind
 	s.Required = []string{"apiVersion", "kind", "metadata"}
 	toleration(s.Definitions["Toleration"])
+	spec := s.Definitions["ProfileSpec"].Properties
+	label := spec.Value("nodeSelector").AdditionalProperties
+	label.Pattern, label.MaxLength = "^("+labelValue+")?$", new(uint64(63))
+	spec.Value("priorityClassName").Pattern = "^(" + dnsName + ")?$"
 	return nullable(s)
 }
 
