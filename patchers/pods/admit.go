@@ -26,18 +26,16 @@ var kinds = []kind{
 	{"CronJob", "batch", "cronjobs", "/spec/jobTemplate/spec/template"},
 }
 
-// object holds the few fields that are read of any of the kinds. Decoding no
-// more is quick, and cannot fail over a field that is none of our business.
+// object is any of the kinds, and each template on the way to its pod.
 type object struct {
 	Metadata struct {
 		GenerateName string            `json:"generateName"`
 		Labels       map[string]string `json:"labels"`
 	} `json:"metadata"`
 	Spec *struct {
-		ServiceAccountName string              `json:"serviceAccountName"`
-		Tolerations        []corev1.Toleration `json:"tolerations"`
-		Template           *object             `json:"template"`
-		JobTemplate        *object             `json:"jobTemplate"`
+		corev1.PodSpec
+		Template    *object `json:"template"`
+		JobTemplate *object `json:"jobTemplate"`
 	} `json:"spec"`
 }
 
@@ -60,8 +58,10 @@ func (p Policy) Admit(request *admissionv1.AdmissionRequest) (Edit, error) {
 	if !known || !grant.Reaches(w) {
 		return Edit{}, nil
 	}
-	removals, kept := p.removeTolerations(w, k.template, pod.Spec.Tolerations)
-	patch := slices.Concat(removals, p.addTolerations(w, k.template, kept), p.addDrainLabel(w, pod.Metadata.Labels))
+	patch := append(grant.Grant(p).Admit(w, &pod.Spec.PodSpec), p.addDrainLabel(w, pod.Metadata.Labels)...)
+	for i := range patch {
+		patch[i].Path = k.template + patch[i].Path
+	}
 	return Edit{Workload: w.Name, Patch: patch}, nil
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strings"
 
 	registrationv1 "k8s.io/api/admissionregistration/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -26,12 +27,20 @@ type policy struct {
 // policies has one for each mutation with params, since a policy takes one kind of them.
 func (k kind) policies(profile schemas.ProfileSpec) []policy {
 	main := policy{name: "farrier-" + k.resource, kind: k, workloads: k.workloads(everyWorkload)}
-	main.mutations = append(main.mutations, grant.Grant{Profile: profile}.Mutation(k.anyOf(k.workloads(catalog.Workload.LongRunning))))
+	var others []policy
+	for _, m := range (grant.Grant{Profile: profile}).Mutations(k.anyOf(k.workloads(catalog.Workload.LongRunning))) {
+		if m.Params == nil {
+			main.mutations = append(main.mutations, m)
+			continue
+		}
+		name := main.name + "-" + strings.ToLower(m.Params.Kind.Kind)
+		others = append(others, policy{name, k, main.workloads, []cel.Mutation{m}})
+	}
 	agents := k.workloads(hasRole(catalog.RoleFleetAgent))
 	if profile.Drain.SkipFleetAgent && len(agents) > 0 {
 		main.mutations = append(main.mutations, drainLabelMutation(k.anyOf(agents)))
 	}
-	all := []policy{main}
+	all := append([]policy{main}, others...)
 	operations := k.workloads(hasRole(catalog.RoleHelmOperation))
 	if profile.HelmOperations.TolerateControlPlaneTaints && len(operations) > 0 {
 		all = append(all, policy{"farrier-helm-operations", k, operations, []cel.Mutation{grant.ControlPlaneMutation()}})

@@ -1,6 +1,9 @@
 package pods
 
 import (
+	"slices"
+	"strings"
+
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/farrier-io/farrier/patchers/internal/catalog"
@@ -9,7 +12,7 @@ import (
 
 // Repair decides the edit of a pod that the webhook may have missed: tolerations
 // if it has no node yet, and the drain label. Kubernetes lets no toleration be
-// taken from a pod that exists.
+// taken from a pod that exists, and no selector or class be changed.
 func (p Policy) Repair(pod *corev1.Pod) Edit {
 	candidate := catalog.Candidate{
 		Kind: "Pod", Namespace: pod.Namespace,
@@ -26,9 +29,14 @@ func (p Policy) Repair(pod *corev1.Pod) Edit {
 	if pod.DeletionTimestamp != nil || pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed {
 		return edit
 	}
-	if pod.Spec.NodeName == "" {
-		edit.Patch = p.addTolerations(w, "", pod.Spec.Tolerations)
+	spec := pod.Spec
+	if spec.NodeName == "" {
+		edit.Patch = grant.Grant(p).AppendTolerations(w, &spec)
 	}
+	spec.NodeName = ""
+	edit.TooLate = slices.ContainsFunc(grant.Grant(p).Admit(w, &spec), func(o Operation) bool {
+		return !strings.HasPrefix(o.Path, "/spec/tolerations")
+	})
 	edit.Patch = append(edit.Patch, p.addDrainLabel(w, pod.Labels)...)
 	return edit
 }

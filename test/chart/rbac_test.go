@@ -51,7 +51,7 @@ func TestRightsGrowOnlyWithTheFeature(t *testing.T) {
 		},
 		{
 			"pod admission", "{controller: {enabled: false}, releaseNamespaces: []}",
-			[]string{"+cluster: list,watch nodes", "+cluster: list,watch,patch pods"},
+			[]string{"+cluster: list,watch nodes", "+cluster: list,watch priorityclasses", "+cluster: list,watch,patch pods"},
 		},
 		{
 			"a release namespace", "{controller: {enabled: false}, releaseNamespaces: [apps]}",

@@ -40,6 +40,11 @@ func Add(pointer, value string) string {
 	return fmt.Sprintf(`JSONPatch{op: "add", path: variables.at + %s, value: %s}`, pointer, value)
 }
 
+// Remove is the JSONPatch that deletes a member, which must be there.
+func Remove(pointer string) string {
+	return fmt.Sprintf(`JSONPatch{op: "remove", path: variables.at + %s}`, pointer)
+}
+
 // Literal writes a string, an integer, a list of strings or a map of those.
 func Literal(value any) string {
 	var items []string
@@ -53,6 +58,11 @@ func Literal(value any) string {
 			items = append(items, Literal(item))
 		}
 		return "[" + strings.Join(items, ", ") + "]"
+	case map[string]string:
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			items = append(items, Literal(key)+": "+Literal(value[key]))
+		}
+		return "{" + strings.Join(items, ", ") + "}"
 	case map[string]any:
 		// Without dyn, the values of a map must all be of one type.
 		for _, key := range slices.Sorted(maps.Keys(value)) {

@@ -15,9 +15,9 @@ import (
 // ownTolerations are those of the pod as it arrives.
 var ownTolerations = registrationv1.Variable{Name: "own", Expression: "variables.pod.spec.?tolerations.orValue([])"}
 
-// Mutation is Apply in CEL, less the control-plane taints. The argument is an
-// expression that says whether the pod is a long-running workload's.
-func (g Grant) Mutation(longRunning string) cel.Mutation {
+// tolerationsMutation is admitTolerations in CEL, less the control-plane taints.
+// The argument is an expression that says whether the pod is a long-running workload's.
+func (g Grant) tolerationsMutation(longRunning string) cel.Mutation {
 	var literals []string
 	for _, t := range without(g.offered(), nil) {
 		literals = append(literals, literal(t))

@@ -49,7 +49,10 @@ func (r *Repairer) Lead(ctx context.Context) error {
 			ObjectType:    &corev1.Pod{},
 			ResyncPeriod:  lookAgain,
 			Handler: cache.ResourceEventHandlerFuncs{
-				AddFunc:    func(pod any) { r.repair(ctx, pod.(*corev1.Pod)) },
+				AddFunc: func(pod any) {
+					r.warnIfTooLate(pod.(*corev1.Pod))
+					r.repair(ctx, pod.(*corev1.Pod))
+				},
 				UpdateFunc: func(_, pod any) { r.repair(ctx, pod.(*corev1.Pod)) },
 			},
 		})
@@ -57,6 +60,15 @@ func (r *Repairer) Lead(ctx context.Context) error {
 	}
 	<-ctx.Done()
 	return nil
+}
+
+// warnIfTooLate leaves the pod alone: deleting one could end a Helm operation halfway.
+func (r *Repairer) warnIfTooLate(pod *corev1.Pod) {
+	edit := r.policy().Repair(pod)
+	if edit.TooLate {
+		r.log.Warn("a pod lacks the profile's node selector or priority class, which only a new pod can get; delete it",
+			"pod", cache.MetaObjectToName(pod).String(), "workload", edit.Workload)
+	}
 }
 
 func (r *Repairer) repair(ctx context.Context, pod *corev1.Pod) {

@@ -7,8 +7,10 @@ import (
 	"sync/atomic"
 
 	corev1 "k8s.io/api/core/v1"
+	schedulingv1 "k8s.io/api/scheduling/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	informers "k8s.io/client-go/informers/core/v1"
+	schedulinginformers "k8s.io/client-go/informers/scheduling/v1"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/tools/cache"
 
@@ -24,14 +26,20 @@ type Source struct {
 	profile  string
 	log      *slog.Logger
 	nodes    cache.SharedIndexInformer
+	classes  cache.SharedIndexInformer
 	released *released
-	// missing says that the profile's absence has been logged.
-	missing atomic.Bool
+	// These say that an absence has been logged.
+	missingProfile, missingClass atomic.Bool
 }
 
 // NewSource makes a source for the profile of that name.
 func NewSource(client kubernetes.Interface, objects *store.Store, profile string, log *slog.Logger) (*Source, error) {
-	s := &Source{store: objects, profile: profile, log: log, nodes: informers.NewNodeInformer(client, 0, nil), released: &released{store: objects, log: log}}
+	s := &Source{
+		store: objects, profile: profile, log: log,
+		nodes:    informers.NewNodeInformer(client, 0, nil),
+		classes:  schedulinginformers.NewPriorityClassInformer(client, 0, nil),
+		released: &released{store: objects, log: log},
+	}
 	return s, s.nodes.SetTransform(func(object any) (any, error) {
 		node := object.(*corev1.Node)
 		return &corev1.Node{
@@ -45,9 +53,10 @@ func NewSource(client kubernetes.Interface, objects *store.Store, profile string
 // ends. The store must have started.
 func (s *Source) Start(ctx context.Context) error {
 	go s.nodes.RunWithContext(ctx)
+	go s.classes.RunWithContext(ctx)
 	s.released.start(ctx)
-	cache.WaitForCacheSync(ctx.Done(), s.nodes.HasSynced)
-	s.profileSpec() // to log a misspelt name now
+	cache.WaitForCacheSync(ctx.Done(), s.nodes.HasSynced, s.classes.HasSynced)
+	s.Policy() // to log a misspelt name now
 	return ctx.Err()
 }
 
@@ -57,7 +66,21 @@ func (s *Source) Policy() pods.Policy {
 	for _, node := range s.nodes.GetStore().List() {
 		policy.Nodes = append(policy.Nodes, node.(*corev1.Node))
 	}
+	policy.PriorityClasses = s.priorityClass(policy.Profile.PriorityClassName)
 	return policy
+}
+
+// priorityClass lists the class of that name, if there is one.
+func (s *Source) priorityClass(name string) []*schedulingv1.PriorityClass {
+	class, exists, _ := s.classes.GetStore().GetByKey(name)
+	if exists {
+		s.missingClass.Store(false)
+		return []*schedulingv1.PriorityClass{class.(*schedulingv1.PriorityClass)}
+	}
+	if name != "" && !s.missingClass.Swap(true) {
+		s.log.Warn("the pod profile's PriorityClass does not exist, so pods do not get it; create it", "priorityClassName", name)
+	}
+	return nil
 }
 
 // profileSpec is empty while the profile does not exist, as it may be applied
@@ -65,11 +88,11 @@ func (s *Source) Policy() pods.Policy {
 func (s *Source) profileSpec() schemas.ProfileSpec {
 	for _, profile := range slices.Concat(s.store.Profiles(), schemas.BuiltInProfiles()) {
 		if profile.Name == s.profile {
-			s.missing.Store(false)
+			s.missingProfile.Store(false)
 			return profile.Spec
 		}
 	}
-	if !s.missing.Swap(true) {
+	if !s.missingProfile.Swap(true) {
 		s.log.Warn("the pod profile does not exist, so pods get only the releases' tolerations; apply it, or correct --pod-profile", "profile", s.profile)
 	}
 	return schemas.ProfileSpec{}

@@ -26,8 +26,18 @@ const poolProfile = `
     - {key: dedicated, value: infra, effect: NoSchedule}
     - {key: a, operator: Exists}
     - {key: node.kubernetes.io/not-ready, operator: Exists, effect: NoExecute, tolerationSeconds: 30}
+  nodeSelector: {pool: infra, example.com/system: ""}
+  priorityClassName: platform
   helmOperations: {tolerateControlPlaneTaints: true}
   drain: {skipFleetAgent: true}
+`
+
+const priorityClasses = `---
+{apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, metadata: {name: usual}, value: 10, globalDefault: true}
+---
+{apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, metadata: {name: platform}, value: 1000, preemptionPolicy: Never}
+---
+{apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, metadata: {name: critical}, value: 2000}
 `
 
 // TestWebhookAndPoliciesAgree has the webhook answer some requests, then takes
@@ -36,7 +46,10 @@ func TestWebhookAndPoliciesAgree(t *testing.T) {
 	c := cluster{controlplane.Start(t,
 		"--feature-gates=MutatingAdmissionPolicy=true", "--runtime-config=admissionregistration.k8s.io/v1beta1=true")}
 	taint := func(key string) corev1.Taint { return corev1.Taint{Key: key, Effect: corev1.TaintEffectNoSchedule} }
-	c.AddNode(t, "infra", map[string]string{"pool": "infra"}, infra)
+	c.AddNode(t, "infra", map[string]string{"pool": "infra", "example.com/system": ""}, infra)
+	c.AddNode(t, "worker-1", nil)
+	c.AddNode(t, "worker-2", map[string]string{"pool": "apps"})
+	c.Apply(t, priorityClasses)
 	c.AddNode(t, "server", map[string]string{"node-role.kubernetes.io/control-plane": "true"}, taint("server"), taint("karpenter.sh/disrupted"))
 	c.AddNode(t, "master", map[string]string{"node-role.kubernetes.io/master": ""}, taint("server"), taint("master"), infra)
 	c.AddNode(t, "bare", map[string]string{"node-role.kubernetes.io/master": ""})
@@ -45,6 +58,8 @@ func TestWebhookAndPoliciesAgree(t *testing.T) {
 	c.applyProfile(t, poolProfile)
 	replica := c.serve(t, farrier)
 	byWebhook := c.admitAll(t)
+	t.Run("the webhook puts every catalog pod on the pool, and no look-alike", c.landAll)
+	t.Run("the webhook gives no class that is missing", c.missingClassIsNotGiven)
 
 	replica.Stop()
 	must(t, c.Client.DeleteAllOf(t.Context(), &registrationv1.MutatingWebhookConfiguration{}))
@@ -64,6 +79,8 @@ func TestWebhookAndPoliciesAgree(t *testing.T) {
 			t.Errorf("%+v: changed is %v", pod.Request, changed)
 		}
 	}
+	t.Run("the policies put every catalog pod on the pool, and no look-alike", c.landAll)
+	t.Run("the policies give no class that is missing", c.missingClassIsNotGiven)
 	var policies registrationv1beta1.MutatingAdmissionPolicyList
 	must(t, c.Client.List(t.Context(), &policies))
 	for _, policy := range policies.Items {
@@ -108,6 +125,9 @@ func (c cluster) admitAll(t *testing.T) (all []admitted) {
 			pod.Spec.AutomountServiceAccountToken = new(false) // the volume's name is random
 			for range round {
 				pod.Spec.Tolerations = append(pod.Spec.Tolerations, randomToleration(random))
+			}
+			if round > 0 {
+				randomPlacement(random, &pod.Spec)
 			}
 			object, spec := wrap(r.Kind, pod)
 			must(t, requester.Create(t.Context(), object, client.DryRunAll))
