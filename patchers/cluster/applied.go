@@ -5,7 +5,6 @@ package cluster
 // the two apart, so that every decision starts from what Git says.
 
 import (
-	"encoding/json"
 	"maps"
 	"slices"
 
@@ -19,9 +18,12 @@ import (
 const appliedAnnotation = schemas.Group + "/applied"
 
 const (
-	recordVersion = 1
+	// recordVersion 1 had no Spans, and copied each original whole. It reads as it is.
+	recordVersion = 2
 	// maxRecord is half of what Kubernetes allows an object's annotations.
 	maxRecord = 128 << 10
+	// maxEdits is far more than any plan makes, and bounds the work on a forged record.
+	maxEdits = 64
 )
 
 type record struct {
@@ -32,15 +34,16 @@ type record struct {
 type edit struct {
 	// Path starts below spec.
 	Path schemas.Path `json:"path"`
-	// Was holds the original, or nothing if the key was absent.
+	// Spans rebuild the original of a list or a string from the new value.
+	Spans []span `json:"spans,omitempty"`
+	// Was holds any other original. With neither, the key was absent.
 	Was []any `json:"was,omitempty"`
 	// Wrote is the digest of the new value, and empty if the key was deleted.
 	Wrote string `json:"wrote,omitempty"`
 }
 
 func (r record) String() string {
-	encoded, _ := json.Marshal(r) // parsed JSON always encodes
-	return string(encoded)
+	return encode(r)
 }
 
 func recordOf(original, patched patchers.Object) record {
@@ -64,12 +67,14 @@ func differences(at schemas.Path, before, after patchers.Object) []edit {
 			continue
 		}
 		e := edit{Path: at.Child(key), Wrote: digestIfSet(now, nowSet)}
-		if wasSet {
+		if e.Wrote == digestIfSet(was, wasSet) {
+			continue
+		}
+		e.Spans = spansOf(was, now)
+		if wasSet && e.Spans == nil {
 			e.Was = []any{was}
 		}
-		if e.Wrote != digestIfSet(was, wasSet) {
-			edits = append(edits, e)
-		}
+		edits = append(edits, e)
 	}
 	return edits
 }
@@ -85,21 +90,32 @@ func digestIfSet(value any, set bool) string {
 // A record that cannot be read restores nothing; Flux's next apply does.
 func restore(release patchers.Object, request Request) patchers.Object {
 	var r record
-	if sigsjson.UnmarshalCaseSensitivePreserveInts([]byte(atApplied.Text(release)), &r) != nil || r.Version != recordVersion {
+	err := sigsjson.UnmarshalCaseSensitivePreserveInts([]byte(atApplied.Text(release)), &r)
+	if err != nil || r.Version < 1 || r.Version > recordVersion || len(r.Edits) > maxEdits {
 		return release
 	}
+	restored := release
 	for _, e := range r.Edits {
 		at := schemas.Path{"spec"}.Child(e.Path...)
-		if !editable(e.Path) || request.declares(release, at) || e.Wrote != digestIfSet(at.In(release)) {
-			continue
-		}
-		if len(e.Was) == 0 {
-			release = without(release, at)
-		} else {
-			release = with(release, at, e.Was[0])
+		now, set := at.In(release)
+		if editable(e.Path) && !request.declares(release, at) && e.Wrote == digestIfSet(now, set) {
+			restored = e.undo(restored, at, now)
 		}
 	}
-	return release
+	return restored
+}
+
+func (e edit) undo(release patchers.Object, at schemas.Path, now any) patchers.Object {
+	switch {
+	case len(e.Spans) > 0:
+		if was, fits := rebuild(e.Spans, now); fits {
+			return with(release, at, was)
+		}
+		return release
+	case len(e.Was) > 0:
+		return with(release, at, e.Was[0])
+	}
+	return without(release, at)
 }
 
 // editable keeps a forged record from setting fields that the webhook never does.

@@ -91,6 +91,21 @@ func TestStripUndoesDecide(t *testing.T) {
 	}
 }
 
+func TestRecordHoldsNoPassword(t *testing.T) {
+	for _, spec := range []string{
+		`values: {extraEnv: [{name: A, value: hunter2}, {name: CATTLE_IMPORTED_CLUSTER_VERSION_MANAGEMENT, value: "false"}]}`,
+		`values: {extraEnv: [{name: TOKEN, value: hunter2}]}`,
+		`values: {fleet: "{tolerations: [], token: hunter2, debug: true}"}`,
+		`values: {fleet: "# hunter2\ntolerations: []\nproxy: http://me:hunter2@proxy\n"}`,
+		`postRenderers: [{kustomize: {patches: [{target: {kind: Secret}, patch: "[{op: add, path: /a, value: hunter2}]"}]}}]`,
+	} {
+		decision := cluster.Decide(input(release(t, spec)))
+		if decision.State != cluster.Patched || strings.Contains(asJSON(decision.Release["metadata"]), "hunter2") {
+			t.Errorf("%s is %s with %v", spec, decision.State, decision.Release["metadata"])
+		}
+	}
+}
+
 // withDefaults is an artifact into which source-controller has merged valuesFiles.
 type withDefaults struct {
 	patchers.Chart
@@ -201,15 +216,15 @@ func TestStates(t *testing.T) {
 		state      cluster.State
 		code       schemas.Code
 	}{
-		"a pending chart":            {release: release(t), chartError: pending, state: cluster.Waiting},
-		"a pending chartRef":         {release: chartRef, chartError: pending, state: cluster.Waiting},
-		"an error and no chart":      {release: release(t, `values: {features: "x=true"}`), chartError: pending, state: cluster.Held, code: schemas.CodeFeaturesInvalid},
-		"a blocked chart":            {release: release(t), chartError: blocked, state: cluster.Patched, code: schemas.CodeChartUnavailable},
-		"a blocked, unplaced chart":  {release: chartRef, chartError: blocked, state: cluster.Held, code: schemas.CodeChartAmbiguous},
-		"a range":                    {release: set(t, release(t), "2.13.x", "spec", "chart", "spec", "version"), state: cluster.Patched, code: schemas.CodeVersionFloating},
-		"an unwatched namespace":     {release: release(t), unwatched: true, state: cluster.Held, code: schemas.CodeNamespaceUnwatched},
-		"Git mode as well":           {release: set(t, release(t), "v1", "metadata", "annotations", schemas.ManagedAnnotation), state: cluster.Held, code: schemas.CodeModeConflict},
-		"too much for an annotation": {release: release(t, "values: {extraEnv: [{name: A, value: "+strings.Repeat("x", 200_000)+"}]}"), state: cluster.Held, code: schemas.CodeEditFailed},
+		"a pending chart":           {release: release(t), chartError: pending, state: cluster.Waiting},
+		"a pending chartRef":        {release: chartRef, chartError: pending, state: cluster.Waiting},
+		"an error and no chart":     {release: release(t, `values: {features: "x=true"}`), chartError: pending, state: cluster.Held, code: schemas.CodeFeaturesInvalid},
+		"a blocked chart":           {release: release(t), chartError: blocked, state: cluster.Patched, code: schemas.CodeChartUnavailable},
+		"a blocked, unplaced chart": {release: chartRef, chartError: blocked, state: cluster.Held, code: schemas.CodeChartAmbiguous},
+		"a range":                   {release: set(t, release(t), "2.13.x", "spec", "chart", "spec", "version"), state: cluster.Patched, code: schemas.CodeVersionFloating},
+		"an unwatched namespace":    {release: release(t), unwatched: true, state: cluster.Held, code: schemas.CodeNamespaceUnwatched},
+		"Git mode as well":          {release: set(t, release(t), "v1", "metadata", "annotations", schemas.ManagedAnnotation), state: cluster.Held, code: schemas.CodeModeConflict},
+		"a large list":              {release: release(t, "values: {extraEnv: [{name: A, value: "+strings.Repeat("x", 200_000)+"}]}"), state: cluster.Patched},
 	} {
 		in := input(tc.release)
 		in.ChartError, in.Unwatched = tc.chartError, tc.unwatched

@@ -46,6 +46,10 @@ func without(object patchers.Object, at schemas.Path) patchers.Object {
 
 // digest is stored in releases: 128 bits of SHA-256 over JSON with sorted keys.
 func digest(value any) string {
+	return fmt.Sprintf("%.16x", sha256.Sum256([]byte(encode(value))))
+}
+
+func encode(value any) string {
 	encoded, _ := json.Marshal(value) // parsed JSON always encodes
-	return fmt.Sprintf("%.16x", sha256.Sum256(encoded))
+	return string(encoded)
 }
