@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"log/slog"
@@ -34,7 +35,13 @@ func (f *clusterFlags) add(cmd *cobra.Command) {
 		"the `NAMESPACES` in which releases and their values are read")
 	flags.StringVar(&c.WebhookAddress, "webhook-listen", "127.0.0.1:9443", "the `ADDRESS` of the webhooks")
 	flags.StringVar(&c.TLSSecret, "tls-secret", "", "serve the webhooks with the certificate in this `SECRET`, and issue none")
-	flags.StringVar(&c.SourceController, "source-controller", "http://source-controller.flux-system.svc", "the only `URL` under which charts are fetched")
+	flags.StringVar(&c.ClientCA, "webhook-client-ca", "",
+		"require of the webhooks' callers a certificate from the authority in this PEM `FILE`")
+	flags.StringSliceVar(&c.ClientNames, "webhook-client-names", nil, "the common `NAMES` that such a certificate may have")
+	flags.StringVar(&c.SourceController, "source-controller", "http://source-controller.flux-system.svc",
+		"the `URL` under which charts are fetched")
+	flags.StringVar(&c.SourceWatcher, "source-watcher", "http://source-watcher.flux-system.svc",
+		"the `URL` under which the charts of ExternalArtifacts are fetched")
 	flags.StringVar(&c.FluxVersion, "flux-version", "", "the `VERSION` of Flux, which decides whether hooks are post-rendered")
 }
 
@@ -50,8 +57,14 @@ func (f *clusterFlags) service(log *slog.Logger, metrics prometheus.Registerer) 
 	if err := (patchers.Options{FluxVersion: config.FluxVersion}).Validate(); err != nil {
 		return nil, err
 	}
-	if base, err := url.Parse(config.SourceController); err != nil || base.Host == "" {
-		return nil, fmt.Errorf("--source-controller %q is not a URL; write it as http://HOST", config.SourceController)
+	if err := plainURL("--source-controller", config.SourceController); err != nil {
+		return nil, err
+	}
+	if err := plainURL("--source-watcher", config.SourceWatcher); err != nil {
+		return nil, err
+	}
+	if len(config.ClientNames) > 0 && config.ClientCA == "" {
+		return nil, errors.New("--webhook-client-names needs --webhook-client-ca, the authority that vouches for them")
 	}
 	var err error
 	if config.REST, config.Namespace, err = ownCluster(); err != nil {
@@ -60,6 +73,15 @@ func (f *clusterFlags) service(log *slog.Logger, metrics prometheus.Registerer) 
 	config.Log, config.Metrics = log, metrics
 	routeLibraryLogs(log)
 	return cluster.New(config)
+}
+
+// plainURL refuses https: Flux serves none, and the image has no roots to verify it by.
+func plainURL(flag, text string) error {
+	base, err := url.Parse(text)
+	if err != nil || base.Scheme != "http" || base.Host == "" {
+		return fmt.Errorf("%s %q is not a plain HTTP URL, as Flux serves; write it as http://HOST", flag, text)
+	}
+	return nil
 }
 
 // ownCluster is that of the kubeconfig, or else the one around this pod.

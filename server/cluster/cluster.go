@@ -4,6 +4,7 @@ package cluster
 
 import (
 	"context"
+	"crypto/tls"
 	"fmt"
 	"log/slog"
 	"sync/atomic"
@@ -33,13 +34,17 @@ type Config struct {
 	// TLSSecret names a Secret with a certificate to use as it is. Without it,
 	// one is issued into the Secret farrier-tls.
 	TLSSecret string
+	// ClientCA, if set, is a PEM file. A caller of the webhooks must then show a
+	// certificate that it has signed, with one of ClientNames if there are any.
+	ClientCA    string
+	ClientNames []string
 	// ReleaseNamespaces are those in which releases and their values are read.
 	ReleaseNamespaces []string
 
 	// Controller switches on the controller and the release webhook.
 	Controller bool
-	// SourceController is the only URL under which charts are fetched.
-	SourceController string
+	// SourceController and SourceWatcher are the only URLs under which charts are fetched.
+	SourceController, SourceWatcher string
 	// FluxVersion is that of Flux, if known.
 	FluxVersion string
 
@@ -58,6 +63,7 @@ type Service struct {
 	client kubernetes.Interface
 	store  *store.Store
 	certs  *certs.Keeper
+	tls    *tls.Config
 
 	// Each part of the service adds its caches, its webhooks and the leader's duties.
 	caches   []func(context.Context) error
@@ -79,8 +85,15 @@ func New(config Config) (*Service, error) {
 	s.certs = certs.New(certs.Config{
 		Client: client, Namespace: config.Namespace, Name: name, Provided: config.TLSSecret, Log: config.Log, Metrics: config.Metrics,
 	})
+	s.tls = &tls.Config{GetCertificate: s.certs.GetCertificate}
+	if config.ClientCA != "" {
+		if err := requireClients(s.tls, config.ClientCA, config.ClientNames); err != nil {
+			return nil, err
+		}
+	}
 	s.store, err = store.New(store.Config{
-		REST: config.REST, Client: client, Namespaces: config.ReleaseNamespaces, SourceController: config.SourceController, Log: config.Log,
+		REST: config.REST, Client: client, Namespaces: config.ReleaseNamespaces, Log: config.Log,
+		Servers: store.Servers{Controller: config.SourceController, Watcher: config.SourceWatcher},
 	})
 	if err != nil {
 		return nil, err

@@ -25,7 +25,7 @@ func (s *Service) addController() error {
 		return err
 	}
 	decider := releases.Decider{Facts: s.store, FluxVersion: s.config.FluxVersion, PodAdmission: s.config.PodAdmission}
-	s.webhooks.Add("releases", decider.Admit)
+	s.webhooks.Add("releases", decider.Admit, releases.Marked)
 	s.duties = append(s.duties, releases.Controller{
 		Decider: decider, Store: s.store, Client: s.client, Dynamic: client, Log: s.config.Log, States: releases.NewStates(s.config.Metrics),
 	}.Lead)

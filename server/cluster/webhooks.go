@@ -2,7 +2,6 @@ package cluster
 
 import (
 	"context"
-	"crypto/tls"
 	"fmt"
 	"log/slog"
 	"net"
@@ -27,9 +26,10 @@ func (s *Service) serveWebhooks(ctx context.Context) error {
 	defer s.listening.Store(false)
 	// The chart's preStop hook has let the API server turn away, so there is no delay.
 	err = drain.Serve(ctx, listener.(*net.TCPListener), drain.Times{Timeout: drainTimeout}, &http.Server{
-		Handler:     s.webhooks,
-		TLSConfig:   &tls.Config{GetCertificate: s.certs.GetCertificate},
-		ReadTimeout: webhookTimeout, WriteTimeout: webhookTimeout,
+		Handler:        s.webhooks,
+		TLSConfig:      s.tls,
+		MaxHeaderBytes: 64 << 10,
+		ReadTimeout:    webhookTimeout, WriteTimeout: webhookTimeout,
 		// Longer than the API server's, so that it never reuses a closing connection.
 		IdleTimeout: 2 * time.Minute,
 		ErrorLog:    slog.NewLogLogger(s.config.Log.Handler(), slog.LevelWarn),

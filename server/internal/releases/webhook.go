@@ -23,6 +23,22 @@ import (
 // admissionTimeout leaves time to answer without a chart that is slow to come.
 const admissionTimeout = 5 * time.Second
 
+// Marked says whether a release has opted in, or has edits to be taken out.
+func Marked(object []byte) bool {
+	var release struct {
+		Metadata struct {
+			Labels struct {
+				Enabled string `json:"farrier.io/enabled"`
+			} `json:"labels"`
+			Annotations struct {
+				Applied *string `json:"farrier.io/applied"`
+			} `json:"annotations"`
+		} `json:"metadata"`
+	}
+	_ = kjson.Unmarshal(object, &release) // what is no release has no marks
+	return release.Metadata.Labels.Enabled == "true" || release.Metadata.Annotations.Applied != nil
+}
+
 // Admit is the release webhook. It never refuses over a finding: one commit
 // often brings both a release and its fix, and a refusal would stop Flux from
 // applying either. The gate holds the release instead.

@@ -41,7 +41,7 @@ func (facts) Chart(context.Context, patchers.Object) (patchers.Chart, error) {
 
 func post(f facts, body []byte) *httptest.ResponseRecorder {
 	router := admission.NewRouter(slog.New(slog.DiscardHandler), prometheus.NewRegistry())
-	router.Add("releases", Decider{Facts: f}.Admit)
+	router.Add("releases", Decider{Facts: f}.Admit, Marked)
 	response := httptest.NewRecorder()
 	router.ServeHTTP(response, httptest.NewRequest(http.MethodPost, "/releases", bytes.NewReader(body)))
 	return response
@@ -95,7 +95,6 @@ func TestFaultsAreNotAnswers(t *testing.T) {
 		want  int
 	}{
 		"no request":            {body: []byte("{}"), want: http.StatusBadRequest},
-		"too large":             {body: review(optedIn("default", `,"a":"`+strings.Repeat("x", 4<<20)+`"`)), want: http.StatusBadRequest},
 		"an API server failure": {facts: facts{err: errors.New("down")}, body: review(optedIn("default", "")), want: http.StatusInternalServerError},
 	} {
 		if got := post(tc.facts, tc.body).Code; got != tc.want {

@@ -45,8 +45,8 @@ type download struct {
 	err     error
 }
 
-func newChartCache(base string, notify func(id), log *slog.Logger) *chartCache {
-	return &chartCache{fetch: newFetcher(base).fetch, notify: notify, log: log, byDigest: lru.New(maxCharts)}
+func newChartCache(servers Servers, notify func(id), log *slog.Logger) *chartCache {
+	return &chartCache{fetch: newFetcher(servers).fetch, notify: notify, log: log, byDigest: lru.New(maxCharts)}
 }
 
 // get waits only for a first attempt. Later ones run in the background, so

@@ -19,7 +19,7 @@ var quiet = slog.New(slog.DiscardHandler)
 func TestBlockedNetworkDelaysOnlyTheFirstCall(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var attempts, notices atomic.Int32
-		c := newChartCache("", func(id) { notices.Add(1) }, quiet)
+		c := newChartCache(Servers{}, func(id) { notices.Add(1) }, quiet)
 		c.fetch = func(artifact) (patchers.Chart, error) {
 			time.Sleep(time.Second)
 			if attempts.Add(1) == 1 {
@@ -46,7 +46,7 @@ func TestBlockedNetworkDelaysOnlyTheFirstCall(t *testing.T) {
 func TestAnArtifactThatStaysMissingIsNotWaitedForEver(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var notices atomic.Int32
-		c := newChartCache("", func(id) { notices.Add(1) }, quiet)
+		c := newChartCache(Servers{}, func(id) { notices.Add(1) }, quiet)
 		c.fetch = func(artifact) (patchers.Chart, error) { return nil, errNotFound }
 		if _, err := c.get(t.Context(), id{}, artifact{}); !errors.Is(err, cluster.ErrArtifactMissing) {
 			t.Errorf("source-controller gets no time to fetch it again: %v", err)
@@ -63,7 +63,7 @@ func TestAnArtifactThatStaysMissingIsNotWaitedForEver(t *testing.T) {
 
 func TestPanicInTheLoaderIsLogged(t *testing.T) {
 	var log strings.Builder
-	c := newChartCache("", func(id) {}, slog.New(slog.NewTextHandler(&log, nil)))
+	c := newChartCache(Servers{}, func(id) {}, slog.New(slog.NewTextHandler(&log, nil)))
 	c.fetch = func(artifact) (patchers.Chart, error) { panic("a bug") }
 	_, err := c.get(t.Context(), id{"HelmChart", "a", "b"}, artifact{})
 	if err == nil || errors.Is(err, cluster.ErrChartPending) || !strings.Contains(log.String(), "HelmChart a/b") {

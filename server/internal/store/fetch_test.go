@@ -2,6 +2,7 @@ package store
 
 import (
 	"errors"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -9,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/opencontainers/go-digest"
+	"github.com/zeebo/blake3"
 	helmchart "helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chartutil"
 
@@ -33,17 +35,20 @@ func TestFetch(t *testing.T) {
 	right := digest.FromBytes(archive).String()
 	for _, tc := range []struct {
 		path, digest, problem string
-		pending               bool
+		pending, external     bool
 	}{
 		{path: "/chart", digest: right},
 		{path: "/chart", digest: digest.SHA512.FromBytes(archive).String()},
 		{path: "/chart", digest: digest.FromString("other").String(), problem: "does not match", pending: true},
-		{path: "/chart", digest: "blake3:" + strings.Repeat("0", 64), problem: "cannot be verified"},
+		{path: "/chart", digest: fmt.Sprintf("blake3:%x", blake3.Sum256(archive))},
+		{path: "/chart", digest: "blake3:" + strings.Repeat("0", 64), problem: "does not match", pending: true},
+		{path: "/chart", digest: "md5:0", problem: "cannot be verified"},
+		{path: "/chart", digest: right, external: true, problem: "/watcher/chart is not found"},
 		{path: "/gone", digest: right, problem: "not found"},
 		{path: "/moved", digest: right, problem: "302"},
 		{path: "/large", digest: right, problem: "over 32 MiB"},
 	} {
-		loaded, err := newFetcher(source.URL).fetch(artifact{elsewhere.URL + tc.path, tc.digest})
+		loaded, err := newFetcher(Servers{source.URL, source.URL + "/watcher"}).fetch(artifact{elsewhere.URL + tc.path, tc.digest, tc.external})
 		switch {
 		case tc.problem == "" && (err != nil || loaded == nil),
 			tc.problem != "" && (err == nil || !strings.Contains(err.Error(), tc.problem) || errors.Is(err, cluster.ErrChartPending) != tc.pending):

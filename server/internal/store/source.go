@@ -15,7 +15,7 @@ func (s *Store) Chart(ctx context.Context, release patchers.Object) (patchers.Ch
 	if err != nil {
 		return nil, err
 	}
-	var a artifact
+	a := artifact{external: source["kind"] == "ExternalArtifact"}
 	a.url, _, _ = unstructured.NestedString(source, "status", "artifact", "url")
 	a.digest, _, _ = unstructured.NestedString(source, "status", "artifact", "digest")
 	return s.charts.get(ctx, sourceOf(release), a)

@@ -31,9 +31,8 @@ type Config struct {
 	Client kubernetes.Interface
 	// Namespaces are those whose releases are read, with their values.
 	Namespaces []string
-	// SourceController is the only URL under which charts are fetched.
-	SourceController string
-	Log              *slog.Logger
+	Servers    Servers
+	Log        *slog.Logger
 }
 
 // Store holds the caches. Callers must not change the objects that they get.
@@ -61,7 +60,7 @@ func New(config Config) (*Store, error) {
 		return nil, err
 	}
 	s := &Store{namespaces: config.Namespaces, factory: lassocache.NewSharedCachedFactory(clients, nil), sources: map[string]cache.SharedIndexInformer{}}
-	s.charts = newChartCache(config.SourceController, s.notify, config.Log)
+	s.charts = newChartCache(config.Servers, s.notify, config.Log)
 	if s.profiles, err = s.watch(ProfileResource, schemas.ProfileKind, dropManagedFields); err != nil {
 		return nil, err
 	}
