@@ -216,7 +216,7 @@ func TestLayers(t *testing.T) {
 		{name: "a Secret's tolerations are passed on", spec: from("Secret", ""), others: tree{"s.yaml": secret("more", "proxy: canary\nextraTolerations: ["+edge+"]")},
 			want: map[string]string{"fleet.tolerations": "[" + edge + "]", "proxy": "'[redacted]'"}},
 		{name: "a Secret's bad flags are not quoted", spec: from("Secret", ""), others: tree{"s.yaml": secret("more", "features: canary")}, code: schemas.CodeFeaturesInvalid},
-		{name: "a Secret's broken YAML is not quoted", spec: from("Secret", ""), others: tree{"s.yaml": secret("more", "canary: 1\ncanary: 2")}, code: schemas.CodeSchemaInvalid},
+		{name: "a Secret's broken YAML is not quoted", spec: from("Secret", ""), others: tree{"s.yaml": secret("more", "canary: [1")}, code: schemas.CodeSchemaInvalid},
 		{name: "a password in the environment", spec: inline("extraEnv: [{name: CATTLE_BOOTSTRAP_PASSWORD, value: canary}]")},
 		{name: "an encrypted Secret is unread", spec: from("Secret", ""), others: tree{"s.yaml": secret("more", "a: b") + "sops: {mac: x}\n"}, code: schemas.CodeValuesFromUnresolved, says: "is encrypted"},
 		{name: "so is a generator's literal", spec: from("ConfigMap", ""), others: tree{"kustomization.yaml": "configMapGenerator: [{name: more, literals: ['values.yaml=a: b']}]"},

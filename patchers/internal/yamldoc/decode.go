@@ -2,7 +2,6 @@ package yamldoc
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"strings"
 
@@ -92,8 +91,9 @@ func (d *decoder) mapping(node *yaml.Node, depth int) (any, error) {
 		if key.Style == 0 && strings.HasPrefix(key.Value, "\u00A0") {
 			return nil, noBreakSpace(key.Line)
 		}
-		if _, repeated := fields[key.Value]; repeated || merge != nil && isMerge(key) {
-			return nil, &Error{Line: key.Line, Problem: fmt.Sprintf("the key %.60q is given twice; keep one", key.Value), RepeatedKey: true}
+		// Helm takes the last of a repeated key, and kustomize refuses it.
+		if _, repeated := fields[key.Value]; repeated && !d.helm || merge != nil && isMerge(key) {
+			return nil, repeatedKey(key, depth)
 		}
 		if isMerge(key) {
 			merge = value

@@ -27,7 +27,8 @@ func (e *editor) syncMapping(node *yaml.Node, have, want map[string]any, at slot
 	members := make([]member, len(node.Content)/2)
 	added := maps.Clone(want)
 	merge := -1
-	for i := range members {
+	seen := make(map[string]bool, len(members))
+	for i := range slices.Backward(members) {
 		key := node.Content[2*i]
 		members[i] = member{key: key, value: node.Content[2*i+1]}
 		if isMerge(key) {
@@ -36,6 +37,12 @@ func (e *editor) syncMapping(node *yaml.Node, have, want map[string]any, at slot
 		}
 		value, wanted := want[key.Value]
 		members[i].have, members[i].want, members[i].drop = have[key.Value], value, !wanted
+		if seen[key.Value] {
+			// The last of a repeated key counts. This one stays as it is, or goes with it.
+			members[i].have = e.decoded(members[i].value)
+			members[i].want = members[i].have
+		}
+		seen[key.Value] = true
 		delete(added, key.Value)
 	}
 	if merge >= 0 {
@@ -44,14 +51,22 @@ func (e *editor) syncMapping(node *yaml.Node, have, want map[string]any, at slot
 	return e.syncMembers(node, members, additions{fields: added}, at)
 }
 
+// decoder reads again what has been read once, and so is within the limits.
+func (e *editor) decoder() *decoder {
+	return &decoder{helm: e.helm, budget: math.MaxInt}
+}
+
+func (e *editor) decoded(node *yaml.Node) any {
+	value, _ := e.decoder().value(node, 0)
+	return value
+}
+
 // keepMerge leaves a << as it is, with changed keys set beside it. It goes only
 // when it brings a key that is not wanted.
 func (e *editor) keepMerge(merge *member, want, added map[string]any) {
-	// The document has been decoded once, so this is within the limits.
-	again := decoder{helm: e.helm, budget: math.MaxInt}
 	merged := map[string]any{}
-	_ = again.merge(merged, merge.value, 0)
-	merge.have, _ = again.value(merge.value, 0)
+	_ = e.decoder().merge(merged, merge.value, 0)
+	merge.have = e.decoded(merge.value)
 	merge.want = merge.have
 	for key := range merged {
 		if _, wanted := want[key]; !wanted {
@@ -135,7 +150,7 @@ func (m member) nodes() []*yaml.Node {
 func (e *editor) syncMember(m member, at slot) {
 	if m.key != nil && m.key.Anchor != "" {
 		// An alias reads the key as a value, which need not be a string.
-		e.anchors[m.key], _ = (&decoder{helm: e.helm}).scalar(m.key)
+		e.anchors[m.key] = e.decoded(m.key)
 	}
 	e.sync(m.value, m.have, m.want, at)
 }

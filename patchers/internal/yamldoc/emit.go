@@ -2,7 +2,6 @@ package yamldoc
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -10,6 +9,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/farrier-io/farrier/schemas"
 )
 
 // style writes new text in the manner of the document that takes it.
@@ -24,22 +25,8 @@ type style struct {
 	quoted bool
 }
 
-// keyOrder puts new keys where a reader expects them. Others follow, sorted.
-var keyOrder = []string{
-	"op", "path", "kind", "name", "key", "operator", "value", "effect", "target",
-	"farrier.io/profile", "values", "features", "extraEnv", "extraTolerations",
-}
-
 func sortedKeys(fields map[string]any) []string {
-	rank := func(key string) int {
-		if i := slices.Index(keyOrder, key); i >= 0 {
-			return i
-		}
-		return len(keyOrder)
-	}
-	return slices.SortedFunc(maps.Keys(fields), func(a, b string) int {
-		return cmp.Or(cmp.Compare(rank(a), rank(b)), strings.Compare(a, b))
-	})
+	return slices.SortedFunc(maps.Keys(fields), schemas.CompareKeys)
 }
 
 // Marshal writes a non-empty map or list as YAML, in a new file's style.

@@ -6,8 +6,8 @@ import (
 	"maps"
 	"regexp"
 	"slices"
-	"strconv"
-	"strings"
+
+	"go.yaml.in/yaml/v3"
 )
 
 // Error says why a text cannot be read or edited. It quotes no value.
@@ -32,47 +32,14 @@ func encodingError(data []byte) *Error {
 	return &Error{Line: lineAt(valid, bytes.IndexByte(valid, 0)), Problem: "the text is not UTF-8; save the file as UTF-8"}
 }
 
-var (
-	parserMessage = regexp.MustCompile(`(?s)^yaml: (?:line (\d+): )?(.*)`)
-	unknownAnchor = regexp.MustCompile(`^unknown anchor '(.*)' referenced`)
-	loneReturn    = regexp.MustCompile(`\r[^\n]`)
-	// Text copied from a web page has these where it seems to have spaces.
-	falseSpace = regexp.MustCompile(`(?m)^[ \w-]*:?\x{A0}`)
-)
+var loneReturn = regexp.MustCompile(`\r[^\n]`)
 
-// remedies are by a phrase of the parser's message. The first that fits counts.
-var remedies = [][2]string{
-	{"cannot start any token", "indent with spaces, not tabs, and quote a value that starts with @, ` or %"},
-	{"tab character", "indent with spaces, not tabs"},
-	{"mapping values are not allowed", "check the indentation, and quote a value that holds ': '"},
-	{"control characters", "delete the unprintable characters, and save the file as UTF-8"},
-}
-
-func syntaxError(err error, data []byte, linesBefore int) *Error {
-	line, message := 1, err.Error()
-	if parts := parserMessage.FindStringSubmatch(message); parts != nil {
-		number, _ := strconv.Atoi(parts[1])
-		line, message = max(number, 1), parts[2]
+func repeatedKey(key *yaml.Node, depth int) *Error {
+	problem := fmt.Sprintf("the key %.60q is given twice; keep one", key.Value)
+	if depth == 0 && (key.Value == "apiVersion" || key.Value == "kind") {
+		problem = "a second " + key.Value + " starts another object; add a line with --- above that object"
 	}
-	if strings.Contains(message, "exceeded max depth") {
-		return tooDeep(line + linesBefore)
-	}
-	if at := falseSpace.FindIndex(data); at != nil {
-		return noBreakSpace(linesBefore + lineAt(data, at[0]))
-	}
-	remedy := "check the indentation, quotes and brackets from that line on"
-	if parts := unknownAnchor.FindStringSubmatch(message); parts != nil {
-		// The name may well be a password that starts with a star.
-		line = lineAt(data, bytes.Index(data, []byte("*"+parts[1])))
-		message, remedy = "an alias has no anchor", "define the anchor before it, or quote a value that starts with *"
-	}
-	for _, known := range remedies {
-		if strings.Contains(message, known[0]) {
-			remedy = known[1]
-			break
-		}
-	}
-	return &Error{Line: line + linesBefore, Problem: fmt.Sprintf("not valid YAML: %s; %s", message, remedy)}
+	return &Error{Line: key.Line, Problem: problem, RepeatedKey: true}
 }
 
 // refusal explains an edit that could not be proved right.

@@ -46,7 +46,8 @@ func child(node *yaml.Node, step string) (label, value *yaml.Node) {
 		}
 	case yaml.MappingNode:
 		var merged []*yaml.Node
-		for i := 0; i < len(node.Content); i += 2 {
+		// From the end, since the last of a repeated key counts.
+		for i := len(node.Content) - 2; i >= 0; i -= 2 {
 			if key := node.Content[i]; isMerge(key) {
 				merged = mergeSources(node.Content[i+1])
 			} else if key.Value == step {
