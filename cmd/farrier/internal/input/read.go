@@ -9,6 +9,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"syscall"
 )
 
 // Stdin is the path that stands for standard input.
@@ -24,6 +25,7 @@ const (
 
 var (
 	errTooLarge    = errors.New("is larger than 32 MiB, the limit for a file; split it")
+	errNotRegular  = errors.New("is not a regular file")
 	errRunTooLarge = errors.New("the manifests come to more than 256 MiB, the limit for one run; run on fewer folders at a time")
 )
 
@@ -65,8 +67,15 @@ func explain(path string, err error) error {
 		err = cause.Err
 	}
 	remedy := "check the path"
-	if errors.Is(err, fs.ErrPermission) {
+	switch {
+	case errors.Is(err, fs.ErrPermission):
 		remedy = "check its permissions, and its folder's"
+	case errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT):
+		remedy = "the disk is full, so free some space"
+	case errors.Is(err, syscall.EROFS), errors.Is(err, syscall.EBUSY):
+		remedy = "mount its folder for writing, not the file alone"
+	case errors.Is(err, errNotRegular):
+		remedy = "leave out -w"
 	}
 	return fmt.Errorf("%s: %w; %s", path, err, remedy)
 }
