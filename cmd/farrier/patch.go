@@ -2,10 +2,14 @@ package main
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"os/signal"
 	"slices"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -29,8 +33,9 @@ func newPatch() *cobra.Command {
 		Short: "Apply a profile to the Rancher and Fleet HelmReleases in files and folders",
 		Long: `Apply a profile to the Rancher and Fleet HelmReleases in files, folders or standard input (-).
 
-One file prints as YAML, and several as a diff. A terminal gets a coloured diff
-and a coverage table. No file changes without -w.`,
+One file prints as YAML, and several as a diff with credentials hidden. A terminal
+gets that diff in colour, and a coverage table. -o diff gives the exact diff, for
+git apply. No file changes without -w.`,
 		Example: `  farrier patch release.yaml --profile control-plane
   farrier patch clusters/ --profile infra -w
   farrier patch values.yaml --values rancher --chart-version 2.13.3`,
@@ -51,18 +56,39 @@ func (c *patchCommand) run(cmd *cobra.Command, paths []string) error {
 		return errors.New("-w cannot change standard input; name a file, or leave out -w")
 	}
 	set, result, err := c.planFlags.run(cmd, paths, c.plan)
+	if c.write && set != nil {
+		resumed, failure := set.Resume()
+		if failure != nil {
+			return failure
+		}
+		if resumed {
+			fmt.Fprintln(cmd.ErrOrStderr(), "finished the write of an earlier run, which was cut short")
+			set, result, err = c.planFlags.run(cmd, paths, c.plan)
+		}
+	}
+	if err == nil && c.write {
+		err = write(cmd.Context(), result.Changes)
+	}
 	if err != nil {
 		return err
-	}
-	if c.write {
-		if err := input.Write(result.Changes); err != nil {
-			return err
-		}
 	}
 	if err := c.print(cmd, set, result); err != nil {
 		return err
 	}
 	return outcome(result.Report)
+}
+
+// write holds signals back, so that it ends with all files changed or none, and no temporary one.
+func write(ctx context.Context, changes []manifests.Change) error {
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	if err := input.Write(ctx, changes); err != nil {
+		return err
+	}
+	if ctx.Err() != nil {
+		return errors.New("interrupted; every file was changed first")
+	}
+	return nil
 }
 
 func (c *patchCommand) plan(request manifests.Request) (manifests.Result, error) {
@@ -88,8 +114,8 @@ func (c *patchCommand) print(cmd *cobra.Command, set *input.Set, result manifest
 			return err
 		}
 	case "diff":
-		for _, change := range result.Changes {
-			stdout.Diff(change.Diff())
+		if err := c.printDiffs(stdout, stderr, result.Changes); err != nil {
+			return err
 		}
 		if stdout.Terminal {
 			fmt.Fprintln(stdout)
@@ -101,6 +127,26 @@ func (c *patchCommand) print(cmd *cobra.Command, set *input.Set, result manifest
 		fmt.Fprintf(stderr, "%s changed\n", output.Count(len(result.Changes), "file"))
 	} else if stdout.Terminal && format == "diff" {
 		fmt.Fprintf(stderr, "%s would change with -w\n", output.Count(len(result.Changes), "file"))
+	}
+	return nil
+}
+
+// printDiffs redacts unless -o diff asks for the exact text: what is printed by default ends up in CI logs.
+func (c *patchCommand) printDiffs(stdout, stderr output.Printer, changes []manifests.Change) error {
+	diffOf := manifests.Change.RedactedDiff
+	if c.format == "diff" {
+		diffOf = manifests.Change.Diff
+	}
+	redacted := false
+	for _, change := range changes {
+		diff := diffOf(change)
+		if err := stdout.Diff(diff); err != nil {
+			return err
+		}
+		redacted = redacted || c.format == "" && diff != change.Diff()
+	}
+	if redacted {
+		fmt.Fprintln(stderr, "the diff hides credentials and comments; -o diff gives the exact one, for git apply")
 	}
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"github.com/farrier-io/farrier/patchers/internal/redact"
+	"github.com/farrier-io/farrier/patchers/internal/values"
 )
 
 // Change is a file before and after.
@@ -16,18 +17,32 @@ type Change struct {
 
 // Diff is the change as a unified diff that git apply and patch accept.
 func (c Change) Diff() string {
-	name := strings.TrimPrefix(c.Path, "/")
+	return c.header("") + hunks(c.Before, c.After)
+}
+
+// RedactedDiff is the diff for a report or a log. Its line numbers are those of the file.
+func (c Change) RedactedDiff() string {
+	shown := hunks(redact.Text(c.Before), redact.Text(c.After))
+	for line := range strings.Lines(shown) {
+		// Under another name it applies to no file, and so cannot write over a password.
+		if strings.HasPrefix(line, "+") && strings.Contains(line, values.Redacted) {
+			return c.header(".redacted") + shown
+		}
+	}
+	return c.header("") + shown
+}
+
+func (c Change) header(suffix string) string {
+	name := strings.TrimPrefix(c.Path, "/") + suffix
 	if strings.Contains(name, " ") {
 		name += "\t" // as Git ends it, or patch stops at the space
 	}
-	edits := udiff.Lines(string(c.Before), string(c.After))
-	// The edits come from these very texts, so they fit.
-	diff, _ := udiff.ToUnified("a/"+name, "b/"+name, string(c.Before), edits, udiff.DefaultContextLines)
-	return diff
+	return "--- a/" + name + "\n+++ b/" + name + "\n"
 }
 
-// RedactedDiff is the diff for a report, in which neither a Secret's data nor a
-// password shows.
-func (c Change) RedactedDiff() string {
-	return Change{c.Path, redact.Text(c.Before), redact.Text(c.After)}.Diff()
+func hunks(before, after []byte) string {
+	edits := udiff.Lines(string(before), string(after))
+	// The edits come from these very texts, so they fit.
+	diff, _ := udiff.ToUnified("", "", string(before), edits, udiff.DefaultContextLines)
+	return strings.TrimPrefix(diff, "--- \n+++ \n")
 }

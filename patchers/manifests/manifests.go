@@ -76,6 +76,7 @@ func Patch(request Request) (Result, error) {
 	for _, r := range releases {
 		result.Report.Releases = append(result.Report.Releases, r.Report)
 	}
+	hideCopies(result.Report, request.Files)
 	result.Report.Findings = append(result.Report.Findings, unmatched(request.Chart, releases)...)
 	return result, nil
 }

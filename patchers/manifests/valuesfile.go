@@ -43,6 +43,7 @@ func PatchValues(chart string, request Request) (Result, error) {
 		}
 		result.Report.Releases = append(result.Report.Releases, report)
 	}
+	hideCopies(result.Report, request.Files)
 	return result, nil
 }
 

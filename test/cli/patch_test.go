@@ -106,7 +106,7 @@ func TestMovingARepositoryToANewProfile(t *testing.T) {
 	})
 	run(t, 0, dir, "", "patch", ".", "-w")
 	run(t, 0, dir, "", "check", ".")
-	diff := run(t, 0, dir, "", "patch", ".", "--profile", "infra").Stdout
+	diff := run(t, 0, dir, "", "patch", ".", "--profile", "infra", "-o", "diff").Stdout
 	expect.Lacks(t, diff, "charts/mine")
 	expect.Holds(t, diff, "+++ b/clusters/my prod/rancher.yml\t\n")
 	apply := exec.Command("git", "apply", "--whitespace=nowarn")
@@ -140,7 +140,7 @@ func TestMarkdownKeepsTextAsText(t *testing.T) {
 	comment := run(t, 1, "", release, "check", "-", "-o", "markdown").Stdout
 	expect.Holds(t, comment, "## Farrier failed", "| error | -:17 | `features-invalid`", `\<img\>\|@&#8203;someone`)
 
-	release = strings.Replace(read(t, example("rancher.yaml")), "no virtual", "```", 1) + "    bootstrapPassword: canary\n"
+	release = strings.Replace(read(t, example("rancher.yaml")), "rancher.example.com", "a```", 1) + "    bootstrapPassword: canary\n"
 	comment = run(t, 0, "", release, "patch", "-", "-o", "markdown").Stdout
 	expect.Holds(t, comment, "## Farrier passed", "````diff\n", "| helm-operation | admission |")
 	expect.Lacks(t, comment, "canary")

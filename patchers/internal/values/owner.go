@@ -68,9 +68,26 @@ func CouldSet(reference schemas.ValuesReference, key schemas.Path, setAbove bool
 	return slices.Equal(steps[:shared], key[:shared]) && (!setAbove || len(steps) > 1)
 }
 
-// Redact replaces each scalar of a value.
+// Redact replaces each scalar of a value. A key with no value goes too,
+// since that is how YAML reads a password in braces.
 func Redact(value any) any {
-	return Map(value, func(any) any { return Redacted })
+	switch v := value.(type) {
+	case Tree:
+		tree := make(Tree, len(v))
+		for key, field := range v {
+			if field != nil {
+				tree[key] = Redact(field)
+			}
+		}
+		return tree
+	case []any:
+		items := make([]any, len(v))
+		for i, item := range v {
+			items[i] = Redact(item)
+		}
+		return items
+	}
+	return Redacted
 }
 
 // WithoutSecrets is the stack with all that its Secrets set redacted.

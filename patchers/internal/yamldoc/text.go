@@ -203,10 +203,18 @@ func (t *text) after(offset int, value string) int {
 // comments returns the comments between two offsets, which enclose the nodes.
 func (t *text) comments(from, to int, nodes ...*yaml.Node) []string {
 	var found []string
+	for _, start := range t.commentStarts(from, to, nodes...) {
+		found = append(found, string(t.data[start:t.lineEnd(start)]))
+	}
+	return found
+}
+
+func (t *text) commentStarts(from, to int, nodes ...*yaml.Node) []int {
+	var found []int
 	scanTo := func(limit int) {
 		for from < limit {
 			if t.data[from] == '#' {
-				found = append(found, string(t.data[from:t.lineEnd(from)]))
+				found = append(found, from)
 				from = t.lineEnd(from)
 			}
 			from++

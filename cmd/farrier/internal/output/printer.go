@@ -65,10 +65,10 @@ func JSON[T any](w io.Writer, document T) error {
 }
 
 // Diff writes a unified diff.
-func (p Printer) Diff(diff string) {
+func (p Printer) Diff(diff string) error {
 	if !p.Terminal {
-		fmt.Fprint(p, diff)
-		return
+		_, err := fmt.Fprint(p, diff)
+		return err
 	}
 	for i, line := range strings.Split(strings.TrimSuffix(diff, "\n"), "\n") {
 		c := map[byte]colour{'+': green, '-': red, '@': cyan}[(line + " ")[0]]
@@ -77,6 +77,7 @@ func (p Printer) Diff(diff string) {
 		}
 		fmt.Fprintln(p, p.paint(c, oneLine(line)))
 	}
+	return nil
 }
 
 // Count spells a number of things, as in "1 file" and "2 files".

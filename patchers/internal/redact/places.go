@@ -1,0 +1,93 @@
+package redact
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/farrier-io/farrier/patchers/internal/values"
+)
+
+// place says what may be shown of a value.
+type place int
+
+const (
+	open place = iota
+	secret
+	// configData is a ConfigMap's data. A targetPath in another file can make
+	// any entry a password, so only values files and feature flags are open.
+	configData
+)
+
+// siblings finds the text at a path in the map that holds an entry.
+type siblings func(path ...string) string
+
+// credentialWords end the names of credentials, in lower case and without punctuation.
+var credentialWords = []string{
+	"password", "passwd", "passphrase", "token", "secret", "credentials", "authorization",
+	"secretkey", "accesskey", "apikey", "privatekey", "dockerconfigjson",
+}
+
+var (
+	featureFlags = regexp.MustCompile(`^["']?([\w -]+\\?,)*[\w -]+=(true|false)\b[\w\s=,\\"'-]*$`)
+	valuesFile   = regexp.MustCompile(`(?i)\.(ya?ml|json)$|values`)
+	// blindPath leads a JSON patch into an object's data, or to a variable that it does not name.
+	blindPath = regexp.MustCompile(`^/(data|binaryData)(/|$)|(?i:env)/\d+/value$`)
+)
+
+// enter is the place of a map's entry. The text is that of the entry, if it is a scalar.
+func (p place) enter(key, text string, sibling siblings) place {
+	switch {
+	case p == secret || isSecret(key, sibling):
+		return secret
+	case p == configData && !valuesFile.MatchString(key) && !featureFlags.MatchString(text):
+		return secret
+	case key == "data" && sibling("kind") == "ConfigMap":
+		return configData
+	}
+	return open
+}
+
+func isSecret(key string, sibling siblings) bool {
+	switch key {
+	case "data":
+		// A patch that has a target may give any kind, or none.
+		kind := sibling("kind")
+		return kind != "ConfigMap" && kind+sibling("apiVersion")+sibling("metadata", "name") != ""
+	case "patch":
+		return selectsSecrets(sibling("target", "kind"))
+	case "value":
+		name, path := sibling("name"), sibling("path")
+		return isCredential(name) || name == values.Redacted ||
+			blindPath.MatchString(path) || slices.ContainsFunc(strings.Split(path, "/"), isAlwaysSecret)
+	}
+	return isAlwaysSecret(key)
+}
+
+// isAlwaysSecret also covers the literals of kustomize's generators, and Flux's variables.
+func isAlwaysSecret(key string) bool {
+	return key == "stringData" || key == "binaryData" || key == "literals" || key == "substitute" || isCredential(key)
+}
+
+// selectsSecrets takes the kind of a patch's target, which is a regular expression.
+func selectsSecrets(kind string) bool {
+	return strings.Contains(kind, "Secret")
+}
+
+var punctuation = strings.NewReplacer("_", "", "-", "", ".", "")
+
+func isCredential(name string) bool {
+	name = punctuation.Replace(strings.ToLower(name))
+	endsName := func(word string) bool { return strings.HasSuffix(name, word) }
+	return strings.Contains(name, "password") || slices.ContainsFunc(credentialWords, endsName)
+}
+
+// placeWords are the other words by which a place is secret, spelled as credentialWords are.
+var placeWords = []string{"data", "env/", "literals", "substitute", "private key"}
+
+// mentionsSecret says whether a text has a word by which one of its places could be secret.
+func mentionsSecret(text string) bool {
+	text = strings.ReplaceAll(punctuation.Replace(strings.ToLower(text)), "metadata", "")
+	mentioned := func(word string) bool { return strings.Contains(text, word) }
+	return slices.ContainsFunc(credentialWords, mentioned) || slices.ContainsFunc(placeWords, mentioned)
+}
