@@ -1,5 +1,5 @@
-// Package chart loads, validates and renders Helm charts, with no cluster and
-// no network.
+// Package chart finds, loads, validates and renders Helm charts, with no cluster.
+// Only a Puller opens a connection.
 package chart
 
 import (

@@ -1,0 +1,83 @@
+package chart
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/google/renameio/v2"
+	"helm.sh/helm/v3/pkg/registry"
+	"helm.sh/helm/v3/pkg/repo"
+
+	"github.com/farrier-io/farrier/patchers/internal/redact"
+)
+
+const pullTimeout = 2 * time.Minute
+
+// Puller fetches charts with the credentials of helm repo add and helm registry login.
+type Puller struct {
+	// Cache is the folder that keeps the archives.
+	Cache string
+	// Progress gets a line before each request that may take a while.
+	Progress func(line string)
+
+	indexes  memo[string, *repo.IndexFile]
+	archives memo[string, string]
+}
+
+// source is a Helm or OCI repository.
+type source interface {
+	// resolve gives the version that Flux would take for a range.
+	resolve(Query) (version string, err error)
+	fetch(Query) (archive []byte, err error)
+}
+
+// pull returns the path of the archive. A version that is in the cache takes no connection.
+func (p *Puller) pull(query Query) (string, error) {
+	query.Repository = strings.TrimSuffix(query.Repository, "/")
+	path, err := p.archive(query)
+	if err != nil {
+		// A repository's URL may have a password in it.
+		return "", errors.New(redact.Message(fmt.Sprintf("%s cannot be pulled from %s: %.300s; "+
+			"check that helm pull can, or give --chart", query.chart(), query.Repository, err)))
+	}
+	return path, nil
+}
+
+func (p *Puller) archive(query Query) (path string, err error) {
+	var from source = helmRepository{p}
+	if registry.IsOCI(query.Repository) {
+		from = ociRepository{}
+	}
+	if !isExact(query.Version) && query.Digest == "" {
+		p.report("looking up", query)
+		if query.Version, err = from.resolve(query); err != nil {
+			return "", err
+		}
+	}
+	key := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q", query.Repository, query.Name, query.Version, query.Digest))
+	path = filepath.Join(p.Cache, fmt.Sprintf("%x.tgz", key))
+	return p.archives.get(path, func() (string, error) {
+		if _, err := LoadPath(path); err == nil && (isExact(query.Version) || query.Digest != "") {
+			return path, nil
+		}
+		p.report("pulling", query)
+		archive, err := from.fetch(query)
+		if err != nil {
+			return "", err
+		}
+		if _, err := Load(archive); err != nil {
+			return "", err
+		}
+		return path, cmp.Or(os.MkdirAll(p.Cache, 0o700), renameio.WriteFile(path, archive, 0o600))
+	})
+}
+
+func (p *Puller) report(doing string, query Query) {
+	p.Progress(redact.Message(fmt.Sprintf("%s %s from %s", doing, query.chart(), query.Repository)))
+}
