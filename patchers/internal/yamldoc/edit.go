@@ -50,15 +50,25 @@ func (f *File) attempt(want map[int]any, quoted bool) ([]byte, bool) {
 			e.sync(document.root, document.Value, value, slot{root: true})
 		}
 	}
+	edited := f.spliced(e)
+	return edited, edited != nil && f.proves(edited, want)
+}
+
+// spliced is the file after the editor's splices, or nil if they overlap.
+func (f *File) spliced(e *editor) []byte {
 	edited, ok := e.apply()
 	if !ok {
-		return nil, false
+		return nil
 	}
-	if len(e.data) > len(f.data) {
+	if e.unended {
 		edited = bytes.TrimSuffix(edited, []byte(e.eol))
 	}
-	edited = slices.Concat(f.mark, edited)
-	return edited, f.proves(edited, want)
+	return append(append([]byte{}, f.mark...), edited...)
+}
+
+// Bytes is the file's text.
+func (f *File) Bytes() []byte {
+	return slices.Concat(f.mark, f.data)
 }
 
 func (f *File) proves(edited []byte, want map[int]any) bool {
@@ -80,6 +90,8 @@ type editor struct {
 	// anchors has the value that each surviving anchor will have.
 	anchors map[*yaml.Node]any
 	splices []splice
+	// lost is nil unless the spellings are asked for.
+	lost *losses
 }
 
 type splice struct {
@@ -134,9 +146,15 @@ func (e *editor) sync(node *yaml.Node, have, want any, at slot) {
 		done = isList && e.syncSequence(node, have.([]any), items, at)
 	default:
 		text, isString := want.(string)
+		if !same {
+			e.noteChange(node, have, want, at)
+		}
 		done = done || isString && e.retype(node, text, at)
 	}
 	if !done {
+		if node.Kind != yaml.ScalarNode {
+			e.noteChange(node, have, want, at)
+		}
 		e.replace(node, want, at)
 	}
 	if node.Anchor != "" {

@@ -1,6 +1,10 @@
 package yamldoc
 
-import "go.yaml.in/yaml/v3"
+import (
+	"bytes"
+
+	"go.yaml.in/yaml/v3"
+)
 
 // syncBlock edits a collection that is laid out by indentation, whole lines at a time.
 func (e *editor) syncBlock(node *yaml.Node, members []member, add additions) {
@@ -9,23 +13,43 @@ func (e *editor) syncBlock(node *yaml.Node, members []member, add additions) {
 		start := e.memberStart(node, members, i)
 		if m.drop {
 			from, to := e.lineStart(start), e.nextLine(e.end(m.value))
-			e.splice(from, to, e.commentLines(column, e.comments(from, to, m.nodes()...)))
+			e.delete(m, members, splice{from, to, e.commentLines(column, e.comments(from, to, m.nodes()...))})
 			continue
 		}
 		if len(m.before) > 0 {
 			above := e.aboveComments(start, column)
 			e.splice(above, above, e.style.items(m.before, column))
 		}
-		indicator := start // the dash or the colon
-		if m.key != nil {
-			indicator = e.skip(e.end(m.key), "")
-		}
-		e.syncMember(m, slot{after: min(indicator+1, len(e.data)), column: column, item: m.key == nil})
+		e.syncMember(m, e.blockSlot(node, members, i))
 	}
 	if lines := e.style.entries(add.fields, column) + e.style.items(add.items, column); lines != "" {
-		below := e.belowComments(e.end(node), column)
-		e.splice(below, below, lines)
+		at := e.belowComments(e.end(node), column)
+		if last := members[len(members)-1]; last.key != nil && !last.drop && e.endsInOpenBlock(node) {
+			at = e.aboveComments(e.start(last.key), column)
+		}
+		e.splice(at, at, lines)
 	}
+}
+
+func (e *editor) blockSlot(node *yaml.Node, members []member, i int) slot {
+	indicator := e.memberStart(node, members, i) // the dash or the colon
+	if key := members[i].key; key != nil {
+		indicator = e.skip(e.end(key), "")
+	}
+	return slot{after: min(indicator+1, len(e.data)), column: e.columnOf(node), item: members[i].key == nil}
+}
+
+// endsInOpenBlock says that the file ends, with no line break, in a block scalar
+// of the node. A line after it would add a line break to its value.
+func (e *editor) endsInOpenBlock(node *yaml.Node) bool {
+	if !e.unended || e.nextLine(e.end(node)) < len(e.data) || !e.startsLine(e.start(node.Content[len(node.Content)-2])) {
+		return false
+	}
+	for len(node.Content) > 0 {
+		node = node.Content[len(node.Content)-1]
+	}
+	header := e.body(node)
+	return isBlockScalar(node) && !bytes.ContainsRune(e.data[header:min(header+len("|2-"), e.lineEnd(header))], '-')
 }
 
 // memberStart is the offset of a member's key or dash.

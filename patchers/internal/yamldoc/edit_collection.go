@@ -11,6 +11,7 @@ import (
 // member is an entry of a mapping or an item of a sequence, and its fate.
 type member struct {
 	key, value *yaml.Node // an item has no key
+	index      int        // of an item
 	have, want any
 	drop       bool
 	// before holds the new items that go in front of it.
@@ -46,7 +47,7 @@ func (e *editor) syncMapping(node *yaml.Node, have, want map[string]any, at slot
 		delete(added, key.Value)
 	}
 	if merge >= 0 {
-		e.keepMerge(&members[merge], want, added)
+		e.keepMerge(&members[merge], members, want, added)
 	}
 	return e.syncMembers(node, members, additions{fields: added}, at)
 }
@@ -62,8 +63,8 @@ func (e *editor) decoded(node *yaml.Node) any {
 }
 
 // keepMerge leaves a << as it is, with changed keys set beside it. It goes only
-// when it brings a key that is not wanted.
-func (e *editor) keepMerge(merge *member, want, added map[string]any) {
+// when it brings a key that is not wanted. A key that changes back to what it brings goes.
+func (e *editor) keepMerge(merge *member, members []member, want, added map[string]any) {
 	merged := map[string]any{}
 	_ = e.decoder().merge(merged, merge.value, 0)
 	merge.have = e.decoded(merge.value)
@@ -78,13 +79,18 @@ func (e *editor) keepMerge(merge *member, want, added map[string]any) {
 		brought, is := merged[key]
 		return is && equal(brought, value)
 	})
+	for i, m := range members {
+		if brought, is := merged[m.key.Value]; is && equal(brought, m.want) && !equal(m.have, m.want) {
+			members[i].drop = true
+		}
+	}
 }
 
 func (e *editor) syncSequence(node *yaml.Node, have, want []any, at slot) bool {
 	members := make([]member, len(have))
 	next := 0 // the first wanted item without a place
 	for i, j := range align(have, want) {
-		members[i] = member{value: node.Content[i], have: have[i], drop: j < 0}
+		members[i] = member{value: node.Content[i], index: i, have: have[i], drop: j < 0}
 		if j >= 0 {
 			members[i].want, members[i].before, next = want[j], want[next:j], j+1
 		}
@@ -152,5 +158,14 @@ func (e *editor) syncMember(m member, at slot) {
 		// An alias reads the key as a value, which need not be a string.
 		e.anchors[m.key] = e.decoded(m.key)
 	}
+	if e.lost != nil {
+		e.lost.path = append(e.lost.path, m.step())
+		defer func() { e.lost.path = e.lost.path[:len(e.lost.path)-1] }()
+	}
 	e.sync(m.value, m.have, m.want, at)
+}
+
+func (e *editor) delete(m member, members []member, cut splice) {
+	e.noteDeletion(m, members, cut)
+	e.splices = append(e.splices, cut)
 }

@@ -17,9 +17,9 @@ func (e *editor) syncFlow(members []member, add additions) {
 			}
 			e.syncMember(m, slot{flow: true})
 		case i < lastKept:
-			e.cut(e.start(m.nodes()[0]), e.start(members[i+1].nodes()[0]), m)
+			e.cut(e.start(m.nodes()[0]), e.start(members[i+1].nodes()[0]), m, members)
 		default:
-			e.cut(e.end(members[i-1].value), e.end(m.value), m)
+			e.cut(e.end(members[i-1].value), e.end(m.value), m, members)
 		}
 	}
 	if len(add.fields)+len(add.items) > 0 {
@@ -27,8 +27,8 @@ func (e *editor) syncFlow(members []member, add additions) {
 	}
 }
 
-func (e *editor) cut(from, to int, m member) {
-	e.splice(from, to, e.flowComments(from, to, m.nodes()...))
+func (e *editor) cut(from, to int, m member, members []member) {
+	e.delete(m, members, splice{from, to, e.flowComments(from, to, m.nodes()...)})
 }
 
 func (e *editor) appendFlow(last member, add additions) {

@@ -75,6 +75,9 @@ func (e *editor) replace(node *yaml.Node, want any, at slot) {
 		style.dash = style.step
 	}
 	head, body := style.block(want, at.column)
+	if want == nil && !at.root {
+		head = "" // as placeholders are mostly written
+	}
 	if head = anchor + head; at.root {
 		head = strings.TrimPrefix(head, " ")
 	}

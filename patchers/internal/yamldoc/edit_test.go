@@ -48,7 +48,10 @@ var editCases = []struct{ name, before, after string }{
 	{"an alias of a deleted anchor is written out", "a: &t x\nb: *t\n", "b: x\n"},
 	{"a merged key is overridden", "a: &m {x: 1}\nb:\n  <<: *m\n", "a: &m {x: 1}\nb:\n  <<: *m\n  x: 2\n"},
 	{"a merge goes with its key", "a: &m {x: 1, z: 2}\nb:\n  <<: *m\n  w: 1\n", "a: &m {x: 1, z: 2}\nb:\n  w: 1\n  z: 2\n"},
-	{"a literal at the end of the file gains no line break", "a: |\n  x", "a: x\nb: 1\n"},
+	{"a literal at the end of the file gains no line break", "a: |\n  x", "b: 1\na: |\n  x"},
+	{"nor does one in a list", "- |\n  x", "- x\n- 1\n"},
+	{"a placeholder is left bare", "a: # none\n  b: 1\nc: 1\n", "a: # none\nc: 1\n"},
+	{"an override goes when it is not needed", "a: &m {x: 1}\nb:\n  <<: *m\n  x: 2\n", "a: &m {x: 1}\nb:\n  <<: *m\n"},
 	{"neighbouring documents are untouched", "a: 1\n---\n#  x\nb:   2\n...\n", "a: 1\nc: 1\n---\n#  x\nb:   2\n...\n"},
 }
 
@@ -68,7 +71,7 @@ func TestEdit(t *testing.T) {
 }
 
 func TestEditValuesWithNoDocument(t *testing.T) {
-	for before, after := range map[string]string{"": "a: 1\n", "# none": "# none\na: 1\n", "---\n": "---\na: 1\n", "{}\n": "a: 1\n"} {
+	for before, after := range map[string]string{"": "a: 1\n", "# none": "# none\na: 1", "---\n": "---\na: 1\n", "{}\n": "a: 1\n"} {
 		values, err := ParseValues([]byte(before))
 		if err != nil {
 			t.Fatal(err)

@@ -1,7 +1,6 @@
 package yamldoc
 
 import (
-	"bytes"
 	"cmp"
 	"maps"
 	"slices"
@@ -25,8 +24,8 @@ type Mask struct {
 
 // Apply returns the masked text. Its errors are those of ParseWithin, but a key may be repeated.
 func (m Mask) Apply(data []byte, tally *limit.Tally) ([]byte, error) {
-	body := bytes.TrimPrefix(data, byteOrderMark)
-	e := &editor{text: newText(body)}
+	file := unparsed(data, true)
+	e := &editor{text: newText(file.data)}
 	scanned := 0
 	maskComments := func(to int, nodes ...*yaml.Node) {
 		for _, start := range e.commentStarts(scanned, to, nodes...) {
@@ -46,11 +45,7 @@ func (m Mask) Apply(data []byte, tally *limit.Tally) ([]byte, error) {
 	}
 	maskComments(len(e.data))
 	e.splices = outermost(e.splices)
-	masked, _ := e.apply() // none overlap
-	if len(e.data) > len(body) {
-		masked = bytes.TrimSuffix(masked, []byte(e.eol))
-	}
-	return slices.Concat(data[:len(data)-len(body)], masked), nil
+	return file.spliced(e), nil
 }
 
 func (m Mask) maskNodes(e *editor, shown map[Node]string) {

@@ -47,9 +47,13 @@ func ParseWithin(data []byte, tally *limit.Tally) (*File, error) {
 	return parse(data, false, tally)
 }
 
+func unparsed(data []byte, helm bool) *File {
+	body := bytes.TrimPrefix(data, byteOrderMark)
+	return &File{data: body, mark: data[:len(data)-len(body)], helm: helm}
+}
+
 func parse(data []byte, helm bool, tally *limit.Tally) (*File, error) {
-	file := &File{data: bytes.TrimPrefix(data, byteOrderMark), helm: helm}
-	file.mark = data[:len(data)-len(file.data)]
+	file := unparsed(data, helm)
 	if err := eachDocument(data, helm, tally, func(d *Document) { file.Documents = append(file.Documents, d) }); err != nil {
 		return nil, err
 	}

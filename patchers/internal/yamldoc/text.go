@@ -14,6 +14,8 @@ type text struct {
 	data  []byte // always ends a line
 	lines []int  // offsets at which the parser's lines start
 	eol   string
+	// unended says that the file itself does not end its last line.
+	unended bool
 	// The last position looked up, so that one long line is not counted again and again.
 	line, column, offset int
 }
@@ -24,7 +26,7 @@ func newText(data []byte) *text {
 		t.eol = "\r\n"
 	}
 	if !bytes.HasSuffix(data, []byte{'\n'}) {
-		t.data = slices.Concat(data, []byte(t.eol))
+		t.data, t.unended = slices.Concat(data, []byte(t.eol)), true
 	}
 	for i, r := range string(t.data) {
 		if r == '\n' || r == '\r' && t.at(i+1) != '\n' || r == '\u0085' || r == '\u2028' || r == '\u2029' {

@@ -1,7 +1,6 @@
 package yamldoc
 
 import (
-	"bytes"
 	"slices"
 
 	"go.yaml.in/yaml/v3"
@@ -64,14 +63,59 @@ func (v *Values) Edit(tree map[string]any) ([]byte, error) {
 	if v.index >= 0 {
 		return v.file.Edit(map[int]any{v.index: tree})
 	}
-	text := newText(v.file.data)
 	if len(tree) == 0 {
-		return slices.Concat(v.file.mark, v.file.data), nil
+		return v.file.Bytes(), nil
 	}
-	lines := style{step: 2, dash: 2, eol: text.eol}.entries(tree, 0)
-	edited := slices.Concat(v.file.mark, bytes.TrimLeft(text.data, "\r\n"), []byte(lines))
+	e := &editor{text: newText(v.file.data)}
+	lines := style{step: 2, dash: 2, eol: e.eol}.entries(tree, 0)
+	e.splice(len(e.data), len(e.data), lines)
+	edited := v.file.spliced(e)
+	if len(v.file.data) == 0 {
+		edited = slices.Concat(v.file.mark, []byte(lines))
+	}
 	if again, err := ParseValues(edited); err != nil || !equal(again.Tree, tree) {
 		return nil, v.file.refusal(nil)
 	}
 	return edited, nil
+}
+
+// Spellings is File.Spellings for the values.
+func (v *Values) Spellings(tree map[string]any) []Spelling {
+	switch {
+	case len(v.Tree) > 0:
+		return v.file.Spellings(map[int]any{v.index: tree})[v.index]
+	case len(tree) == 0:
+		return nil
+	}
+	// Values that lose their last key are written as {}.
+	source := ""
+	if v.index >= 0 {
+		t, root := newText(v.file.data), v.file.Documents[v.index].root
+		source = string(t.data[t.start(root):t.end(root)])
+	}
+	if source == "{}" {
+		return nil
+	}
+	return []Spelling{{Path: schemas.Path{}, Text: source}}
+}
+
+// Respell is File.Respell for the values. It returns their text.
+func (v *Values) Respell(spellings []Spelling) []byte {
+	switch {
+	case v.index < 0 || len(spellings) == 0:
+		return v.file.Bytes()
+	case len(v.Tree) > 0 || len(spellings[0].Path) > 0:
+		return v.file.Respell(map[int][]Spelling{v.index: spellings}).Bytes()
+	}
+	e, root := &editor{text: newText(v.file.data)}, v.file.Documents[v.index].root
+	from, to := e.start(root), e.end(root)
+	if spellings[0].Text == "" && e.startsLine(from) && to == e.lineEnd(to) {
+		to = e.nextLine(to)
+	}
+	e.splice(from, to, spellings[0].Text)
+	text := v.file.spliced(e)
+	if again, err := ParseValues(text); err != nil || len(again.Tree) > 0 {
+		return v.file.Bytes()
+	}
+	return text
 }
