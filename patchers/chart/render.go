@@ -10,12 +10,11 @@ import (
 	"k8s.io/utils/lru"
 
 	"github.com/farrier-io/farrier/patchers"
+	"github.com/farrier-io/farrier/patchers/internal/worker"
 )
 
 const (
-	maxRenderMemory = 512 << 20
-	maxRenderStack  = 64 << 20
-	maxRenderSize   = 32 << 20
+	maxRenderSize = 32 << 20
 
 	cachedRenders   = 64
 	maxCachedRender = 256 << 10
@@ -52,14 +51,14 @@ func (c *Chart) answer(j job) (answer, error) {
 	if cached, found := renders.Get(key); found {
 		return cached.(answer), nil
 	}
-	w := workers.take()
-	defer workers.release(w)
+	w := workers.Take()
+	defer w.Release()
 	// Otherwise a chart that loops would take the whole time again for each release.
 	if earlier := c.stopped.Load(); earlier != nil {
 		return answer{}, fmt.Errorf("in an earlier render of this chart, %w", *earlier)
 	}
-	got, err := w.run(c, j)
-	if errors.As(err, new(limitError)) {
+	got, err := c.send(w, j)
+	if errors.As(err, new(worker.LimitError)) {
 		c.stopped.Store(&err)
 	}
 	if err == nil && len(got.Objects)+len(got.Failure) <= maxCachedRender {

@@ -58,7 +58,7 @@ func TestARunawayTemplateIsStopped(t *testing.T) {
 		{"it loops", `{{ range 1000000 }}{{ range 1000000 }}{{ end }}{{ end }}`, "ran for more than 300ms", 300 * time.Millisecond},
 		{"it grows", `{{ $s := "x" }}{{ range 64 }}{{ $s = print $s $s }}{{ end }}`, "more than 512 MiB", time.Minute},
 		{"it asks for all at once", `{{ repeat 3000000000 "x" | len }}`, "more than 512 MiB", time.Minute},
-		{"a map holds itself", `{{ $m := dict }}{{ $_ := set $m "m" $m }}{{ $m }}`, "call themselves without end", time.Minute},
+		{"a map holds itself", `{{ $m := dict }}{{ $_ := set $m "m" $m }}{{ $m }}`, "recursed without end", time.Minute},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			usual := maxRenderTime

@@ -1,27 +1,22 @@
 package chart
 
-// The child process: this same program, started again with workerVariable set.
+// Templates run in a child process, which keeps the charts that it has been sent.
 
 import (
-	"encoding/gob"
 	"fmt"
-	"io"
-	"log"
-	"os"
-	"runtime"
-	"runtime/debug"
-	"runtime/metrics"
-	"time"
 
 	"helm.sh/helm/v3/pkg/chart/loader"
+
+	"github.com/farrier-io/farrier/patchers/internal/worker"
 )
 
-const (
-	workerVariable = "FARRIER_RENDER_WORKER"
-	// outOfMemory is also what Go's runtime says when the system has no more.
-	outOfMemory = "out of memory"
-	// workerHeapFloor spaces out collections, which a small heap would need in every render.
-	workerHeapFloor = 8 << 20
+// maxKeptCharts is how many charts a worker keeps before it is replaced.
+const maxKeptCharts = 32
+
+var (
+	workers = worker.NewPool("render", do)
+	// kept is the child's.
+	kept = map[uint64]*templates{}
 )
 
 // job asks for one render. Files are sent only with a worker's first job for that chart.
@@ -37,55 +32,33 @@ type answer struct {
 	Failure string
 }
 
-// init takes the child over before main, so that every program which can render,
-// a test binary too, is its own worker with nothing to call.
-func init() {
-	if os.Getenv(workerVariable) != "" {
-		work(gob.NewDecoder(os.Stdin), gob.NewEncoder(os.Stdout))
-		os.Exit(0)
-	}
-}
-
-func work(jobs *gob.Decoder, answers *gob.Encoder) {
-	defer runtime.KeepAlive(new([workerHeapFloor]byte))
-	log.SetOutput(io.Discard) // Helm's lines can quote values
-	debug.SetMaxStack(maxRenderStack)
-	debug.SetMemoryLimit(maxRenderMemory * 3 / 4) // so that garbage alone does not reach the limit
-	go watch(os.Getppid())
-	charts := map[uint64]*templates{}
-	for {
-		var j job
-		if jobs.Decode(&j) != nil || answers.Encode(do(j, charts)) != nil {
-			return
+func (c *Chart) send(w worker.Worker[job, answer], j job) (answer, error) {
+	if !w.Sent[c.id] {
+		if len(w.Sent) >= maxKeptCharts {
+			w.Stop()
 		}
+		for _, file := range c.helm.Raw {
+			j.Files = append(j.Files, &loader.BufferedFile{Name: file.Name, Data: file.Data})
+		}
+		w.Sent[c.id] = true
 	}
+	got, err := w.Run(j, maxRenderTime)
+	if err != nil {
+		return got, fmt.Errorf("the templates %w", err)
+	}
+	return got, nil
 }
 
-func do(j job, charts map[uint64]*templates) answer {
+func do(j job) answer {
 	var err error
 	if j.Files != nil {
-		if charts[j.Chart], err = loadTemplates(j.Files); err != nil {
+		if kept[j.Chart], err = loadTemplates(j.Files); err != nil {
 			return answer{Failure: err.Error()}
 		}
 	}
-	objects, err := charts[j.Chart].objects(j)
+	objects, err := kept[j.Chart].objects(j)
 	if err != nil {
 		return answer{Failure: err.Error()}
 	}
 	return answer{Objects: objects}
-}
-
-// watch ends the process when it has too much memory, or no parent left to end it.
-func watch(parent int) {
-	heap := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
-	for range time.Tick(10 * time.Millisecond) {
-		metrics.Read(heap)
-		if heap[0].Value.Uint64() > maxRenderMemory {
-			fmt.Fprintln(os.Stderr, outOfMemory)
-			os.Exit(1)
-		}
-		if os.Getppid() != parent {
-			os.Exit(1)
-		}
-	}
 }

@@ -25,6 +25,8 @@ const (
 	Releases
 	Profiles
 	Kustomizations
+	// BuildTime is the milliseconds that kustomize runs, on all cores together.
+	BuildTime
 	units
 )
 
@@ -35,6 +37,7 @@ var names = [units]string{
 	Releases:       "releases",
 	Profiles:       "profiles",
 	Kustomizations: "kustomizations",
+	BuildTime:      "milliseconds of work for kustomize",
 }
 
 // Caps has the most that one run may take in of each unit.
@@ -42,9 +45,15 @@ type Caps [units]int
 
 var (
 	// Command keeps a command within 1 GiB.
-	Command = Caps{Bytes: 64 << 20, Nodes: 1_000_000, Values: 300_000, Releases: 3000, Profiles: 3000, Kustomizations: 20_000}
+	Command = Caps{
+		Bytes: 64 << 20, Nodes: 1_000_000, Values: 300_000,
+		Releases: 3000, Profiles: 3000, Kustomizations: 20_000, BuildTime: 600_000,
+	}
 	// Request keeps an HTTP request within 256 MiB.
-	Request = Caps{Bytes: 10 << 20, Nodes: 250_000, Values: 60_000, Releases: 1000, Profiles: 100, Kustomizations: 200}
+	Request = Caps{
+		Bytes: 10 << 20, Nodes: 250_000, Values: 60_000,
+		Releases: 1000, Profiles: 100, Kustomizations: 200, BuildTime: 20_000,
+	}
 )
 
 // Share is the given part of each cap.

@@ -35,6 +35,8 @@ type Set struct {
 	// Values may show in messages, so they hold nothing from a Secret.
 	Values    map[string]string
 	Knowledge Knowledge
+	// Secret names the variables that a Secret sets, which stay unknown.
+	Secret map[string]bool
 	// assumed stands for each unknown variable.
 	assumed string
 }
@@ -86,7 +88,7 @@ func (s Set) Text(text string) (string, error) {
 	filled, err := envsubst.Eval(text, func(name string) (string, bool) {
 		value, known := s.Values[name]
 		switch {
-		case known, s.Knowledge == Complete, s.Knowledge == Defaults && !undefaulted[name]:
+		case known, s.Knowledge == Complete && !s.Secret[name], s.Knowledge == Defaults && !undefaulted[name]:
 			return value, true
 		case s.assumed != "":
 			return s.assumed, true

@@ -1,0 +1,213 @@
+package build
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"sync"
+
+	"github.com/farrier-io/farrier/patchers/internal/inputs"
+	"github.com/farrier-io/farrier/patchers/internal/variables"
+)
+
+const checkRendered = "pass the output of kustomize build to farrier check -"
+
+// Build is what one Flux Kustomization applies, or what one kustomization that
+// nothing includes gives. It is made when first asked for, and is safe for concurrent use.
+type Build struct {
+	// Parent is the build that makes this one's Flux Kustomization, if any does.
+	Parent *Build
+
+	name       string
+	repository *Repository
+	// kustomization is nil for a plain overlay. spec is the same, with its parent's variables filled in.
+	kustomization *Object
+	spec          inputs.Manifest
+	components    []string
+	// home is the file at which its cluster starts, and synced says that Flux applies that file itself.
+	home   string
+	synced bool
+
+	// top is nil if the path is not among the inputs.
+	top     *folder
+	folders []*folder
+	gaps    []Gap
+
+	making  sync.Once
+	answer  answer
+	mu      sync.Mutex
+	objects map[string][]*Object
+
+	listing sync.Once
+	listed  []patch
+
+	substituting sync.Once
+	variables    variables.Set
+}
+
+// Gap is a reason why a build may differ from the cluster's.
+type Gap struct {
+	At            Place
+	Cause, Remedy string
+	// Partial says that objects are missing, and that those which were built are right.
+	Partial bool
+}
+
+// Name says which build it is, and is the same after the files are edited. An overlay
+// goes by its folder, and a Flux Kustomization by its cluster's and its own name.
+func (b *Build) Name() string {
+	return b.name
+}
+
+func (b *Build) plainName() string {
+	if b.kustomization == nil {
+		return b.repository.Shown(b.top.path)
+	}
+	cluster := b.home
+	if IsKustomization(cluster) {
+		cluster = path.Dir(cluster)
+	}
+	return b.repository.Shown(cluster) + ":" + path.Join(b.spec.Namespace(), b.spec.Name())
+}
+
+// Start is where the build is declared.
+func (b *Build) Start() Place {
+	if b.kustomization != nil {
+		return b.kustomization.Locate(nil)
+	}
+	return Place{File: b.top.file, Line: 1}
+}
+
+// Failed says whether there is no output at all. It makes the build.
+func (b *Build) Failed() bool {
+	return b.make().Failure != ""
+}
+
+// Gaps lists why the build may differ from the cluster's, causes first. It makes the build.
+func (b *Build) Gaps() []Gap {
+	gaps := slices.Clone(b.gaps)
+	for _, f := range b.folders {
+		gaps = append(gaps, f.gaps...)
+	}
+	if b.Failed() && len(gaps) == 0 {
+		gaps = append(gaps, Gap{At: b.Start(), Cause: b.answer.Failure, Remedy: "run kustomize build on it, and correct what it names"})
+	}
+	if b.Parent != nil {
+		for _, gap := range b.Parent.Gaps() {
+			if !gap.Partial || b.Parent.Failed() {
+				gaps = append(gaps, gap)
+			}
+		}
+	}
+	return gaps
+}
+
+// Objects are the build's of a kind that the repository was opened for. If the
+// build fails they are as its files have them.
+func (b *Build) Objects(kind string) []*Object {
+	made := b.make()
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if objects, decoded := b.objects[kind]; decoded {
+		return objects
+	}
+	var objects []*Object
+	for _, object := range made.Objects {
+		if object.Kind == kind {
+			manifest := b.repository.cache.decode(b.repository.Set, object.JSON)
+			objects = append(objects, &Object{Manifest: manifest, Build: b, repository: b.repository, trace: object.Source})
+		}
+	}
+	if made.Failure != "" {
+		for _, source := range b.Written(kind) {
+			objects = append(objects, &Object{Manifest: source.Manifest, Build: b, repository: b.repository, source: source})
+		}
+	}
+	if b.objects == nil {
+		b.objects = map[string][]*Object{}
+	}
+	b.objects[kind] = objects
+	return objects
+}
+
+// Written lists the objects of a kind in the build's resources, before any patch.
+func (b *Build) Written(kind string) []*inputs.Object {
+	var objects []*inputs.Object
+	for file := range b.resources {
+		if !file.MayHold(kind) {
+			continue
+		}
+		for _, o := range file.Objects() {
+			if o.Kind() == kind {
+				objects = append(objects, o)
+			}
+		}
+	}
+	return objects
+}
+
+// resources yields the files that were not left out as holding nothing of interest.
+func (b *Build) resources(yield func(*inputs.File) bool) {
+	for _, f := range b.folders {
+		for _, name := range f.resources {
+			if !b.repository.LeftOut(name) && !yield(b.repository.File(name)) {
+				return
+			}
+		}
+	}
+}
+
+// MayHold is false if the build certainly has no object of the kind. It does not make the build.
+func (b *Build) MayHold(kind string) bool {
+	for file := range b.resources {
+		if file.MayHold(kind) {
+			return true
+		}
+	}
+	return false
+}
+
+// Mentions says whether any of the words is in a file of the build, or in its Flux
+// Kustomization. It does not make the build.
+func (b *Build) Mentions(words ...string) bool {
+	for file := range b.resources {
+		if file.Holds(words...) {
+			return true
+		}
+	}
+	return b.PatchesMention(words...)
+}
+
+// PatchesMention is Mentions for what the build does to its resources.
+func (b *Build) PatchesMention(words ...string) bool {
+	for _, f := range b.folders {
+		if f.file != nil && f.file.Holds(words...) {
+			return true
+		}
+		for _, name := range f.others {
+			if file := b.repository.File(name); file != nil && file.Holds(words...) {
+				return true
+			}
+		}
+	}
+	return b.kustomization != nil && inputs.Holds(b.fluxSpec(), words...)
+}
+
+func (b *Build) holds(f *folder) bool {
+	return slices.Contains(b.folders, f)
+}
+
+func (b *Build) holdsFile(abs string) bool {
+	return slices.ContainsFunc(b.folders, func(f *folder) bool { return slices.Contains(f.resources, abs) })
+}
+
+func (b *Build) root() *Build {
+	for b.Parent != nil {
+		b = b.Parent
+	}
+	return b
+}
+
+func byName(a, b *Build) int {
+	return cmp.Compare(a.Name(), b.Name())
+}
