@@ -40,6 +40,7 @@ var editCases = []struct{ name, before, after string }{
 	{"a flow list loses items", "a: [x, y1, z, w]\n", "a: [y1, z]\n"},
 	{"a comma is quoted in a flow map", "a: {b: x}\n", "a: {b: \"x,y\"}\n"},
 	{"JSON stays JSON", "{\n\t\"a\": {},\n\t\"b\": 1\n}\n", "{\n\t\"a\": {\n\t\t\"c\": [\n\t\t\t\"x\"\n\t\t]\n\t},\n\t\"b\": 1,\n\t\"d\": \"e\"\n}\n"},
+	{"JSON's escapes stay", `{"a": "\ud83d\udc04", "\/": 1, "b": "x"}`, `{"a": "\ud83d\udc04", "\/": 1, "b": "z"}`},
 	{"Windows line ends, a mark and no final one", "\uFEFFa: 1\r\nb: 2", "\uFEFFa: 1\r\nb: 2\r\nc:\r\n  - x"},
 	{"text beyond ASCII does not shift columns", "é: {ü: 日本, a: x}\n", "é: {ü: 日本, a: z}\n"},
 	{"an alias of a changed anchor keeps its value", "a: &t\n  - x\nb: *t\n", "a: &t\n  - x\n  - z\nb:\n  - x\n"},

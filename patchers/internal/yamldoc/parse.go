@@ -5,7 +5,6 @@ package yamldoc
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"errors"
 	"io"
 	"unicode/utf8"
@@ -74,7 +73,7 @@ func eachDocument(data []byte, helm bool, tally *limit.Tally, visit func(*Docume
 	line, column := 0, 0
 	for _, end := range jsonBoundaries(data) {
 		chunk := data[start:end]
-		for stream := yaml.NewDecoder(bytes.NewReader(chunk)); ; {
+		for stream := yaml.NewDecoder(bytes.NewReader(withYAMLEscapes(chunk))); ; {
 			var node yaml.Node
 			if err := stream.Decode(&node); errors.Is(err, io.EOF) {
 				break
@@ -96,25 +95,6 @@ func eachDocument(data []byte, helm bool, tally *limit.Tally, visit func(*Docume
 		start, column = end, column+utf8.RuneCount(chunk)
 	}
 	return nil
-}
-
-// jsonBoundaries splits JSON values that follow one another with no "---",
-// which YAML does not allow. Any other text is one piece.
-func jsonBoundaries(data []byte) []int {
-	whole := []int{len(data)}
-	if !bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")) {
-		return whole
-	}
-	var ends []int
-	for stream := json.NewDecoder(bytes.NewReader(data)); ; {
-		var value json.RawMessage
-		if err := stream.Decode(&value); errors.Is(err, io.EOF) {
-			return ends
-		} else if err != nil {
-			return whole
-		}
-		ends = append(ends, int(stream.InputOffset()))
-	}
 }
 
 // shift moves the positions of a piece to where it stands in the file.

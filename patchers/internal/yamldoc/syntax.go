@@ -16,9 +16,18 @@ var (
 	// Text copied from a web page has these where it seems to have spaces.
 	falseSpace      = regexp.MustCompile(`(?m)^[ \w-]*:?\x{A0}`)
 	bracketEndsLine = regexp.MustCompile(`[\[{]\s*\z`)
-	// runawayQuote is a value whose quote is left open, up to the text's last line, where another quote ends it.
-	runawayQuote = regexp.MustCompile(`[:-] +(?:"[^"]*\n[^"\n]*"|'[^']*\n[^'\n]*')[^\s#][^\n]*\z`)
 )
+
+// slips are faults that the parser has no words for. Each pattern gets the text up to the line where it stopped.
+var slips = []struct {
+	pattern *regexp.Regexp
+	problem string
+}{
+	// Another quote, on that last line, has closed it.
+	{regexp.MustCompile(`[:-] +(?:"[^"]*\n[^"\n]*"|'[^']*\n[^'\n]*')[^\s#][^\n]*\z`), "a quote is left open; close it"},
+	{regexp.MustCompile("(?m)^```"), "there is a Markdown fence; delete the lines that start with ```"},
+	{regexp.MustCompile(`(?m)^ *// .*(\n.*){0,2}\z`), "// starts no comment; delete the line, or start it with #"},
+}
 
 // remedies are by a phrase of the parser's message. The first that fits counts.
 var remedies = [][2]string{
@@ -55,8 +64,10 @@ func explain(data []byte, line int, message string) (int, string) {
 		// The name may well be a password that starts with a star.
 		return line, "an alias has no anchor; define the anchor before it, or quote a value that starts with *"
 	}
-	if at := runawayQuote.FindIndex(throughLine(data, line)); at != nil {
-		return lineAt(data, at[0]), "a quote is left open; close it"
+	for _, slip := range slips {
+		if at := slip.pattern.FindIndex(throughLine(data, line)); at != nil {
+			return lineAt(data, at[0]), slip.problem
+		}
 	}
 	for _, known := range remedies {
 		if strings.Contains(message, known[0]) {

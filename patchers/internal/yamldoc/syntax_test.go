@@ -37,6 +37,8 @@ func TestASyntaxErrorInOtherLayouts(t *testing.T) {
 	for text, want := range map[string]string{
 		"{\n  \"a\": 1,\n  \"b\": [1]\n  \"c\": 1\n}\n":        "line 4: not valid YAML: did not find expected ',' or '}'",
 		"a: 1\nb: \"open\nc: 1\n":                              "line 2: not valid YAML: found unexpected end of stream",
+		"```yaml\na: 1\n```\n":                                 "line 1: not valid YAML: there is a Markdown fence",
+		"// note\n{\n  \"a\": 1\n}\n":                          "line 1: not valid YAML: // starts no comment",
 		"a: 1\n---\nb:\n  c: 1\n d: 1\n":                       "line 5: not valid YAML",
 		"a: \"two\n  lines\"\nb:\n  c: 1\n d: \"x\"\n":         "line 5: not valid YAML",
 		"apiVersion: v2\nkind: A\n\napiVersion: v1\nkind: B\n": "line 4: a second apiVersion starts another object; add a line with ---",
