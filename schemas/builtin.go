@@ -1,6 +1,10 @@
 package schemas
 
-import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+import (
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
 
 // DefaultProfile names the profile of a release that has no pin.
 const DefaultProfile = "default"
@@ -23,7 +27,25 @@ func BuiltInProfiles() []*PatchProfile {
 			HelmOperations: HelmOperations{TolerateControlPlaneTaints: true},
 			Drain:          Drain{SkipFleetAgent: true},
 		}),
+		builtIn("minimal", ProfileSpec{}),
 	}
+}
+
+// FindProfile looks a pin up among the profiles, strongest first, and then the
+// built-in ones. Failing the pin's digest, it gives the first of that name, or nil.
+func FindProfile(profiles []*PatchProfile, pin Pin) (profile *PatchProfile, matches bool) {
+	for _, candidate := range slices.Concat(profiles, BuiltInProfiles()) {
+		if candidate.Name != pin.Name {
+			continue
+		}
+		if pin.Digest == "" || pin.Digest == candidate.Spec.Digest() {
+			return candidate, true
+		}
+		if profile == nil {
+			profile = candidate
+		}
+	}
+	return profile, false
 }
 
 func builtIn(name string, spec ProfileSpec) *PatchProfile {

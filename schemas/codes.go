@@ -24,6 +24,7 @@ const (
 	CodeFeaturesRepaired Code = "features-repaired"
 	CodeFeatureUnproven  Code = "feature-unproven"
 	CodeUnschedulable    Code = "unschedulable"
+	CodeWindowsNode      Code = "windows-node"
 	CodeUnchecked        Code = "unchecked"
 )
 
@@ -45,12 +46,12 @@ const (
 	CodeFeatureUnavailable     Code = "feature-unavailable"
 	CodeUpgradeControllerStays Code = "upgrade-controller-stays"
 	CodeSettingRemembered      Code = "setting-remembered"
-	CodeListEmptied            Code = "list-emptied"
 	CodeHooksNeedFlux          Code = "hooks-need-flux"
 	CodeHooksMissing           Code = "hooks-missing"
 	CodeNeedsAdmission         Code = "needs-admission"
 	CodeNeedsPostRender        Code = "needs-post-render"
 	CodePatchOverrides         Code = "patch-overrides"
+	CodePatchUnmatched         Code = "patch-unmatched"
 	CodeOverlayOverrides       Code = "overlay-overrides"
 	CodeValueIgnored           Code = "value-ignored"
 	CodeValuesPreserved        Code = "values-preserved"

@@ -88,6 +88,12 @@ type Finding struct {
 	Workload string `json:"workload,omitempty"`
 	// Whether the operator has allowed it, which makes it a warning that passes a strict run.
 	Allowed bool `json:"allowed,omitempty"`
+
+	// Cause and Remedy are the message's halves, so that a terminal can fold the workloads that share them.
+	Cause  string `json:"-"`
+	Remedy string `json:"-"`
+	// Paste has lines for the profile.
+	Paste string `json:"-"`
 }
 
 // HasError says whether any of the findings is an error.

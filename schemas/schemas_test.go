@@ -24,6 +24,7 @@ const profileHead = "apiVersion: farrier.io/v1alpha1\nkind: PatchProfile\nmetada
 func TestDigestsNeverMove(t *testing.T) {
 	canonical := map[string]string{
 		"default": `{"disableSystemUpgradeController":true,"drain":{"skipFleetAgent":true}}`,
+		"minimal": `{}`,
 		"control-plane": `{"disableSystemUpgradeController":true,"drain":{"skipFleetAgent":true},"helmOperations":{"tolerateControlPlaneTaints":true},` +
 			`"tolerations":[{"effect":"NoSchedule","key":"node-role.kubernetes.io/control-plane","operator":"Exists"},` +
 			`{"effect":"NoExecute","key":"node-role.kubernetes.io/etcd","operator":"Exists"},{"key":"CriticalAddonsOnly","operator":"Exists"}]}`,

@@ -39,11 +39,10 @@ var codes = map[Code]class{
 	CodeFeatureUnavailable:       warning,
 	CodeFeatureUnproven:          judgement,
 	CodeFeaturesInvalid:          fault,
-	CodeFeaturesRepaired:         warningOrJudgement,
+	CodeFeaturesRepaired:         judgement,
 	CodeFileSkipped:              unjudged,
 	CodeHooksMissing:             warning,
 	CodeHooksNeedFlux:            warning,
-	CodeListEmptied:              warning,
 	CodeMayNotSchedule:           warning,
 	CodeModeConflict:             fault,
 	CodeNamespaceUnwatched:       fault,
@@ -55,6 +54,7 @@ var codes = map[Code]class{
 	CodeOverlayConflict:          fault,
 	CodeOverlayOverrides:         warning,
 	CodePatchOverrides:           warning,
+	CodePatchUnmatched:           warning,
 	CodePinMismatch:              fault,
 	CodeProfileChanged:           note,
 	CodeProfileNeeded:            fault,
@@ -82,6 +82,7 @@ var codes = map[Code]class{
 	CodeVersionNewer:             warning,
 	CodeVersionUnknown:           fault,
 	CodeVersionUnsupported:       unjudged,
+	CodeWindowsNode:              judgement,
 	CodeWouldEvict:               warning,
 }
 
@@ -93,6 +94,11 @@ func Codes() []Code {
 // Severity is the usual severity of a finding with this code.
 func (c Code) Severity() Severity {
 	return codes[c].severity
+}
+
+// Judgement says whether consent can overrule an error with this code.
+func (c Code) Judgement() bool {
+	return codes[c].judgement
 }
 
 // Unjudged says whether the code means that something was left out of a run.

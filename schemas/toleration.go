@@ -30,6 +30,13 @@ func (t Toleration) Core() corev1.Toleration {
 	}
 }
 
+// TolerationOf is the inverse of Core.
+func TolerationOf(t corev1.Toleration) Toleration {
+	return Toleration{
+		Key: t.Key, Operator: string(t.Operator), Value: t.Value, Effect: string(t.Effect), TolerationSeconds: t.TolerationSeconds,
+	}
+}
+
 // Conflicts finds the combinations of fields that Kubernetes refuses in the
 // toleration at the given path.
 func (t Toleration) Conflicts(at Path) []Fault {

@@ -1,20 +1,22 @@
 package server
 
 import (
-	"cmp"
 	"net/http"
 
+	"github.com/farrier-io/farrier/patchers"
 	"github.com/farrier-io/farrier/patchers/limit"
 	"github.com/farrier-io/farrier/patchers/manifests"
 	"github.com/farrier-io/farrier/patchers/postrender"
-	"github.com/farrier-io/farrier/schemas"
 )
 
 // postRender is farrier post-render over HTTP.
 func (s *service) postRender(w http.ResponseWriter, r *http.Request) (reply, error) {
 	var name string
-	var options postrender.Options
-	if err := (parameters{"profile": text(&name), "chart": text(&options.Chart), "chartVersion": text(&options.ChartVersion)}).read(r); err != nil {
+	options := postrender.Options{Reader: patchers.ForHTTP}
+	query := parameters{
+		"profile": text(&name), "chart": text(&options.Chart), "chartVersion": text(&options.ChartVersion), "allow": consent(&options.Allow),
+	}
+	if err := query.read(r); err != nil {
 		return reply{}, err
 	}
 	format, err := negotiate(r, mediaYAML, mediaJSON)
@@ -28,12 +30,12 @@ func (s *service) postRender(w http.ResponseWriter, r *http.Request) (reply, err
 		} else if faults != nil {
 			return faultsReply(faults)
 		}
-		if profile == nil {
-			if profile, err = manifests.FindProfile(s.Profiles(), cmp.Or(name, schemas.DefaultProfile)); err != nil {
+		if profile == nil && name != "" {
+			if profile, err = manifests.FindProfile(s.Profiles(), name); err != nil {
 				return reply{}, unreadable(err)
 			}
 		}
-		options.Caps = caps
+		options.Caps, options.Profiles = caps, s.Profiles()
 		patched, report, err := postrender.Run(posted.stream, profile, options)
 		if err != nil {
 			return reply{}, unreadable(err)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/farrier-io/farrier/patchers"
 	"github.com/farrier-io/farrier/patchers/limit"
 	"github.com/farrier-io/farrier/patchers/manifests"
 	"github.com/farrier-io/farrier/schemas"
@@ -45,7 +46,9 @@ func (s *service) preview(w http.ResponseWriter, r *http.Request) (reply, error)
 }
 
 func previewRequest(r *http.Request) (request manifests.Request, err error) {
+	request.Reader = patchers.ForHTTP
 	err = parameters{
+		"allow":            consent(&request.Allow),
 		"profile":          text(&request.ProfileName),
 		"chartVersion":     text(&request.ChartVersion),
 		"fluxVersion":      text(&request.FluxVersion),
@@ -77,10 +80,7 @@ func changeAs(format string, stream []byte, changes []manifests.Change) []byte {
 // nameFindings stands in for standard error where the answer is not the report,
 // so that a pipeline can tell a patched stream from one that was passed over.
 func nameFindings(w http.ResponseWriter, report schemas.Report) {
-	findings := slices.Clone(report.Findings)
-	for _, release := range report.Releases {
-		findings = append(findings, release.Findings...)
-	}
+	findings := report.AllFindings()
 	codes := make([]string, len(findings))
 	for i, finding := range findings {
 		codes[i] = string(finding.Code)

@@ -1,12 +1,15 @@
 package server
 
 import (
+	"fmt"
 	"maps"
 	"net/http"
 	"net/url"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/farrier-io/farrier/schemas"
 )
 
 // parameters maps the name of each query parameter to what stores its value.
@@ -29,8 +32,9 @@ func (p parameters) read(r *http.Request) error {
 			return refuse(http.StatusBadRequest, "the parameter %s is given %d times; keep one", name, len(values))
 		case values[0] == "":
 			return refuse(http.StatusBadRequest, "the parameter %s is empty; give it a value, or leave it out", name)
-		case store(values[0]) != nil:
-			return refuse(http.StatusBadRequest, "the parameter %s is %.80q; use true or false", name, values[0])
+		}
+		if err := store(query[name][0]); err != nil {
+			return refuse(http.StatusBadRequest, "in the parameter %s, %v", name, err)
 		}
 	}
 	return nil
@@ -45,7 +49,16 @@ func text(into *string) func(string) error {
 
 func boolean(into *bool) func(string) error {
 	return func(value string) (err error) {
-		*into, err = strconv.ParseBool(value)
+		if *into, err = strconv.ParseBool(value); err != nil {
+			return fmt.Errorf("%.80q is no boolean; use true or false", value)
+		}
+		return nil
+	}
+}
+
+func consent(into *schemas.Consent) func(string) error {
+	return func(value string) (err error) {
+		*into, err = schemas.ParseConsent(value)
 		return err
 	}
 }

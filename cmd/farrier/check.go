@@ -61,7 +61,7 @@ func (c *checkCommand) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	return outcome(result.Report)
+	return c.consent.outcome(result.Report)
 }
 
 func (c *checkCommand) print(stdout output.Printer, result manifests.Result) error {

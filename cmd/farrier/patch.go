@@ -66,6 +66,9 @@ func (c *patchCommand) run(cmd *cobra.Command, paths []string) error {
 			set, result, err = c.planFlags.run(cmd, paths, c.plan)
 		}
 	}
+	if c.write && c.consent.strict && result.Report.Fails(true) {
+		result.Changes = nil
+	}
 	if err == nil && c.write {
 		err = write(cmd.Context(), result.Changes)
 	}
@@ -75,7 +78,7 @@ func (c *patchCommand) run(cmd *cobra.Command, paths []string) error {
 	if err := c.print(cmd, set, result); err != nil {
 		return err
 	}
-	return outcome(result.Report)
+	return c.consent.outcome(result.Report)
 }
 
 // write holds signals back, so that it ends with all files changed or none, and no temporary one.

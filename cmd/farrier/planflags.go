@@ -20,6 +20,7 @@ type planFlags struct {
 	profiles []string
 	chart    string
 	options  patchers.Options
+	consent  consentFlags
 }
 
 func (f *planFlags) register(cmd *cobra.Command) {
@@ -29,6 +30,8 @@ func (f *planFlags) register(cmd *cobra.Command) {
 	flags.StringVar(&f.chart, "chart", "", "the chart itself, as `ARCHIVE|DIR`")
 	flags.StringVar(&f.options.ChartVersion, "chart-version", "", "use the rules of this chart `VERSION`")
 	flags.StringVar(&f.options.FluxVersion, "flux-version", "", "the `VERSION` of Flux, which decides whether hooks are post-rendered")
+	flags.StringSliceVar(&f.options.FluxGates, "flux-feature-gates", nil, "helm-controller's feature `GATES` that are on, such as UseHelm3Defaults")
+	f.consent.register(cmd)
 	flags.BoolVar(&f.options.IgnoreValuesFrom, "ignore-values-from", false, "write inline even where that may mask a Secret, an unread valuesFrom entry or valuesFiles")
 }
 
@@ -55,6 +58,7 @@ func (f *planFlags) run(cmd *cobra.Command, paths []string, plan func(manifests.
 
 func (f *planFlags) request(cmd *cobra.Command) (request manifests.Request, err error) {
 	request.Options = f.options
+	request.Allow = schemas.Consent(f.consent.allow)
 	// An unset shell variable would otherwise pin the default profile, which tolerates nothing.
 	if cmd.Flags().Changed("profile") && f.profile == "" {
 		return request, usageError(cmd, errors.New("--profile is empty; name a profile, or leave the flag out"))
@@ -63,9 +67,11 @@ func (f *planFlags) request(cmd *cobra.Command) (request manifests.Request, err 
 		return request, usageError(cmd, err)
 	}
 	if f.chart != "" {
-		if request.Chart, err = chart.LoadPath(f.chart); err != nil {
+		loaded, err := chart.LoadPath(f.chart)
+		if err != nil {
 			return request, fmt.Errorf("%s: %w; give a chart's .tgz, or the folder with its Chart.yaml", f.chart, err)
 		}
+		request.Charts = patchers.OneChart{Chart: loaded}
 	}
 	if request.Profiles, err = readProfiles(cmd, f.profiles...); err != nil {
 		return request, err
@@ -76,12 +82,4 @@ func (f *planFlags) request(cmd *cobra.Command) (request manifests.Request, err 
 		request.ProfileName = f.profile
 	}
 	return request, err
-}
-
-// outcome is how a command that has printed its report ends.
-func outcome(report schemas.Report) error {
-	if report.HasError() {
-		return errFindings
-	}
-	return nil
 }

@@ -16,6 +16,7 @@ type postRenderCommand struct {
 	profile  string
 	profiles []string
 	options  postrender.Options
+	consent  consentFlags
 }
 
 func newPostRender() *cobra.Command {
@@ -33,6 +34,7 @@ func newPostRender() *cobra.Command {
 	addProfilesFlag(cmd, &c.profiles)
 	addChoice(cmd, &c.options.Chart, "chart", "", "the chart, if the manifests do not show it", patchers.Charts()...)
 	cmd.Flags().StringVar(&c.options.ChartVersion, "chart-version", "", "the chart's `VERSION`, if the manifests do not show it")
+	c.consent.register(cmd)
 	return cmd
 }
 
@@ -41,6 +43,10 @@ func (c *postRenderCommand) run(cmd *cobra.Command, _ []string) error {
 	if err != nil {
 		return err
 	}
+	if !cmd.Flags().Changed("profile") && len(c.profiles) == 0 {
+		profile = nil // an implied one overrules nothing
+	}
+	c.options.Allow = schemas.Consent(c.consent.allow)
 	stream, err := input.Read(input.Stdin, cmd.InOrStdin())
 	if err != nil {
 		return err
@@ -53,5 +59,5 @@ func (c *postRenderCommand) run(cmd *cobra.Command, _ []string) error {
 	if _, err := cmd.OutOrStdout().Write(patched); err != nil {
 		return err
 	}
-	return outcome(report)
+	return c.consent.outcome(report)
 }

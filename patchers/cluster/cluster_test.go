@@ -50,7 +50,7 @@ func set(t *testing.T, object patchers.Object, value any, at ...string) patchers
 }
 
 func input(release patchers.Object, references ...string) cluster.Input {
-	in := cluster.Input{Input: patchers.Input{Release: release, PodAdmission: true}}
+	in := cluster.Input{Input: patchers.Input{Release: release, Site: patchers.Site{Admission: &patchers.Admission{}}}}
 	for _, data := range references {
 		in.References = append(in.References, patchers.Reference{State: patchers.Read, Data: []byte(data)})
 	}
@@ -76,7 +76,9 @@ func TestStripUndoesDecide(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			git := release(t, spec...)
-			decision := cluster.Decide(input(git, "hostname: a"))
+			in := input(git, "hostname: a")
+			in.Allow = schemas.Consent{"features-repaired"}
+			decision := cluster.Decide(in)
 			if decision.State != cluster.Patched || !decision.Admitted(decision.Release) || decision.Admitted(git) {
 				t.Fatalf("got %+v", decision)
 			}
@@ -137,7 +139,7 @@ func TestValuesFilesAreNotMasked(t *testing.T) {
 func TestWarningsStayWhereAdmissionDoesNotReach(t *testing.T) {
 	for spec, want := range map[string]string{
 		"":                                   "",
-		"targetNamespace: other":             "hooks-need-flux needs-admission",
+		"targetNamespace: other":             "hooks-need-flux needs-admission value-ignored",
 		"kubeConfig: {secretRef: {name: a}}": "hooks-need-flux needs-admission",
 	} {
 		var got []string

@@ -78,7 +78,7 @@ func Decide(in Input) Decision {
 			"the fields to patch hold over %d KiB, too much for %s to record; move values to a valuesFrom ConfigMap", maxRecord>>10, appliedAnnotation))
 		plan.Release, applied = in.Release, recordOf(nil, nil).String()
 	}
-	d := Decision{Supplement: plan.Overlay, Remembered: remembered(in.Remembered, plan.Written), Report: plan.Report}
+	d := Decision{Supplement: plan.Supplement, Remembered: remembered(in.Remembered, plan.Written), Report: plan.Report}
 	d.Release, d.Key = withGate(with(plan.Release, atApplied, applied))
 	d.Report.Findings = in.findings(plan.Report)
 	d.State, d.Cause = in.state(plan.Ours, d.Report)
@@ -107,12 +107,12 @@ func (in Input) state(ours bool, report schemas.ReleaseReport) (_ State, cause s
 
 func (in Input) plan() patchers.Plan {
 	if !in.Unwatched {
-		in.Service = true
+		in.Service, in.ChartPending, in.Reader = true, in.pending(), patchers.ForCluster
 		return patchers.Decide(in.Input)
 	}
-	return patchers.Plan{Release: in.Release, Report: schemas.ReleaseReport{Findings: []schemas.Finding{schemas.CodeNamespaceUnwatched.Finding(
+	return patchers.Plan{Release: in.Release, Outcome: patchers.Outcome{Report: schemas.ReleaseReport{Findings: []schemas.Finding{schemas.CodeNamespaceUnwatched.Finding(
 		"namespace %s is not one of the service's release namespaces; add it to the chart's releaseNamespaces, or delete the label %s",
-		schemas.Path{"metadata", "namespace"}.Text(in.Release), schemas.EnabledLabel)}}}
+		schemas.Path{"metadata", "namespace"}.Text(in.Release), schemas.EnabledLabel)}}}}
 }
 
 // Admitted says whether the live release is the one that the decision is about.

@@ -1,12 +1,8 @@
 package cluster
 
-// A finding that rests on something the service has yet to read is no reason to
-// hold a release. It is dropped, and the release waits.
-
 import (
 	"errors"
 	"slices"
-	"strings"
 
 	"github.com/farrier-io/farrier/patchers"
 	"github.com/farrier-io/farrier/patchers/internal/catalog"
@@ -16,9 +12,7 @@ import (
 var errValuesUnread = errors.New("a valuesFrom entry is not read yet")
 
 func (in Input) findings(report schemas.ReleaseReport) []schemas.Finding {
-	findings := slices.DeleteFunc(report.Findings, func(f schemas.Finding) bool {
-		return in.pending() && restsOnChart(f) || in.restsOnUnread(f)
-	})
+	findings := report.Findings
 	if in.ChartError != nil && !in.pending() {
 		findings = append(findings, schemas.CodeChartUnavailable.Finding(
 			"the values are checked by the catalog alone, as the chart cannot be fetched: %v; let Farrier reach source-controller", in.ChartError))
@@ -47,36 +41,6 @@ func (in Input) awaited() error {
 
 func unread(reference patchers.Reference) bool {
 	return reference.State == patchers.Unread
-}
-
-func restsOnChart(f schemas.Finding) bool {
-	switch f.Code {
-	case schemas.CodeValuesFromUnresolved: // valuesFiles come with the chart
-		return strings.HasPrefix(f.Path, "spec.chart")
-	case schemas.CodeVersionUnknown, schemas.CodeVersionAssumed, schemas.CodeChartAmbiguous:
-		return true
-	}
-	return false
-}
-
-// restsOnUnread says whether the finding is about an unread entry, or about values
-// that one may override: the valuesFiles', an earlier entry's, or by a targetPath
-// the inline ones.
-func (in Input) restsOnUnread(f schemas.Finding) bool {
-	if f.Path == "spec.chart.spec.valuesFiles" || f.Path == "spec.chartRef" && !restsOnChart(f) {
-		return slices.ContainsFunc(in.References, unread)
-	}
-	inline := strings.HasPrefix(f.Path+".", "spec.values.")
-	for i, reference := range in.References {
-		at := atValuesFrom.Index(i)
-		if f.Path == at.String() && reference.State != patchers.Missing {
-			return slices.ContainsFunc(in.References[i:], unread)
-		}
-		if inline && unread(reference) && at.Child("targetPath").Text(in.Release) != "" {
-			return true
-		}
-	}
-	return false
 }
 
 func floats(release patchers.Object) bool {

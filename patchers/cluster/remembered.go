@@ -1,13 +1,15 @@
 package cluster
 
-// Rancher keeps some values after they have gone from its chart's. While a
-// release is opted in, the core empties such lists. Afterwards only Git can.
+// Rancher keeps some values after they have gone from its chart's. They are
+// reported, with the way to clear them.
 
 import (
 	"slices"
 	"strings"
 
 	"github.com/farrier-io/farrier/patchers/internal/catalog"
+	"github.com/farrier-io/farrier/patchers/internal/finding"
+	"github.com/farrier-io/farrier/patchers/internal/rules"
 	"github.com/farrier-io/farrier/schemas"
 )
 
@@ -20,7 +22,7 @@ func Remembered(annotations map[string]string) []string {
 	return strings.FieldsFunc(annotations[RememberedAnnotation], func(r rune) bool { return r == ',' })
 }
 
-// remembered never shrinks, since nothing shows that Rancher has seen an emptied list.
+// remembered never shrinks, since Rancher goes on using what it was given.
 func remembered(earlier, written []string) []string {
 	keys := slices.Concat(earlier, written)
 	slices.Sort(keys)
@@ -29,17 +31,12 @@ func remembered(earlier, written []string) []string {
 
 // OptOutFindings says what Rancher keeps of the remembered keys once a release has opted out.
 func OptOutFindings(remembered []string) []schemas.Finding {
-	var findings []schemas.Finding
-	rancher := catalog.Find(catalog.Rancher)
-	for _, list := range rancher.Lists {
-		if list.ConfigKey != "" && slices.Contains(remembered, list.Key) {
-			findings = append(findings, schemas.CodeSettingRemembered.Finding(
-				"Rancher goes on using the last %s that it was given; to clear it, set it to [] in Git", list.Key))
-		}
+	kept := slices.DeleteFunc(slices.Clone(catalog.Find(catalog.Rancher).Values), func(value catalog.Value) bool {
+		return value.ConfigKey == "" || !slices.Contains(remembered, value.Key)
+	})
+	findings := rules.KeptValues(finding.Place{}, kept)
+	if slices.Contains(remembered, catalog.EnvKey) {
+		findings = append(findings, rules.KeptSetting(finding.Place{}))
 	}
-	if slices.Contains(remembered, "extraEnv") {
-		findings = append(findings, schemas.CodeSettingRemembered.Finding(
-			"if the profile switched version management off, Rancher keeps it off; clear it with: %s", rancher.UpgradeController.ClearCommand()))
-	}
-	return findings
+	return finding.Reporter{Reader: finding.Cluster}.Report(findings...)
 }

@@ -6,8 +6,11 @@ import (
 	"encoding/base64"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/farrier-io/farrier/patchers"
+	"github.com/farrier-io/farrier/patchers/internal/finding"
+	"github.com/farrier-io/farrier/patchers/internal/installer"
 	"github.com/farrier-io/farrier/schemas"
 )
 
@@ -63,7 +66,7 @@ func (r *repository) resolve(release *object, entry any) []definition {
 		path, _ := p.place()
 		anothers := r.isAnothers(release, path)
 		if anothers {
-			unread.Obstacle = "the one in " + path + " is another release's; pass the file that holds this one's"
+			unread.Obstacle = obstacle("the one in " + path + " is another release's; pass the file that holds this one's")
 		}
 		return anothers
 	})
@@ -114,12 +117,12 @@ func (d definition) reading(object patchers.Object) definition {
 		valid = err == nil
 	}
 	switch {
-	case patchers.Encrypted(object), holdsAny(data, "ENC[AES256_GCM,"): // SOPS can encrypt the data on its own
-		d.Obstacle = "is encrypted; set the key in the release's own values"
+	case installer.Encrypted(object), holdsAny(data, "ENC[AES256_GCM,"): // SOPS can encrypt the data on its own
+		d.Obstacle = obstacle("is encrypted; set the key in the release's own values")
 	case !found:
 		d.State = patchers.Missing
 	case !valid:
-		d.Obstacle = "is no string in " + d.path + ", or no base64 where it must be; correct it"
+		d.Obstacle = obstacle("is no string in " + d.path + ", or no base64 where it must be; correct it")
 	default:
 		d.State, d.Data = patchers.Read, data
 	}
@@ -135,4 +138,10 @@ func (d definition) holding(data []byte) definition {
 	}
 	object[at[0]] = patchers.Object{d.key: content}
 	return d.reading(object)
+}
+
+func obstacle(text string) *finding.Obstacle {
+	cause, remedy, _ := strings.Cut(text, "; ")
+	o := finding.Because(cause, finding.Do("%s", remedy))
+	return &o
 }

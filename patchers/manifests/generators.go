@@ -69,7 +69,7 @@ func (g generator) provide(r *repository, key string) definition {
 	d := definition{key: key, path: cmp.Or(source, g.kustomization.file.Path)}
 	d.value = patchers.Object{"kind": g.kind, "metadata": patchers.Object{"name": text(g.entry, "name")}}
 	if source == "" {
-		d.Obstacle = "its generator in " + d.path + " does not take it from a file; list it under files, not literals or envs"
+		d.Obstacle = obstacle("its generator in " + d.path + " does not take it from a file; list it under files, not literals or envs")
 	} else if data, err := r.read(source); err == nil {
 		d = d.holding(data)
 		d.source, d.File, d.FirstLine = &datum{whole: &File{Path: source, Data: data}}, source, 1

@@ -77,12 +77,11 @@ func drawProfile(t *rapid.T) Request {
 	tolerations := rapid.SliceOfNDistinct(rapid.SampledFrom([]string{infra, edge, "{key: z, operator: Exists}"}), 0, 3, rapid.ID).Draw(t, "tolerations")
 	spec := "tolerations: [" + strings.Join(tolerations, ", ") + "]" +
 		rapid.SampledFrom([]string{"", ", disableSystemUpgradeController: true"}).Draw(t, "controller") +
-		rapid.SampledFrom([]string{"", ", features: {harvester: false}", ", features: {legacy: true, rke2: false}"}).Draw(t, "features")
-	return Request{Options: patchers.Options{Profile: profileOf(t, spec)}}
+		rapid.SampledFrom([]string{"", ", features: {harvester: false}", ", features: {legacy: true, uiextension: false}"}).Draw(t, "features")
+	return Request{Options: patchers.Options{Profile: profileOf(t, spec), Allow: schemas.Consent{"features-repaired"}}}
 }
 
-// meaning is what Flux would make of the files, less what Rancher must be told
-// to forget.
+// meaning is what Flux would make of the files.
 func meaning(t tester, files tree) string {
 	release := parse(t, files["release.yaml"]).(map[string]any)
 	spec := release["spec"].(map[string]any)
@@ -95,11 +94,8 @@ func meaning(t tester, files tree) string {
 		tree = values.Clone(tree)
 		for _, key := range []string{"fleet", "webhook"} {
 			inner, _ := values.Open(tree[key])
-			if tree[key] = inner; values.IsEmpty(inner["tolerations"]) {
-				delete(inner, "tolerations")
-			}
-			if len(inner) == 0 {
-				delete(tree, key)
+			if len(inner) > 0 {
+				tree[key] = inner
 			}
 		}
 		layers[i] = tree
@@ -192,11 +188,11 @@ func TestEditsAroundFarriersSurvive(t *testing.T) {
 		t.Errorf("items added after Farrier's were moved:\n%s", again)
 	}
 	removed, report := edited.patch(t, Request{Options: patchers.Options{Remove: true}})
-	want := parse(t, "{features: legacy=false, extraEnv: [{name: MINE, value: x}], fleet: {tolerations: []}, webhook: {tolerations: []}}")
+	want := parse(t, "{features: legacy=false, extraEnv: [{name: MINE, value: x}]}")
 	if got := report.Releases[0].Values; !reflect.DeepEqual(got, want) {
 		t.Errorf("--remove left:\n%s", removed)
 	}
-	if finding, _ := findingOf(report, schemas.CodeSettingRemembered); !strings.Contains(finding.Message, "kubectl patch settings.management.cattle.io") {
+	if !strings.Contains(asJSON(findings(report)), "kubectl patch settings.management.cattle.io") {
 		t.Errorf("got %v", findings(report))
 	}
 }

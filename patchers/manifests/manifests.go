@@ -9,6 +9,7 @@ import (
 
 	"github.com/farrier-io/farrier/patchers"
 	"github.com/farrier-io/farrier/patchers/internal/catalog"
+	"github.com/farrier-io/farrier/patchers/internal/finding"
 	"github.com/farrier-io/farrier/patchers/internal/yamldoc"
 	"github.com/farrier-io/farrier/patchers/limit"
 	"github.com/farrier-io/farrier/schemas"
@@ -77,24 +78,25 @@ func Patch(request Request) (Result, error) {
 		result.Report.Releases = append(result.Report.Releases, r.Report)
 	}
 	hideCopies(result.Report, request.Files)
-	result.Report.Findings = append(result.Report.Findings, unmatched(request.Chart, releases)...)
+	result.Report.Findings = append(result.Report.Findings, request.Reporter().Report(unmatched(request.Charts, releases)...)...)
 	return result, nil
 }
 
 // unmatched reports a run, or a chart, for which there is no release.
-func unmatched(chart patchers.Chart, releases []*release) []schemas.Finding {
+func unmatched(charts patchers.ChartFinder, releases []*release) []finding.Finding {
 	if !slices.ContainsFunc(releases, func(r *release) bool { return r.Report.Chart != "" }) {
-		return []schemas.Finding{schemas.CodeNoRelease.Finding(
-			"no HelmRelease of rancher, fleet or fleet-agent was found; check the paths, or use --values for a plain values file")}
+		return []finding.Finding{finding.New(schemas.CodeNoRelease, finding.Place{},
+			"no HelmRelease of rancher, fleet or fleet-agent was found").Do("check the paths, or use --values for a plain values file")}
 	}
-	if chart == nil {
+	chart, isOne := charts.(patchers.OneChart)
+	if !isOne {
 		return nil
 	}
 	name, _, _, _ := chart.Identity()
 	if product := catalog.Find(name); product != nil && slices.ContainsFunc(releases, func(r *release) bool { return r.Report.Chart == product.Name }) {
 		return nil
 	}
-	return []schemas.Finding{schemas.CodeOptionIgnored.Finding("no release uses the chart %.80q, so it was neither rendered nor used to validate; give the release's own", name)}
+	return []finding.Finding{finding.New(schemas.CodeOptionIgnored, finding.Place{}, "no release uses the chart %.80q, so it was neither rendered nor used to validate; give the release's own", name)}
 }
 
 // release is a HelmRelease with its plan.
@@ -107,7 +109,11 @@ type release struct {
 }
 
 func (r *repository) plan(o *object) *release {
-	in := patchers.Input{Release: o.value, Line: o.line, Options: r.Options, Profiles: r.profilesNear(o.file.Path)}
+	in := patchers.Input{Release: o.value, Options: r.Options, Site: patchers.Site{Profiles: r.profilesNear(o.file.Path)}}
+	in.Locate = func(at schemas.Path) finding.Place { return finding.Place{Line: o.line(at)} }
+	if len(r.profiles) == 1 {
+		in.OnlyProfile = r.profiles[0].PatchProfile
+	}
 	if r.ProfileName != "" {
 		in.Profile = findProfile(in.Profiles, r.ProfileName)
 	}
@@ -128,8 +134,8 @@ func (r *repository) plan(o *object) *release {
 	}
 	planned.decide(in, rivals)
 	planned.Report.File = o.file.Path
-	for i, finding := range planned.Report.Findings {
-		if finding.File == o.file.Path {
+	for i, f := range planned.Report.Findings {
+		if f.File == o.file.Path {
 			planned.Report.Findings[i].File = ""
 		}
 	}

@@ -122,7 +122,7 @@ func TestRemoveSaysWhatItLeaves(t *testing.T) {
 	remove := patchers.Options{Remove: true}
 	patched, _ := ruleCase{profile: tolerant}.run(t)
 	runCases(t, []ruleCase{
-		{name: "an emptied list", text: patched["release.yaml"], options: remove, code: schemas.CodeListEmptied, says: "fleet.tolerations is now []"},
+		{name: "a list that Rancher keeps", text: patched["release.yaml"], options: remove, code: schemas.CodeSettingRemembered, says: "the last fleet.tolerations and webhook.tolerations"},
 		{name: "no record", options: remove, code: schemas.CodeOptionIgnored, says: "nothing is taken back", unchanged: true},
 	})
 }

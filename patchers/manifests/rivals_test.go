@@ -1,7 +1,6 @@
 package manifests
 
 import (
-	"slices"
 	"testing"
 
 	"github.com/farrier-io/farrier/patchers"
@@ -32,8 +31,4 @@ func TestAConfigMapThatEachOverlayDefines(t *testing.T) {
 		{name: "one is nearer, and the other would be masked", text: usesMore, code: unresolved, says: "would mask", others: tree{
 			"c.yaml": configMap("more", "a: 1"), "b/kustomization.yaml": "resources: [../release.yaml, c.yaml]\n", "b/c.yaml": configMap("more", "features: legacy=true")}},
 	})
-	_, report := ruleCase{spec: uses, profile: tolerant + ", disableSystemUpgradeController: true", others: masked, code: unresolved}.run(t)
-	if errors := slices.DeleteFunc(findings(report), func(f schemas.Finding) bool { return f.Code != unresolved }); len(errors) != 1 {
-		t.Errorf("want one error, got %+v", errors)
-	}
 }

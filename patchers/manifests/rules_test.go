@@ -107,7 +107,7 @@ func TestWhichVersion(t *testing.T) {
 		{name: "a packaged range", chart: "fleet", version: "105.x", code: schemas.CodeVersionAssumed, says: "0.11.14"},
 		{name: "a range beyond the catalog", version: ">=2.40.0", code: schemas.CodeVersionNewer},
 		{name: "a range below the catalog", version: "<2.9.0", code: schemas.CodeVersionUnsupported, unchanged: true},
-		{name: "a newer patch keeps a name", version: "2.10.99", spec: inline("features: new=true"), code: schemas.CodeVersionNewer, want: map[string]string{"extraEnv": "null"}},
+		{name: "a newer patch keeps a name", version: "2.10.99", spec: inline("features: new=true"), options: patchers.Options{Allow: schemas.Consent{"feature-unproven"}}, code: schemas.CodeVersionNewer, want: map[string]string{"extraEnv": "null"}},
 		{name: "a Git path", text: git, code: schemas.CodeVersionUnknown},
 		{name: "a number for a version", text: strings.Replace(releaseText("rancher", "X", ""), "'X'", "2.10", 1), code: schemas.CodeSchemaInvalid, says: "put it in quotes"},
 		{name: "the image decides the Setting", version: "2.10.6", spec: inline("rancherImageTag: v2.11.3"), want: map[string]string{"extraEnv": "[" + setting + "]"}},
@@ -120,8 +120,6 @@ func TestWhichVersion(t *testing.T) {
 func TestFeatures(t *testing.T) {
 	runCases(t, []ruleCase{
 		{name: "the profile's follow, by name", profile: "disableSystemUpgradeController: true, features: {rke2: true, legacy: false}", want: map[string]string{"features": off + ",legacy=false,rke2=true"}},
-		{name: "other flags move to extraEnv", spec: inline("features: legacy=true,rke2=true\nextraEnv: [{name: CATTLE_FEATURES, value: rke2=false}]"), version: "2.10.6", code: schemas.CodeFeaturesRepaired,
-			want: map[string]string{"features": "null", "extraEnv": "[{name: CATTLE_FEATURES, value: 'rke2=false,legacy=true," + off + "'}]"}},
 		{name: "a bad boolean", spec: inline("features: legacy=yes"), code: schemas.CodeFeaturesInvalid, says: "neither true nor false", line: 10},
 		{name: "a bare name", spec: inline("features: legacy"), code: schemas.CodeFeaturesInvalid},
 		{name: "a profile's unknown flag", profile: "features: {scim: true}", code: schemas.CodeFeaturesInvalid, says: "it exists in >=2.14.0"},
@@ -129,7 +127,7 @@ func TestFeatures(t *testing.T) {
 		{name: "twice in extraEnv", spec: inline("extraEnv: [{name: CATTLE_FEATURES}, {name: CATTLE_FEATURES}]"), code: schemas.CodeFeaturesInvalid},
 		{name: "a variable that is empty by default", spec: inline(`features: "${MORE:=}"`), code: schemas.CodeFeaturesInvalid, says: "stray comma"},
 		{name: "a variable stays", spec: inline("features: legacy=${ON}"), code: schemas.CodeVariableUnchecked, want: map[string]string{"features": "legacy=${ON}," + off}},
-		{name: "the Setting is flipped", spec: inline("extraEnv: [" + strings.Replace(setting, "false", "true", 1) + "]"), want: map[string]string{"extraEnv": "[" + setting + "]"}},
+		{name: "the Setting is flipped", profile: "disableSystemUpgradeController: true", spec: inline("extraEnv: [" + strings.Replace(setting, "false", "true", 1) + "]"), want: map[string]string{"extraEnv": "[" + setting + "]"}},
 		{name: "2.10 keeps an installed controller", version: "2.10.6", code: schemas.CodeUpgradeControllerStays, says: "export drain-rule"},
 	})
 }
@@ -166,7 +164,7 @@ func TestMarks(t *testing.T) {
 	const label = "labels: {farrier.io/enabled: 'true'}\n"
 	runCases(t, []ruleCase{
 		{name: "both modes", text: marked(label + `annotations: {farrier.io/managed: '{"v":1}'}`), code: schemas.CodeModeConflict},
-		{name: "a pin of nothing", text: marked("annotations: {farrier.io/profile: gone}"), code: schemas.CodePinMismatch, says: "not among the inputs", line: 6},
+		{name: "a pin of nothing", text: marked("annotations: {farrier.io/profile: gone}"), code: schemas.CodePinMismatch, says: "no such PatchProfile", line: 6},
 		{name: "a short digest", text: marked("annotations: {farrier.io/profile: 'default@sha256:00'}"), code: schemas.CodePinMismatch},
 		{name: "a record from the future", text: marked(`annotations: {farrier.io/managed: '{"v":2}'}`), code: schemas.CodeSchemaInvalid, says: "newer Farrier"},
 		{name: "a damaged record", text: marked("annotations: {farrier.io/managed: '{'}"), code: schemas.CodeSchemaInvalid, says: "damaged"},

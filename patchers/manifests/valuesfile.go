@@ -1,24 +1,18 @@
 package manifests
 
-// A values file has no annotations, so its pin and record are comments at its top.
-
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"fmt"
-	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/farrier-io/farrier/patchers"
 	"github.com/farrier-io/farrier/patchers/internal/catalog"
+	"github.com/farrier-io/farrier/patchers/internal/installer"
 	"github.com/farrier-io/farrier/patchers/internal/yamldoc"
 	"github.com/farrier-io/farrier/patchers/limit"
 	"github.com/farrier-io/farrier/schemas"
 )
-
-var markComment = regexp.MustCompile(`(?m)^(\x{FEFF}?)# (farrier\.io/(?:profile|managed)): *(.*?)[ \t\r]*(?:\n|\z)`)
 
 // PatchValues is Patch for files that each hold the plain values of the chart.
 func PatchValues(chart string, request Request) (Result, error) {
@@ -59,68 +53,7 @@ func patchValues(chart string, file File, request Request, tally *limit.Tally) (
 		problem := fmt.Sprintf("this is a %.60s, not a values file; leave out --values", kind)
 		return schemas.ReleaseReport{}, nil, &yamldoc.Error{Line: parsed.Line(schemas.Path{"kind"}), Problem: problem}
 	}
-	plan := patchers.Decide(patchers.Input{
-		Release: releaseFor(chart, file.Data, parsed.Tree), ValuesFile: true, Profiles: request.Profiles, Options: request.Options,
-		Line: func(at schemas.Path) int {
-			if len(at) > 2 && at[1] == "values" {
-				return parsed.Line(at[2:])
-			}
-			return 0
-		},
-	})
-	for i, finding := range plan.Report.Findings {
-		if plan.Report.Findings[i].Path = ""; finding.Line > 0 {
-			plan.Report.Findings[i].Path = strings.TrimPrefix(finding.Path, "spec.values.")
-		}
-	}
-	if !plan.Report.Changed {
-		return plan.Report, file.Data, nil
-	}
-	found, _ := schemas.Path{"spec", "values"}.In(plan.Release)
-	tree := patchers.Object{}
-	if found != nil {
-		tree = found.(patchers.Object)
-	}
-	after, err := parsed.Edit(tree)
-	return plan.Report, withMarks(after, plan.Release), err
-}
-
-// releaseFor wraps values in the release that the rules expect.
-func releaseFor(chart string, data []byte, values patchers.Object) patchers.Object {
-	annotations := patchers.Object{}
-	for _, mark := range markComment.FindAllSubmatch(data, -1) {
-		annotations[string(mark[2])] = string(mark[3])
-	}
-	return patchers.Object{
-		"metadata": patchers.Object{"name": chart, "annotations": annotations},
-		"sops":     values["sops"],
-		"spec": patchers.Object{
-			"chart":  patchers.Object{"spec": patchers.Object{"chart": chart, "sourceRef": patchers.Object{"name": catalog.Rancher}}},
-			"values": values,
-		},
-	}
-}
-
-// withMarks writes the release's marks where they were, or else first. JSON has
-// no comments, so it keeps no record.
-func withMarks(data []byte, release patchers.Object) []byte {
-	body := bytes.TrimPrefix(data, []byte("\uFEFF"))
-	if json.Valid(body) {
-		return data
-	}
-	eol, at := "\n", len(data)-len(body)
-	if bytes.Contains(data, []byte("\r\n")) {
-		eol = "\r\n"
-	}
-	if first := markComment.FindSubmatchIndex(data); first != nil {
-		at = first[3]
-	}
-	var marks []byte
-	for _, name := range []string{schemas.PinAnnotation, schemas.ManagedAnnotation} {
-		if value := text(release, "metadata", "annotations", name); value != "" {
-			marks = fmt.Appendf(marks, "# %s: %s%s", name, value, eol)
-		}
-	}
-	data = markComment.ReplaceAll(data, []byte("$1"))
-	return slices.Concat(data[:at], marks, data[at:])
+	values := &installer.ValuesFile{Chart: chart, Data: file.Data, Parsed: parsed}
+	outcome := patchers.Run(values, patchers.Site{Profiles: request.Profiles}, request.Options)
+	return outcome.Report, values.Patched, nil
 }

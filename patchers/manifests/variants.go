@@ -64,7 +64,7 @@ func (r *repository) tryOverlays(releases []*release) {
 // patched is the release's input once its plan is carried out.
 func (r *release) patched() patchers.Input {
 	in := r.input
-	in.Release, in.References, in.Line, in.Check = r.Release, slices.Clone(in.References), nil, nil
+	in.Release, in.References, in.Locate, in.Check = r.Release, slices.Clone(in.References), nil, nil
 	for i, data := range r.References {
 		in.References[i].Data = data
 	}

@@ -12,6 +12,8 @@ import (
 
 	"github.com/farrier-io/farrier/patchers"
 	"github.com/farrier-io/farrier/patchers/internal/catalog"
+	"github.com/farrier-io/farrier/patchers/internal/finding"
+	"github.com/farrier-io/farrier/patchers/internal/installer"
 	"github.com/farrier-io/farrier/patchers/internal/yamldoc"
 	"github.com/farrier-io/farrier/patchers/limit"
 	"github.com/farrier-io/farrier/schemas"
@@ -22,6 +24,10 @@ type Options struct {
 	// Chart is rancher, fleet or fleet-agent.
 	Chart        string
 	ChartVersion string
+	// Profiles may have the default one, which applies when Run is given none.
+	Profiles []*schemas.PatchProfile
+	Allow    schemas.Consent
+	Reader   finding.Reader
 	// Caps bound the run, and are limit.Command unless set. Past one, the error holds a *limit.Error.
 	Caps limit.Caps
 }
@@ -43,7 +49,7 @@ type piece struct {
 // With an error finding the stream is nil. An error means unreadable input.
 func Run(stream []byte, profile *schemas.PatchProfile, options Options) ([]byte, schemas.Report, error) {
 	report := schemas.Report{Releases: []schemas.ReleaseReport{}, Findings: []schemas.Finding{}}
-	choices := patchers.Options{Profile: profile, ChartVersion: options.ChartVersion}
+	choices := patchers.Options{Profile: profile, ChartVersion: options.ChartVersion, Allow: options.Allow, Reader: options.Reader}
 	if options.Chart != "" && catalog.Find(options.Chart) == nil {
 		return nil, report, fmt.Errorf("no rules for the chart %.80q; use one of %s", options.Chart, strings.Join(patchers.Charts(), ", "))
 	}
@@ -51,16 +57,17 @@ func Run(stream []byte, profile *schemas.PatchProfile, options Options) ([]byte,
 	if err := errors.Join(err, choices.Validate()); err != nil {
 		return nil, report, err
 	}
-	planned, plan := patchers.DecideRendered(objects, options.Chart, choices)
+	rendered := &installer.Stream{Objects: objects, Chart: options.Chart}
+	plan := patchers.Run(rendered, patchers.Site{Profiles: options.Profiles}, choices)
 	if !plan.Ours {
-		report.Findings = append(report.Findings, schemas.CodeNoRelease.Finding(
-			"passed on as it is: the stream holds no rancher, fleet or fleet-agent workload; if it should, give --chart and --chart-version"))
+		report.Findings = choices.Reporter().Report(finding.New(schemas.CodeNoRelease, finding.Place{},
+			"passed on as it is: the stream holds no rancher, fleet or fleet-agent workload").Do("if it should, name the chart and its version"))
 		return stream, report, nil
 	}
 	if report.Releases = append(report.Releases, plan.Report); report.HasError() {
 		return nil, report, nil
 	}
-	out, err := join(pieces, planned)
+	out, err := join(pieces, rendered.Patched)
 	return out, report, err
 }
 

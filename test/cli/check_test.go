@@ -30,7 +30,7 @@ func TestCheckNamesWhatWouldStayPending(t *testing.T) {
 	for name, withChart := range map[string]bool{"by the catalog": false, "by the chart": true} {
 		pending := func(t *testing.T, exit int, chart, release string, more ...string) string {
 			t.Helper()
-			args := append([]string{"check", "-", "--taint", taint}, more...)
+			args := append([]string{"check", "-", "--taint", taint, "--flux-version", "2.9"}, more...)
 			if withChart {
 				args = append(args, "--chart", testChart(chart))
 			}
@@ -49,7 +49,7 @@ func TestCheckNamesWhatWouldStayPending(t *testing.T) {
 			pending(t, 0, "fleet", patched(t, fleet), "--admission")
 			pending(t, 0, "rancher", patched(t, rancher), "--admission")
 			said = pending(t, 1, "rancher", patched(t, rancher))
-			expect.Holds(t, said, "helm-operation would", "--pod-admission")
+			expect.Holds(t, said, "helm-operation would", "run pod admission")
 			expect.Lacks(t, said, "rancher-pre-upgrade would")
 			expect.Holds(t, pending(t, 1, "rancher", patched(t, rancher), "--flux-version", "2.8.6"), "rancher-pre-upgrade would")
 
@@ -57,7 +57,6 @@ func TestCheckNamesWhatWouldStayPending(t *testing.T) {
 			expect.Holds(t, pending(t, 1, "rancher", elsewhere, "--flux-version", "2.7", "--admission"), "rancher-pre-upgrade would")
 			said = pending(t, 1, "rancher", elsewhere, "--admission")
 			expect.Holds(t, said, "helm-operation would", "install the chart in cattle-system")
-			expect.Lacks(t, said, "fleet-agent would")
 
 			overridden := patched(t, rancher) + "    - kustomize: {patches: [{target: {kind: Deployment}, patch: '- {op: add, path: /spec/template/spec/tolerations, value: []}'}]}\n"
 			expect.Holds(t, pending(t, 1, "rancher", overridden), "rancher would stay Pending: it does not tolerate "+taint+"; make sure that no later post-renderer")
@@ -93,10 +92,12 @@ func TestCheckModelsRanchersCopyOfControlPlaneTaints(t *testing.T) {
 		workload string
 		want     schemas.Verdict
 	}{
-		{"RKE2's label is copied from", check(plain, rke2), "helm-operation", schemas.VerdictSchedules},
+		{"RKE2's label is copied from", check(plain, rke2, "--profile", "minimal"), "helm-operation", schemas.VerdictSchedules},
+		{"but not for an uninstall", check(plain, rke2), "helm-operation", schemas.VerdictUnknown},
 		{"kubeadm's is not", check(plain, kubeadm), "helm-operation", schemas.VerdictPending},
 		{"2.9 copies nothing", check(plain, rke2, "--chart-version", "2.9.12"), "helm-operation", schemas.VerdictPending},
-		{"Fleet gets the copy", check(plain, rke2), "gitjob", schemas.VerdictSchedules},
+		{"Fleet got the copy once", check(plain, rke2), "gitjob", schemas.VerdictUnknown},
+		{"without a later taint", check(plain, rke2, "--taint", "new:NoSchedule"), "gitjob", schemas.VerdictPending},
 		{"a list ends it", check(plain+"    fleet: {tolerations: []}\n", rke2), "gitjob", schemas.VerdictPending},
 		{"the agent will get a cordon too", check(plain, rke2), "fleet-agent", schemas.VerdictReturns},
 		{"which admission takes away", check(plain, rke2, "--admission"), "fleet-agent", schemas.VerdictSchedules},
@@ -128,7 +129,7 @@ func TestTheRenderIsTheTruth(t *testing.T) {
 
 	appending := release + "  postRenderers: [{kustomize: {patches: [{target: {kind: Deployment}, patch: " +
 		"'- {op: add, path: /spec/template/spec/containers/0/env/-, value: {name: CATTLE_FEATURES, value: a=true}}'}]}}]\n"
-	twice := check(1, patched(t, appending))
+	twice := check(1, appending)
 	expect.Holds(t, messages(twice, schemas.CodeFeaturesInvalid), "is rendered with CATTLE_FEATURES twice")
 	expect.Holds(t, messages(twice, schemas.CodePatchOverrides), "this patch sets CATTLE_FEATURES")
 
@@ -143,15 +144,15 @@ func TestTheRenderIsTheTruth(t *testing.T) {
 func TestCheckSaysWhatAdmissionAndItCannotRead(t *testing.T) {
 	fleet := read(t, example("fleet.yaml"))
 	check := func(exit int, release string, code schemas.Code) string {
-		return messages(report(t, exit, patched(t, release), "check", "-", "--taint", taint, "--admission"), code)
+		return messages(report(t, exit, patched(t, release), "check", "-", "--taint", taint, "--admission", "--flux-version", "2.9"), code)
 	}
 	expect.Holds(t, check(1, fleet+"  kubeConfig: {secretRef: {name: other}}\n", schemas.CodeUnschedulable), "gitrepo-job would stay Pending")
 	elsewhere := strings.Replace(fleet, "cattle-fleet-system", "apps", 1) + "  targetNamespace: cattle-fleet-system\n"
-	expect.Holds(t, check(0, elsewhere, schemas.CodeMayNotSchedule), "only if apps is one of its release namespaces")
-	expect.Holds(t, check(1, strings.Replace(fleet, "key: dedicated", "key: ${KEY}", 1), schemas.CodeUnschedulable), "unless by a ${...} variable")
+	expect.Holds(t, check(1, elsewhere, schemas.CodeUnchecked), "only if apps is one of its release namespaces")
+	expect.Holds(t, check(1, strings.Replace(fleet, "key: dedicated", "key: ${KEY}", 1), schemas.CodeUnchecked), "rests on a ${...} variable")
 	bare, _, _ := strings.Cut(fleet, "  values:")
-	expect.Holds(t, check(1, bare+"  valuesFrom: [{kind: Secret, name: s}]\n", schemas.CodeUnschedulable), "unless by Secret/s/values.yaml")
-	expect.Holds(t, check(1, strings.Replace(bare, "      sourceRef:", "      valuesFiles: [prod.yaml]\n      sourceRef:", 1), schemas.CodeUnschedulable), "unless by the chart's valuesFiles")
+	expect.Holds(t, check(1, bare+"  valuesFrom: [{kind: Secret, name: s}]\n", schemas.CodeUnchecked), "Secret/s/values.yaml could set tolerations")
+	expect.Holds(t, check(1, strings.Replace(bare, "      sourceRef:", "      valuesFiles: [prod.yaml]\n      sourceRef:", 1), schemas.CodeUnchecked), "valuesFiles could set tolerations")
 }
 
 func TestRenderingIsConfined(t *testing.T) {

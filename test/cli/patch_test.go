@@ -104,7 +104,7 @@ func TestMovingARepositoryToANewProfile(t *testing.T) {
 		"charts/mine/Chart.yaml":             "name: mine\n",
 		"charts/mine/templates/release.yaml": read(t, example("rancher.yaml")),
 	})
-	run(t, 0, dir, "", "patch", ".", "-w")
+	run(t, 0, dir, "", "patch", ".", "-w", "--profile", "default")
 	run(t, 0, dir, "", "check", ".")
 	diff := run(t, 0, dir, "", "patch", ".", "--profile", "infra", "-o", "diff").Stdout
 	expect.Lacks(t, diff, "charts/mine")

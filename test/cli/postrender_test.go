@@ -66,7 +66,8 @@ func TestPostRender(t *testing.T) {
 
 func TestPostRenderMergesTwoFeatureVariables(t *testing.T) {
 	twice := strings.Replace(renderedServer, "\"legacy=false\"\n", "\"legacy=false\"\n            - {name: CATTLE_FEATURES, value: rke2=true}\n", 1)
-	out := run(t, 0, "", twice, "post-render").Stdout
+	expect.Holds(t, run(t, 1, "", twice, "post-render").Stderr, "--allow features-repaired")
+	out := run(t, 0, "", twice, "post-render", "--allow", "features-repaired").Stdout
 	if expect.Holds(t, out, "rke2=true,legacy=false,managed"); strings.Count(out, "CATTLE_FEATURES") != 1 {
 		t.Errorf("got:\n%s", out)
 	}

@@ -67,7 +67,8 @@ func conform(t *testing.T, path string) {
 	}
 	for i, row := range rendered.Coverage {
 		reached := row.Route == schemas.RouteValues || row.Route == schemas.RoutePostRender
-		if reached && row.Verdict == schemas.VerdictPending {
+		takenOver := product == "fleet-agent" && row.Workload == product
+		if reached && !takenOver && row.Verdict == schemas.VerdictPending {
 			t.Errorf("%s is not reached by its route, %s", row.Workload, row.Route)
 		}
 		if i >= len(predicted.Coverage) || row.Verdict != predicted.Coverage[i].Verdict && row.Verdict != schemas.VerdictAbsent {

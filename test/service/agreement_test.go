@@ -12,6 +12,7 @@ import (
 	gocmp "github.com/google/go-cmp/cmp"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/farrier-io/farrier/schemas"
 	"github.com/farrier-io/farrier/test/internal/binary"
 )
 
@@ -47,6 +48,13 @@ func (s service) both(t *testing.T, command, route, stream, profile string, flag
 	}
 }
 
+// sameCause leaves out a finding's remedy, which each front end words for its own reader.
+var sameCause = gocmp.Comparer(func(a, b schemas.Finding) bool {
+	a.Message, _, _ = strings.Cut(a.Message, "; ")
+	b.Message, _, _ = strings.Cut(b.Message, "; ")
+	return a == b
+})
+
 // agree compares status, report and stream, and returns the command's run.
 func (s service) agree(t *testing.T, stream, profile string, flags ...string) binary.Result {
 	t.Helper()
@@ -56,7 +64,7 @@ func (s service) agree(t *testing.T, stream, profile string, flags ...string) bi
 		got.mustBeProblem(t, 400, strings.TrimSpace(strings.TrimPrefix(result.Stderr, "farrier: -:")))
 		return result
 	}
-	if diff := gocmp.Diff(decode[map[string]any](t, result.Stdout), decode[map[string]any](t, got.body)); diff != "" {
+	if diff := gocmp.Diff(decode[schemas.Report](t, result.Stdout), decode[schemas.Report](t, got.body), sameCause); diff != "" {
 		t.Errorf("the reports differ (-command +service):\n%s", diff)
 	}
 	if result, got = run(acceptYAML); result.Exit == 0 && got.body != result.Stdout {

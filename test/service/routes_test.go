@@ -111,7 +111,7 @@ func TestProfilesFromAFolder(t *testing.T) {
 	dir := folder(t, "infra.yaml", example(t, "infra.yaml"))
 	s := start(t, "", "--profiles", dir)
 	pins := decode[struct{ Profiles []schemas.Pin }](t, s.call(t, 200, "GET /v1/profiles", "").body).Profiles
-	if len(pins) != 3 || pins[0].Name != "infra" {
+	if len(pins) != 4 || pins[0].Name != "infra" {
 		t.Fatalf("the profiles are %v", pins)
 	}
 	for _, pin := range pins {

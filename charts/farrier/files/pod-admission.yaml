@@ -50,7 +50,7 @@ pods:
       (request.namespace in ["cattle-turtles-system"] && object.spec.?serviceAccountName.orValue("").matches("^(rancher-turtles-manager)$")) ||
       (request.namespace in ["cattle-turtles-system"] && object.spec.?serviceAccountName.orValue("").matches("^((pre|post)-(upgrade|delete)-job)$")) ||
       (request.namespace in ["cattle-scc-system"] && object.spec.?serviceAccountName.orValue("").matches("^(rancher-scc-operator-sa)$")) ||
-      (request.namespace in ["cattle-system"] && object.spec.?serviceAccountName.orValue("").matches("^((aks|eks|gke)-operator)$")) ||
+      (request.namespace in ["cattle-system"] && object.spec.?serviceAccountName.orValue("").matches("^((aks|ali|eks|gke)-operator)$")) ||
       (request.namespace in ["cattle-system"] && object.spec.?serviceAccountName.orValue("").matches("^(api-extension)$")) ||
       (request.namespace in ["cattle-fleet-system"] && object.spec.?serviceAccountName.orValue("").matches("^(fleet-controller)$") && object.?metadata.?labels[?"app"].orValue("") in ["fleet-controller"]) ||
       (request.namespace in ["cattle-fleet-system"] && object.spec.?serviceAccountName.orValue("").matches("^(gitjob)$") && object.?metadata.?labels[?"app"].orValue("") in ["gitjob"]) ||

@@ -22,6 +22,12 @@ const (
 	FleetAgent = "fleet-agent"
 )
 
+// The values from which Rancher's chart sets its container's environment. Records store these keys.
+const (
+	FeaturesKey = "features"
+	EnvKey      = "extraEnv"
+)
+
 // RancherConfig is the ConfigMap in which Rancher reads the values of the charts that it installs.
 const RancherConfig = "rancher-config"
 
@@ -33,6 +39,7 @@ type common struct {
 	FluxHooks   struct {
 		Always     Range  `json:"always"`
 		ByStrategy Range  `json:"byStrategy"`
+		Gate       string `json:"gate"`
 		Summary    string `json:"summary"`
 	} `json:"fluxHooks"`
 }
@@ -72,18 +79,6 @@ func Resembles(name string) bool {
 	return Find(name) != nil || slices.ContainsFunc(Products(), func(p *Product) bool {
 		return p.Lookalikes != nil && p.Lookalikes.MatchString(name)
 	})
-}
-
-// PostRendersHooks says whether that version of Flux, or of its
-// helm-controller, passes hooks to post-renderers under the strategy.
-func PostRendersHooks(flux Version, strategy string) bool {
-	hooks := shared().FluxHooks
-	return hooks.Always.Admits(flux) || hooks.ByStrategy.Admits(flux) && strategy != "nohooks"
-}
-
-// HookVersions says, for a message, which Flux versions post-render hooks.
-func HookVersions() string {
-	return shared().FluxHooks.Summary
 }
 
 // Sensitive names the values and environment variables, of any product, that

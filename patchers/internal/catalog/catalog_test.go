@@ -26,7 +26,7 @@ func TestEveryKnownVersionIsWhole(t *testing.T) {
 				}
 			}
 			for _, w := range product.Workloads(v, v) {
-				if problem := problemOf(product, w); problem != "" {
+				if problem := problemOf(w); problem != "" {
 					t.Errorf("%s %s: %s %s", product.Name, v, w.Name, problem)
 				}
 			}
@@ -36,7 +36,10 @@ func TestEveryKnownVersionIsWhole(t *testing.T) {
 
 func TestEveryListHasASchema(t *testing.T) {
 	for _, product := range Products() {
-		for _, list := range product.Lists {
+		for _, list := range product.Values {
+			if list.Field != FieldTolerations {
+				continue
+			}
 			var tree any = true
 			for _, step := range slices.Backward(strings.Split(list.Key, ".")) {
 				tree = map[string]any{step: tree}
@@ -48,18 +51,13 @@ func TestEveryListHasASchema(t *testing.T) {
 	}
 }
 
-func problemOf(product *Product, w Workload) string {
-	isList := slices.ContainsFunc(product.Lists, func(l List) bool { return l.Key == w.Value })
+func problemOf(w Workload) string {
 	switch {
 	case w.Kind == "":
 		return "has no kind"
-	case !slices.Contains([]schemas.Route{schemas.RouteValues, schemas.RoutePostRender, schemas.RouteAdmission, schemas.RouteNone}, w.Route):
-		return "has no route"
-	case (w.Route == schemas.RouteValues) != isList:
-		return "must name one of the lists if, and only if, its route is values"
-	case w.Route == schemas.RoutePostRender && w.Origin != Chart:
-		return "is not rendered, so no post-renderer sees it"
-	case (w.Route == schemas.RouteAdmission || w.Hook) && w.Match == nil:
+	case slices.ContainsFunc(w.FedBy, func(f Feed) bool { return f.Field == "" }):
+		return "is fed by a value that the product does not list"
+	case w.Origin != Downstream && w.Match == nil:
 		return "needs a match for admission"
 	}
 	return ""
@@ -109,9 +107,14 @@ func TestPostRendersHooks(t *testing.T) {
 	}{
 		{"2.7.5", "", false}, {"2.8.0", "", true}, {"2.8.5", "nohooks", true}, {"2.8.6", "combined", false},
 		{"2.9.0", "", true}, {"2.9.0", "separate", true}, {"2.9.0", "nohooks", false}, {"1.5.4", "", false}, {"1.6.2", "", true},
+		{"2.8", "", false}, {"2.9", "", true}, {"1.4.5", "", false}, {"1.5.0", "", true}, {"1.5.3", "", true}, {"1.6.0", "", true},
 	} {
-		if flux, _ := ParseVersion(c.flux); PostRendersHooks(flux, c.strategy) != c.want {
+		if flux, _ := ParseFluxVersion(c.flux); PostRendersHooks(flux, nil, c.strategy) != c.want {
 			t.Errorf("%+v does not hold", c)
 		}
+	}
+	flux, gates := Version{Major: 2, Minor: 9}, []string{"UseHelm3Defaults"}
+	if PostRendersHooks(flux, gates, "") || !PostRendersHooks(flux, gates, "combined") {
+		t.Error("Helm 3's defaults must change only the strategy's default")
 	}
 }

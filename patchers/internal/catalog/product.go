@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -15,7 +16,7 @@ type Product struct {
 	Namespace string `json:"namespace"`
 	// Lookalikes are names that suggest this chart and do not prove it.
 	Lookalikes *regexp.Regexp `json:"lookalikes"`
-	Namesake   *Namesake      `json:"namesake"`
+	Homonym    *Homonym       `json:"homonym"`
 	// LastPatches has the newest known patch of each minor, oldest first.
 	LastPatches []Version `json:"lastPatches"`
 
@@ -25,11 +26,17 @@ type Product struct {
 	Sensitive []string `json:"sensitive"`
 	// Ignored maps keys that look right and do nothing to the key that is meant.
 	Ignored map[string]string `json:"ignored"`
-	// Lists are the values that hold tolerations. The first is the release's own.
-	Lists []List `json:"lists"`
+	// Values are those that place pods.
+	Values []Value `json:"values"`
+	// NameOverride is the value that replaces the chart's name in its objects' names.
+	NameOverride string `json:"nameOverride"`
+	// ExtraObjects is the value through which users add objects of their own.
+	ExtraObjects string `json:"extraObjects"`
+	Env          *Env   `json:"env"`
 
 	// Features has the versions that accept each feature flag.
 	Features          map[string]Range   `json:"features"`
+	Conflicts         []Conflict         `json:"conflicts"`
 	UpgradeController *UpgradeController `json:"upgradeController"`
 	// ControlPlaneSelectors find the nodes whose taints Rancher copies. The
 	// first that selects any node counts.
@@ -42,8 +49,8 @@ type Product struct {
 	workloads sync.Map
 }
 
-// Namesake is another vendor's chart of the same name.
-type Namesake struct {
+// Homonym is another vendor's chart of the same name.
+type Homonym struct {
 	Versions Range `json:"versions"`
 	// Mark is a word in its source's address.
 	Mark string `json:"mark"`
@@ -55,14 +62,12 @@ type ImageTag struct {
 	Versions Range  `json:"versions"`
 }
 
-// List is a value that holds tolerations.
-type List struct {
-	Key string `json:"key"`
-	// Default is what the chart's values.yaml has there.
-	Default Tolerations `json:"default"`
-	// ConfigKey is the key of rancher-config through which Rancher passes the
-	// list to a chart that it installs. It keeps such a list when it vanishes.
-	ConfigKey string `json:"configKey"`
+// Env says how the main container's environment starts. The entries of EnvKey end it.
+type Env struct {
+	// Leading are the variables before that of the flags.
+	Leading []string `json:"leading"`
+	// ByValue lists the variables that each of these values adds.
+	ByValue map[string][]string `json:"byValue"`
 }
 
 // UpgradeController says how system-upgrade-controller is switched off.
@@ -93,8 +98,21 @@ type Bundle struct {
 	// Under is the value that holds the bundled chart's values.
 	Under             string `json:"under"`
 	TaintCopyVersions Range  `json:"taintCopyVersions"`
+	// RemovedBy are the flags that, all false, keep the chart from being installed.
+	RemovedBy []string `json:"removedBy"`
+	// Switches names the flag from which Rancher sets each of these values.
+	Switches map[string]string `json:"switches"`
 	// Charts has the packaged version that each release installs.
 	Charts map[string]string `json:"charts"`
+}
+
+// FullName is what the chart's objects are named after, in a release of that name.
+func (p *Product) FullName(release, override string) string {
+	name := cmp.Or(override, p.Name)
+	if !strings.Contains(release, name) {
+		release += "-" + name
+	}
+	return strings.TrimSuffix(release[:min(len(release), 63)], "-")
 }
 
 // Oldest is the first known version.

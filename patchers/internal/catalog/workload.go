@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"slices"
 
 	"github.com/farrier-io/farrier/schemas"
 )
@@ -40,8 +39,19 @@ type TaintCopy string
 
 // The occasions.
 const (
-	CopyAlways    TaintCopy = "always"
-	CopyUnlessSet TaintCopy = "unlessSet"
+	// CopyAlways is for each new pod.
+	CopyAlways TaintCopy = "always"
+	// CopyOnce is when Rancher first installs the workload's chart, if no value gives it a list.
+	CopyOnce TaintCopy = "once"
+)
+
+// OS says how a workload keeps its pods off Windows nodes. Empty is not at all.
+type OS string
+
+// The ways.
+const (
+	OSBySelector OS = "selector"
+	OSByAffinity OS = "affinity"
 )
 
 // Workload is a source of pods, in one version.
@@ -49,10 +59,18 @@ type Workload struct {
 	Name   string `json:"name"`
 	Origin Origin `json:"origin"`
 	Role   Role   `json:"role"`
-	// TakenOver says that the chart's object is later replaced by one that no value feeds.
-	TakenOver bool `json:"takenOver"`
+	// Main marks the chart's own server, whose tolerations are the release's own.
+	Main bool `json:"main"`
+	// Suffix follows the release's full name in the object's. Without one, the object is named Name.
+	Suffix *string `json:"suffix"`
+	// FedBy are the values that place its pods.
+	FedBy []Feed `json:"fedBy"`
 	// DisabledBy are values that leave the workload out when false.
 	DisabledBy []string `json:"disabledBy"`
+	// Shards is the value that lists further copies, each with an id and a node selector.
+	Shards    string    `json:"shards"`
+	Replicas  *Replicas `json:"replicas"`
+	TakenOver *Takeover `json:"takenOver"`
 	// Target finds it, with Kind, in a rendered chart of any release name.
 	Target schemas.Target `json:"target"`
 	// Match finds it in a cluster.
@@ -60,15 +78,33 @@ type Workload struct {
 	Traits
 }
 
+// Replicas names the values that decide how many nodes a workload needs.
+type Replicas struct {
+	Key     string `json:"key"`
+	Default int64  `json:"default"`
+	// AntiAffinity, when "required", gives each replica a topology domain of its own.
+	AntiAffinity string `json:"antiAffinity"`
+	TopologyKey  string `json:"topologyKey"`
+}
+
+// Takeover describes the object that soon replaces the chart's, and that no value feeds.
+type Takeover struct {
+	BuiltIn Tolerations `json:"builtIn"`
+	// Field, of the Fleet Cluster, gives it further tolerations.
+	Field string `json:"field"`
+}
+
 // Traits are what can differ between versions.
 type Traits struct {
-	Kind    string        `json:"kind"`
-	Route   schemas.Route `json:"route"`
-	BuiltIn Tolerations   `json:"builtIn"`
-	// Value is the list that feeds the workload on the values route.
-	Value     string    `json:"value"`
-	Hook      bool      `json:"hook"`
-	TaintCopy TaintCopy `json:"taintCopy"`
+	Kind      string      `json:"kind"`
+	BuiltIn   Tolerations `json:"builtIn"`
+	OS        OS          `json:"os"`
+	Hook      bool        `json:"hook"`
+	TaintCopy TaintCopy   `json:"taintCopy"`
+	// ClusterField is the field of Rancher's local Cluster that a list in the values masks.
+	ClusterField string `json:"clusterField"`
+	// RemovedBy has groups of feature flags. A group that is all false leaves the workload out.
+	RemovedBy [][]string `json:"removedBy"`
 	// Optional workloads exist only when some feature is used.
 	Optional bool `json:"optional"`
 }
@@ -79,8 +115,7 @@ type Row struct {
 	Revisions []Revision `json:"revisions"`
 }
 
-// Revision holds a workload's traits in some versions. The row fills in the
-// kind, the built-in tolerations and whether it is optional.
+// Revision holds a workload's traits in some versions. The row fills in those that it leaves out.
 type Revision struct {
 	Versions Range `json:"versions"`
 	Traits
@@ -114,65 +149,13 @@ func (w Workload) LongRunning() bool {
 func (r Row) In(revision Revision) Workload {
 	w := r.Workload
 	w.Traits = revision.Traits
-	w.Kind, w.Optional = cmp.Or(w.Kind, r.Kind), w.Optional || r.Optional
+	w.Kind, w.OS, w.Optional = cmp.Or(w.Kind, r.Kind), cmp.Or(w.OS, r.OS), w.Optional || r.Optional
+	if w.RemovedBy == nil {
+		w.RemovedBy = r.RemovedBy
+	}
 	if w.BuiltIn == nil {
 		w.BuiltIn = r.BuiltIn
 	}
 	w.Target.Kind = w.Kind
 	return w
-}
-
-// Workloads lists what a release runs. The chart decides what is rendered, and
-// the binary what is made later. Both versions must be known ones.
-func (p *Product) Workloads(chart, binary Version) []Workload {
-	key := [2]Version{chart, binary}
-	if cached, ok := p.workloads.Load(key); ok {
-		return cached.([]Workload)
-	}
-	var rendered, local, downstream []Workload
-	for _, row := range p.Rows {
-		version, list := binary, &local
-		switch row.Origin {
-		case Chart:
-			version, list = chart, &rendered
-		case Downstream:
-			list = &downstream
-		}
-		if i := slices.IndexFunc(row.Revisions, func(r Revision) bool { return r.Versions.Admits(version) }); i >= 0 {
-			*list = append(*list, row.In(row.Revisions[i]))
-		}
-	}
-	all := slices.Clip(slices.Concat(rendered, p.bundled(binary), local, downstream))
-	if chart == binary { // pairs of different versions are too many to keep
-		p.workloads.Store(key, all)
-	}
-	return all
-}
-
-// bundled lists the workloads of the chart that the product installs itself,
-// which no post-renderer sees.
-func (p *Product) bundled(binary Version) []Workload {
-	if p.Bundle == nil {
-		return nil
-	}
-	inner := Find(p.Bundle.Product)
-	version, _ := ParseVersion(p.Bundle.Charts[binary.String()])
-	version, _ = inner.Nearest(version)
-	var workloads []Workload
-	for _, w := range inner.Workloads(version, version) {
-		if slices.ContainsFunc(p.Rows, func(r Row) bool { return r.Name == w.Name }) {
-			continue
-		}
-		w.Origin, w.DisabledBy = Runtime, slices.Clone(w.DisabledBy)
-		for i, key := range w.DisabledBy {
-			w.DisabledBy[i] = p.Bundle.Under + "." + key
-		}
-		if w.Route != schemas.RouteValues {
-			w.Route = schemas.RouteAdmission
-		} else if w.Value = p.Bundle.Under + "." + w.Value; p.Bundle.TaintCopyVersions.Admits(binary) {
-			w.TaintCopy = CopyUnlessSet
-		}
-		workloads = append(workloads, w)
-	}
-	return workloads
 }

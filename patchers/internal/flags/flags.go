@@ -101,16 +101,28 @@ func (l List) With(name string, enabled bool) List {
 	return list
 }
 
-// Revert takes With back: the flag returns to what the original had of it.
-func (l List) Revert(name string, original List) List {
-	was := slices.DeleteFunc(slices.Clone(original), func(f Flag) bool { return f.Name != name })
-	var list List
-	for _, flag := range l {
-		if flag.Name != name {
-			list = append(list, flag)
-		} else if len(was) > 0 {
-			list, was = append(list, was[0]), was[1:]
+// Find returns the last flag of that name, which is the one that Rancher takes.
+func (l List) Find(name string) (Flag, bool) {
+	for _, flag := range slices.Backward(l) {
+		if flag.Name == name {
+			return flag, true
 		}
 	}
-	return list
+	return Flag{}, false
+}
+
+// Revert takes With back in a string: the flag returns to what the original had
+// of it. The other items stay as typed, since tidying them would switch them on.
+func Revert(text, name string, original List) string {
+	was := slices.DeleteFunc(slices.Clone(original), func(f Flag) bool { return f.Name != name })
+	var items []string
+	for _, item := range split(text, ',') {
+		switch {
+		case !Parse(item).has(name):
+			items = append(items, item)
+		case len(was) > 0:
+			items, was = append(items, was[:1].String()), was[1:]
+		}
+	}
+	return strings.Join(items, ",")
 }

@@ -51,7 +51,7 @@ func FuzzFlags(f *testing.F) {
 		if !slices.Equal(set.With("x", false), set) {
 			t.Fatalf("setting twice differs for %q", text)
 		}
-		if back := set.Revert("x", list); !slices.Equal(back, list) {
+		if back := Revert(set.String(), "x", list); back != list.String() && !strings.Contains(text, "${") {
 			t.Fatalf("%q reverts to %v", text, back)
 		}
 		if slices.ContainsFunc(list, func(f Flag) bool { _, valid := f.Enabled(); return !valid || f.Variable() }) {

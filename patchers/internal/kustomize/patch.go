@@ -2,10 +2,8 @@ package kustomize
 
 import (
 	"encoding/json"
-	"regexp"
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
-	"k8s.io/apimachinery/pkg/labels"
 	sigsjson "sigs.k8s.io/json"
 
 	"github.com/farrier-io/farrier/schemas"
@@ -15,36 +13,6 @@ import (
 const maxCopied = 64 << 10
 
 var atName = schemas.Path{"metadata", "name"}
-
-// Matches matches a whole name, as a target does. An empty pattern matches all.
-func Matches(pattern, name string) bool {
-	if pattern == regexp.QuoteMeta(pattern) {
-		return pattern == "" || pattern == name
-	}
-	matched, _ := regexp.MatchString("^(?:"+pattern+")$", name)
-	return matched
-}
-
-// Selects says whether the target selects the object. It leaves out the
-// namespace, which kustomize may yet set.
-func Selects(target schemas.Target, object map[string]any) bool {
-	return Matches(target.Kind, schemas.Path{"kind"}.Text(object)) && Matches(target.Name, atName.Text(object)) &&
-		selects(target.LabelSelector, object, "labels") && selects(target.AnnotationSelector, object, "annotations")
-}
-
-func selects(selector string, object map[string]any, field string) bool {
-	if selector == "" {
-		return true
-	}
-	found, _ := schemas.Path{"metadata", field}.In(object)
-	fields, _ := found.(map[string]any)
-	set := labels.Set{}
-	for key, value := range fields {
-		set[key], _ = value.(string)
-	}
-	parsed, err := labels.Parse(selector)
-	return err == nil && parsed.Matches(set)
-}
 
 // Patch applies a parsed patch of either kind to an object with no lists that
 // merge by key, such as a custom resource. Unlike Apply it is quick and bounded.

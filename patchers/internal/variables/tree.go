@@ -3,6 +3,7 @@ package variables
 import (
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // Fill substitutes throughout a parsed value. It returns the value itself where
@@ -53,4 +54,14 @@ func anyText(value any, test func(string) bool) bool {
 		}
 	}
 	return false
+}
+
+// WhollyUnknown says whether a filled text is nothing but unknown variables, so that it may be empty.
+func WhollyUnknown(text string) bool {
+	for i, part := range strings.Split(text, unknownMark) {
+		if i%2 == 0 && part != "" {
+			return false
+		}
+	}
+	return Unknown(text)
 }

@@ -58,6 +58,14 @@ func (s Set) Assuming(value string) Set {
 	return s
 }
 
+// Certain is the set that takes no default on trust.
+func (s Set) Certain() Set {
+	if s.Knowledge == Defaults {
+		s.Knowledge = Partial
+	}
+	return s
+}
+
 // For is the set that applies to an object, which may opt out.
 func (s Set) For(object map[string]any) Set {
 	const optOut = "kustomize.toolkit.fluxcd.io/substitute"
@@ -90,6 +98,8 @@ func (s Set) Text(text string) (string, error) {
 		switch {
 		case known, s.Knowledge == Complete && !s.Secret[name], s.Knowledge == Defaults && !undefaulted[name]:
 			return value, true
+		case s.assumed != "" && name == "quote": // Flux's documented way to keep a value a string
+			return `"`, true
 		case s.assumed != "":
 			return s.assumed, true
 		}

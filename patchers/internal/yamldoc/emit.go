@@ -168,12 +168,23 @@ func (s style) scalar(value any, inFlow bool) string {
 			return s.doubleQuoted(v)
 		case !isKeyword(v) && (plainInFlow.MatchString(v) || !inFlow && plainInBlock.MatchString(v)):
 			return v
+		case !inFlow && bringsItsQuotes(v):
+			return v
 		case strings.Contains(v, `"`) && printable(v):
 			return singleQuoted(v)
 		}
 		return s.doubleQuoted(v)
 	}
 	return fmt.Sprint(value)
+}
+
+var variablesOnly = regexp.MustCompile(`^(\$\{[^{}\s]+\})(?:[-\w./]|\$\{[^{}\s]+\})*$`)
+
+// bringsItsQuotes says whether a string is quoted once Flux has substituted in it,
+// as ${quote}${X}${quote} and ${X:="1"} are. Further quotes would become part of it.
+func bringsItsQuotes(text string) bool {
+	parts := variablesOnly.FindStringSubmatch(text)
+	return parts != nil && (strings.ContainsAny(text, `"'`) || strings.HasSuffix(text[len(parts[1]):], parts[1]))
 }
 
 func isKeyword(text string) bool {

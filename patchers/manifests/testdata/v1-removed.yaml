@@ -18,8 +18,6 @@ spec:
       - name: CATTLE_FEATURES
         value: "managed-system-upgrade-controller=true, legacy=false"
     extraTolerations: {}
-    webhook:
-      tolerations: []
     features: harvester=false
 ---
 apiVersion: v1
@@ -29,4 +27,3 @@ data:
   values.yaml: |
     fleet: |
       debug: true
-      tolerations: []

@@ -75,6 +75,9 @@ func profile(s *jsonschema.Schema) *jsonschema.Schema {
 func values(s *jsonschema.Schema) *jsonschema.Schema {
 	open(s, "Toleration", "EnvVar")
 	toleration(s.Definitions["Toleration"])
+	// A profile cannot have these: a cluster without their feature gate would refuse every pod.
+	operator := s.Definitions["Toleration"].Properties.Value("operator")
+	operator.Enum = append(operator.Enum, "Gt", "Lt")
 	for _, name := range []string{"TolerationList", "EnvList"} {
 		if list := s.Definitions[name]; list != nil {
 			allow(list, "object")

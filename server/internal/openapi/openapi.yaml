@@ -16,6 +16,7 @@ paths:
       parameters:
         - $ref: "#/components/parameters/profile"
         - $ref: "#/components/parameters/chartVersion"
+        - $ref: "#/components/parameters/allow"
         - name: fluxVersion
           in: query
           description: The version of Flux, which decides whether hooks are post-rendered.
@@ -55,6 +56,7 @@ paths:
       parameters:
         - $ref: "#/components/parameters/profile"
         - $ref: "#/components/parameters/chartVersion"
+        - $ref: "#/components/parameters/allow"
         - name: chart
           in: query
           description: The chart, if the manifests do not show it.
@@ -175,6 +177,11 @@ components:
       name: profile
       in: query
       description: The profile to apply, as NAME or NAME@sha256:HEX. Without one, a release's pin decides, or else default.
+      schema: {type: string}
+    allow:
+      name: allow
+      in: query
+      description: Judgements to make warnings, as CODE or CODE:WORKLOAD, separated by commas.
       schema: {type: string}
     chartVersion:
       name: chartVersion

@@ -37,7 +37,10 @@ func (d Decider) gather(ctx context.Context, release patchers.Object, freshness 
 	if in.Input, err = d.Facts.Input(ctx, release, freshness); err != nil {
 		return in, err
 	}
-	in.FluxVersion, in.PodAdmission = d.FluxVersion, d.PodAdmission
+	in.FluxVersion = d.FluxVersion
+	if d.PodAdmission {
+		in.Admission = &patchers.Admission{}
+	}
 	in.Chart, in.ChartError = d.Facts.Chart(ctx, release)
 	return in, nil
 }

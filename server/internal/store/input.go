@@ -16,7 +16,7 @@ import (
 // ConfigMap or Secret.
 func (s *Store) InputWithoutValues(document patchers.Object) patchers.Input {
 	source, _ := s.source(document)
-	return patchers.Input{Release: document, Source: source, Profiles: s.Profiles()}
+	return patchers.Input{Release: document, Source: source, Site: patchers.Site{Profiles: s.Profiles()}}
 }
 
 // Input gathers what the core needs to know of a release in a release

@@ -16,4 +16,6 @@ tolerations:
 fluxHooks:
   always: ">=2.8.0 <2.8.6 || >=1.5.0 <1.5.4"
   byStrategy: ">=2.9.0 || >=1.6.0 <2.0.0"
+  # Under this feature gate of helm-controller, the strategy defaults to nohooks.
+  gate: UseHelm3Defaults
   summary: 2.8.0 to 2.8.5, and from 2.9 unless postRenderStrategy is nohooks

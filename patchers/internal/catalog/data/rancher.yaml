@@ -1,4 +1,4 @@
-# The fields are described in ../product.go and ../workload.go.
+# The fields are described in ../product.go, ../value.go and ../workload.go.
 name: rancher
 namespace: cattle-system
 aliases: [rancher-prime]
@@ -16,10 +16,27 @@ ignored:
   global.tolerations: extraTolerations
   env: extraEnv
 
-lists:
-  - {key: extraTolerations}
-  - {key: fleet.tolerations, configKey: fleet}
-  - {key: webhook.tolerations, configKey: rancher-webhook}
+values:
+  - {key: extraTolerations, field: tolerations, own: true}
+  - {key: fleet.tolerations, field: tolerations, configKey: fleet}
+  - {key: webhook.tolerations, field: tolerations, configKey: rancher-webhook}
+  - {key: extraNodeSelectorTerms, field: nodeSelector, expressions: true}
+  - {key: fleet.nodeSelector, field: nodeSelector, configKey: fleet}
+  - {key: webhook.nodeSelector, field: nodeSelector, configKey: rancher-webhook}
+  - {key: fleet.affinity, field: affinity, configKey: fleet}
+  - {key: webhook.affinity, field: affinity, configKey: rancher-webhook}
+nameOverride: nameOverride
+extraObjects: extraObjects
+
+env:
+  leading: [CATTLE_NAMESPACE, CATTLE_PEER_SERVICE]
+  byValue:
+    agentTLSMode: [CATTLE_AGENT_TLS_MODE]
+    bootstrapPassword: [CATTLE_BOOTSTRAP_PASSWORD]
+    noDefaultAdmin: [CATTLE_NO_DEFAULT_ADMIN]
+    proxy: [HTTP_PROXY, HTTPS_PROXY, NO_PROXY]
+    systemDefaultRegistry: [CATTLE_SYSTEM_DEFAULT_REGISTRY]
+    useBundledSystemChart: [CATTLE_SYSTEM_CATALOG]
 
 upgradeController:
   flag: managed-system-upgrade-controller
@@ -34,7 +51,7 @@ controlPlaneSelectors:
 
 features:
   aggregated-roletemplates: ">=2.11.0"
-  auth: "*"
+  auth: "<2.16.0"
   clean-stale-secrets: ">=2.9.6 <2.10.0 || >=2.10.2"
   cluster-agent-scheduling-customization: ">=2.11.0"
   cluster-autoscaling: ">=2.13.0"
@@ -69,45 +86,60 @@ features:
   scim: ">=2.14.0"
   token-hashing: "*"
   turtles: ">=2.13.0"
-  ui-sql-cache: "*"
+  ui-sql-cache: "<2.16.0"
   uiextension: "*"
   unsupported-storage-drivers: "*"
   v2prov-etcd-snapshot-backpopulate: ">=2.11.0"
   v3-public: ">=2.14.0"
 
+conflicts:
+  - flag: rke2
+    unlessOff: [v2prov-etcd-snapshot-backpopulate, provisioningv2]
+    versions: ">=2.11.0"
+    effect: Rancher indexes the ETCDSnapshot resource that it no longer installs, and dies at start
+
 workloads:
   - name: rancher
     origin: chart
     role: server
+    main: true
     kind: Deployment
+    os: affinity
+    suffix: ""
+    replicas: {key: replicas, default: 3, antiAffinity: antiAffinity, topologyKey: topologyKey}
+    fedBy:
+      - {key: extraTolerations, versions: ">=2.9.6"}
+      - {key: extraNodeSelectorTerms, versions: ">=2.10.7"}
     builtIn: [os]
     # Its name follows the release's; these labels are on it under any name.
     target: {labelSelector: "app,chart,heritage,release"}
     match: {namespaces: [cattle-system], serviceAccount: ".*rancher.*", labels: "app,release,!heritage"}
     revisions:
-      - {versions: "<2.9.6", route: post-render}
-      - {versions: ">=2.9.6", route: values, value: extraTolerations}
+      - {versions: "*"}
 
   - name: rancher-post-delete
     origin: chart
     kind: Job
+    suffix: -post-delete
     disabledBy: [postDelete.enabled]
     target: {name: ".*-post-delete", annotationSelector: helm.sh/hook=post-delete}
     match: {namespaces: [cattle-system], serviceAccount: ".*rancher.*-post-delete"}
     revisions:
-      - {route: post-render, hook: true}
+      - {versions: "*", hook: true}
 
   - name: rancher-pre-upgrade
     origin: chart
     kind: Job
+    suffix: -pre-upgrade
     target: {name: ".*-pre-upgrade", annotationSelector: helm.sh/hook=pre-upgrade}
     match: {namespaces: [cattle-system], serviceAccount: ".*rancher.*-pre-upgrade"}
     revisions:
-      - {versions: ">=2.12.0", route: post-render, hook: true}
+      - {versions: ">=2.12.0", hook: true}
 
   - name: helm-operation
     kind: Pod
     role: helm-operation
+    os: selector
     match:
       namespaces: [cattle-system]
       generateName: helm-operation-
@@ -115,12 +147,13 @@ workloads:
       requesters: [rancher, cattle-cluster-agent]
       ownerKind: ClusterRole
     revisions:
-      - {versions: "<2.10.0", route: admission, builtIn: [os, controlplane-true, etcd-true, uninitialized]}
-      - {versions: "2.10.x", route: admission, taintCopy: always, builtIn: [os, controlplane-true, etcd-true, uninitialized]}
-      - {versions: ">=2.11.0", route: admission, taintCopy: always, builtIn: [os, controlplane-true, control-plane-any, etcd-any, uninitialized]}
+      - {versions: "<2.10.0", builtIn: [os, controlplane-true, etcd-true, uninitialized]}
+      - {versions: "2.10.x", taintCopy: always, builtIn: [os, controlplane-true, etcd-true, uninitialized]}
+      - {versions: ">=2.11.0", taintCopy: always, builtIn: [os, controlplane-true, control-plane-any, etcd-any, uninitialized]}
 
   - name: dashboard-shell
     kind: Pod
+    os: selector
     optional: true
     match:
       namespaces: [cattle-system]
@@ -129,106 +162,121 @@ workloads:
       requesters: [rancher, cattle-cluster-agent]
       ownerKind: ClusterRole
     revisions:
-      - {versions: "<2.11.6", route: admission, builtIn: [os, controlplane-true, etcd-true]}
-      - {versions: ">=2.11.6", route: admission, builtIn: [os, controlplane-true, control-plane-true, etcd-true]}
+      - {versions: "<2.11.6", builtIn: [os, controlplane-true, etcd-true]}
+      - {versions: ">=2.11.6", builtIn: [os, controlplane-true, control-plane-true, etcd-true]}
 
   - name: rancher-webhook
     kind: Deployment
+    os: selector
+    fedBy:
+      - {key: webhook.tolerations}
+      - {key: webhook.nodeSelector}
+      - {key: webhook.affinity, versions: ">=2.15.0"}
     builtIn: [os]
     match: {namespaces: [cattle-system], serviceAccount: rancher-webhook}
     revisions:
-      - {versions: "<2.10.0", route: values, value: webhook.tolerations}
-      - {versions: ">=2.10.0 <2.15.0", route: values, value: webhook.tolerations, taintCopy: unlessSet}
-      - {versions: ">=2.15.0", route: values, value: webhook.tolerations}
+      - {versions: "<2.10.0"}
+      - {versions: ">=2.10.0 <2.15.0", taintCopy: once}
+      - {versions: ">=2.15.0", clusterField: webhookDeploymentCustomization.appendTolerations}
 
   # Replaces Fleet's row: Rancher registers the local cluster itself, so no
   # Fleet value gets to the agent.
   - name: fleet-agent
     role: fleet-agent
+    os: selector
+    removedBy: [[fleet, multi-cluster-management]]
     builtIn: [os, uninitialized]
     match: {namespaces: [cattle-fleet-local-system, cattle-fleet-system], serviceAccount: fleet-agent, labels: app=fleet-agent}
     revisions:
-      - {versions: "<2.11.0", kind: StatefulSet, route: admission}
-      - {versions: "2.11.x", kind: Deployment, route: admission}
-      - {versions: ">=2.12.0", kind: Deployment, route: admission, taintCopy: always}
+      - {versions: "<2.11.0", kind: StatefulSet}
+      - {versions: "2.11.x", kind: Deployment}
+      - {versions: ">=2.12.0", kind: Deployment, taintCopy: always}
 
   - name: capi-controller-manager
     kind: Deployment
     match: {namespaces: [cattle-provisioning-capi-system, cattle-capi-system], serviceAccount: capi-manager}
     revisions:
-      - {versions: "<2.10.0", route: admission, builtIn: [os, controlplane-true, control-plane-any, master, etcd-any]}
+      - {versions: "<2.10.0", os: selector, removedBy: [[embedded-cluster-api]], builtIn: [os, controlplane-true, control-plane-any, master, etcd-any]}
       # The copied list replaces the chart's role tolerations.
-      - {versions: ">=2.10.0 <2.13.0", route: admission, taintCopy: always, builtIn: [os, controlplane-true, control-plane-any, master, etcd-any]}
-      - {versions: ">=2.13.0", route: admission, builtIn: [master, control-plane]}
+      - {versions: ">=2.10.0 <2.13.0", os: selector, removedBy: [[embedded-cluster-api]], taintCopy: once, builtIn: [os, controlplane-true, control-plane-any, master, etcd-any]}
+      - {versions: "2.13.x", removedBy: [[turtles, embedded-cluster-api]], builtIn: [master, control-plane]}
+      - {versions: ">=2.14.0", removedBy: [[turtles]], builtIn: [master, control-plane]}
 
   - name: rancher-provisioning-capi-patch-sa
     kind: Job
+    os: selector
+    removedBy: [[embedded-cluster-api]]
     builtIn: [os]
     match: {namespaces: [cattle-provisioning-capi-system], serviceAccount: rancher-provisioning-capi-patch-sa}
     revisions:
-      - {versions: "<2.13.0", route: admission}
+      - {versions: "<2.13.0"}
       # Only with turtles=false.
-      - {versions: "2.13.x", route: admission, taintCopy: always, optional: true}
+      - {versions: "2.13.x", taintCopy: once, optional: true}
 
   - name: rancher-turtles-controller-manager
     kind: Deployment
+    removedBy: [[turtles]]
     builtIn: [master, control-plane]
     match: {namespaces: [cattle-turtles-system], serviceAccount: rancher-turtles-manager}
     revisions:
-      - {versions: ">=2.13.0", route: admission}
+      - {versions: ">=2.13.0"}
 
   - name: rancher-turtles-cleanup
     kind: Job
+    removedBy: [[turtles]]
     match: {namespaces: [cattle-turtles-system], serviceAccount: "(pre|post)-(upgrade|delete)-job"}
     revisions:
-      - {versions: ">=2.13.0", route: admission}
+      - {versions: ">=2.13.0"}
 
   - name: rke2-machineconfig-cleanup-cronjob
     kind: CronJob
     # Tenants write to these namespaces, so only the requester proves anything.
     match: {asJob: true, namespaces: [fleet-default, fleet-local], serviceAccount: rke2-machineconfig-cleanup-sa, requesters: [rancher]}
     revisions:
-      - {versions: ">=2.9.2", route: admission}
+      - {versions: ">=2.9.2"}
 
   - name: machine-provision
     kind: Job
     optional: true
     match: {asJob: true, labels: rke.cattle.io/infra-machine-name, requesters: [rancher]}
     revisions:
-      - {route: admission}
+      - {versions: "*"}
 
   - name: rancher-scc-operator
     kind: Deployment
     optional: true
     match: {namespaces: [cattle-scc-system], serviceAccount: rancher-scc-operator-sa}
     revisions:
-      - {versions: ">=2.12.1", route: admission}
+      - {versions: ">=2.12.1"}
 
   - name: hosted-cluster-operator
     kind: Deployment
+    os: selector
+    removedBy: [[multi-cluster-management]]
     optional: true
     builtIn: [os]
-    match: {namespaces: [cattle-system], serviceAccount: "(aks|eks|gke)-operator"}
+    match: {namespaces: [cattle-system], serviceAccount: "(aks|ali|eks|gke)-operator"}
     revisions:
-      - {versions: "<2.10.0", route: admission}
-      - {versions: ">=2.10.0", route: admission, taintCopy: always}
+      - {versions: "<2.10.0"}
+      - {versions: ">=2.10.0", taintCopy: once}
 
   - name: api-extension
     kind: Deployment
     optional: true
     match: {namespaces: [cattle-system], serviceAccount: api-extension}
     revisions:
-      - {versions: ">=2.11.0", route: admission}
+      - {versions: ">=2.11.0"}
 
   - name: system-upgrade-controller
     kind: Deployment
     role: upgrade-controller
+    os: affinity
     optional: true
     builtIn: [everything]
     # The pods that it starts for a Plan carry its label too.
     match: {namespaces: [cattle-system], serviceAccount: system-upgrade-controller, labels: "upgrade.cattle.io/controller,!upgrade.cattle.io/plan"}
     revisions:
-      - {route: none}
+      - {versions: "*"}
 
   - name: cattle-cluster-agent
     origin: downstream
@@ -236,40 +284,43 @@ workloads:
     kind: Deployment
     match: {namespaces: [cattle-system], serviceAccount: cattle, labels: app=cattle-cluster-agent}
     revisions:
-      - {route: none}
+      - {versions: "*"}
 
   - name: cattle-cleanup
     origin: downstream
     kind: Job
     revisions:
-      - {route: none}
+      - {versions: "*"}
 
   - name: kube-api-auth
     origin: downstream
     kind: DaemonSet
     builtIn: [everything]
     revisions:
-      - {route: none}
+      - {versions: "*"}
 
   - name: cattle-node-agent
     origin: downstream
     kind: DaemonSet
     builtIn: [everything]
     revisions:
-      - {versions: "<2.12.0", route: none}
+      - {versions: "<2.12.0"}
 
   - name: system-agent-upgrader
     origin: downstream
     kind: Job
     builtIn: [everything]
     revisions:
-      - {route: none}
+      - {versions: "*"}
 
 # The Fleet chart that each release installs. Its workloads count as Rancher's.
 bundle:
   product: fleet
   under: fleet
   taintCopyVersions: ">=2.10.0"
+  # Rancher switches Fleet back on while it manages other clusters.
+  removedBy: [fleet, multi-cluster-management]
+  switches: {gitops.enabled: continuous-delivery}
   charts:
     2.9.0: 104.0.0+up0.10.0
     2.9.1: 104.0.1+up0.10.1

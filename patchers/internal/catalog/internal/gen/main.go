@@ -17,7 +17,7 @@ const introduction = `<!-- Generated from the catalog by make generate. DO NOT E
 
 # Supported versions
 
-An older chart is left as it is. A newer one gets the rules of the nearest known version, and a warning.
+An older chart is left as it is. A newer one gets the rules of the nearest known version, and check asks for the chart.
 
 | Route | How tolerations get to the pod |
 |---|---|
@@ -67,17 +67,17 @@ func writeWorkloads(page *bytes.Buffer, product *catalog.Product) {
 }
 
 func describe(w catalog.Workload) string {
-	kind, route := w.Kind, string(w.Route)
+	kind, route := w.Kind, string(w.Route(catalog.FieldTolerations))
 	if w.Hook {
 		kind += ", a hook"
 	}
 	if w.Origin == catalog.Downstream {
 		kind += ", downstream"
 	}
-	if w.Value != "" {
-		route += ": `" + w.Value + "`"
+	if feed, fed := w.Feed(catalog.FieldTolerations); fed {
+		route += ": `" + feed.Key + "`"
 	}
-	if w.TakenOver {
+	if w.TakenOver != nil {
 		route += " at first; admission once Fleet redeploys it"
 	}
 	return kind + " | " + route

@@ -1,0 +1,93 @@
+package catalog
+
+import (
+	"slices"
+
+	"github.com/farrier-io/farrier/schemas"
+)
+
+// Field is a key of a pod's spec that decides where the pod runs.
+type Field string
+
+// The fields.
+const (
+	FieldTolerations  Field = "tolerations"
+	FieldNodeSelector Field = "nodeSelector"
+	FieldAffinity     Field = "affinity"
+)
+
+// Value is a Helm value that feeds one field of some pods. The chart appends a
+// list to the pod's built-in one, and merges a map into it.
+type Value struct {
+	Key   string `json:"key"`
+	Field Field  `json:"field"`
+	// Own marks the value whose content is the release's own, and is carried to the other pods.
+	Own bool `json:"own"`
+	// Default is what the chart's values.yaml has there.
+	Default Tolerations `json:"default"`
+	// Expressions says that it holds match expressions for the pod's required node affinity.
+	Expressions bool `json:"expressions"`
+	// ConfigKey is the key of rancher-config through which Rancher passes the
+	// value to a chart that it installs. Rancher keeps such a value when it vanishes.
+	ConfigKey string `json:"configKey"`
+}
+
+// Feed ties a workload to a value.
+type Feed struct {
+	Value
+	Versions Range `json:"versions"`
+	// Through names the workload whose Deployment the field is copied from, if it is copied.
+	Through string `json:"through"`
+}
+
+// Value finds one of the product's values by its key.
+func (p *Product) Value(key string) (Value, bool) {
+	i := slices.IndexFunc(p.Values, func(v Value) bool { return v.Key == key })
+	if i < 0 {
+		return Value{}, false
+	}
+	return p.Values[i], true
+}
+
+// OwnTolerations is the value that holds the release's own tolerations.
+func (p *Product) OwnTolerations() Value {
+	return p.Values[slices.IndexFunc(p.Values, func(v Value) bool { return v.Own && v.Field == FieldTolerations })]
+}
+
+// FindValue finds a value of any product, since a record does not say whose it is.
+func FindValue(key string) (Value, bool) {
+	for _, product := range Products() {
+		if value, found := product.Value(key); found {
+			return value, true
+		}
+	}
+	return Value{}, false
+}
+
+// Feed finds the value that feeds a field of the workload's pods.
+func (w Workload) Feed(field Field) (Feed, bool) {
+	i := slices.IndexFunc(w.FedBy, func(f Feed) bool { return f.Field == field })
+	if i < 0 {
+		return Feed{}, false
+	}
+	return w.FedBy[i], true
+}
+
+// Route is the first way that gets a field to the workload's pods.
+func (w Workload) Route(field Field) schemas.Route {
+	_, fed := w.Feed(field)
+	switch {
+	case fed:
+		return schemas.RouteValues
+	case w.Origin == Chart:
+		return schemas.RoutePostRender
+	case w.Admissible():
+		return schemas.RouteAdmission
+	}
+	return schemas.RouteNone
+}
+
+// Admissible says whether pod admission edits the workload.
+func (w Workload) Admissible() bool {
+	return w.Match != nil && w.Role != RoleUpgradeController && w.Origin != Downstream
+}

@@ -1,0 +1,97 @@
+package installer
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/farrier-io/farrier/patchers/internal/catalog"
+	"github.com/farrier-io/farrier/patchers/internal/finding"
+	"github.com/farrier-io/farrier/patchers/internal/release"
+	"github.com/farrier-io/farrier/patchers/internal/variables"
+	"github.com/farrier-io/farrier/schemas"
+)
+
+var (
+	atChartSpec = schemas.Path{"spec", "chart", "spec"}
+	atChartRef  = schemas.Path{"spec", "chartRef"}
+)
+
+func (h *HelmRelease) sourceText(at ...string) string {
+	return schemas.Path(at).Text(h.Source)
+}
+
+// chartSpec is spec.chart.spec, or the spec of the HelmChart that chartRef names, and the field that leads to it.
+func (h *HelmRelease) chartSpec() (spec Object, at schemas.Path) {
+	if h.typed.Spec.Chart == nil {
+		spec, _ = h.Source["spec"].(Object)
+		return spec, atChartRef
+	}
+	found, _ := atChartSpec.In(h.Object)
+	spec, _ = found.(Object)
+	return spec, atChartSpec
+}
+
+// holdsFolders says whether a chart's source has charts at paths, not by name and version.
+func holdsFolders(spec Object) bool {
+	return slices.Contains([]string{"GitRepository", "Bucket"}, schemas.Path{"sourceRef", "kind"}.Text(spec))
+}
+
+func (h *HelmRelease) source() release.Source {
+	spec, at := h.chartSpec()
+	field := func(path ...string) string { return schemas.Path(path).Text(spec) }
+	kind, url := h.sourceText("kind"), h.Variables.String(h.sourceText("spec", "url"))
+	source := release.Source{Chart: h.Artifact, Repository: url, Hints: []string{url, field("chart"), field("sourceRef", "name")}}
+	name, _ := h.Variables.Text(field("chart"))
+	switch {
+	case h.typed.Spec.Chart == nil && kind == "OCIRepository":
+		name, _ = h.Variables.Text(h.sourceText("spec", "url"))
+		source.Name, source.Version = path.Base(name), cmp.Or(field("ref", "semver"), field("ref", "tag"))
+		if field("ref", "digest") != "" { // it beats both
+			source.Version, source.Unversioned = "", "the chart is named by a digest, which has no version"
+		}
+	case holdsFolders(spec):
+		source.AtPath(name)
+	default:
+		source.Name, source.Version = path.Base(name), field("version")
+		if strings.HasPrefix(url, "oci://") {
+			source.Repository = strings.TrimSuffix(url, "/") + "/" + name
+		}
+	}
+	if h.typed.Spec.Chart != nil {
+		at = at.Child("version")
+	}
+	if kind == "HelmChart" || kind == "OCIRepository" {
+		source.Fetched, _, _ = strings.Cut(h.sourceText("status", "artifact", "revision"), "@")
+	}
+	source.Name = strings.Trim(source.Name, `"'`)
+	if name == "" || variables.Unknown(source.Name) || strings.HasPrefix(name, "ENC[") {
+		source.Name, source.Unnamed = "", h.whyUnnamed()
+	}
+	if source.Name == "" && h.typed.Spec.Chart == nil {
+		source.Unversioned = "nothing names the chart's version"
+	}
+	source.At = h.Locate.find(at)
+	return source
+}
+
+// whyUnnamed is nil unless the release looks like one of ours all the same.
+func (h *HelmRelease) whyUnnamed() *finding.Obstacle {
+	metadata, spec := h.typed.Metadata, h.typed.Spec
+	looksOurs := catalog.Resembles(metadata.Name) || catalog.Resembles(spec.ReleaseName) ||
+		spec.ChartRef != nil && catalog.Resembles(spec.ChartRef.Name) ||
+		metadata.Annotations[schemas.PinAnnotation] != "" || h.typed.ClusterMode()
+	obstacle := finding.Because("it is a kustomize patch, or names no chart", finding.Do("give the folder that builds it"))
+	switch {
+	case !looksOurs:
+		return nil
+	case spec.ChartRef != nil:
+		obstacle = finding.Because(fmt.Sprintf("its chartRef, %s %s, is not among the inputs or names no chart", spec.ChartRef.Kind, spec.ChartRef.Name),
+			finding.To(finding.SupplyFile), finding.To(finding.GiveChart))
+	case spec.Chart != nil && schemas.HasVariable(spec.Chart.Spec.Chart):
+		obstacle = release.UnknownVariable("the chart's name")
+	}
+	return &obstacle
+}

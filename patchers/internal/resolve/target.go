@@ -1,0 +1,152 @@
+// Package resolve works out which rules apply to a release: its product, its
+// versions, their workloads, and the profile.
+package resolve
+
+import (
+	"slices"
+
+	"github.com/farrier-io/farrier/patchers/internal/catalog"
+	"github.com/farrier-io/farrier/patchers/internal/finding"
+	"github.com/farrier-io/farrier/patchers/internal/release"
+	"github.com/farrier-io/farrier/patchers/internal/values"
+	"github.com/farrier-io/farrier/patchers/internal/variables"
+	"github.com/farrier-io/farrier/schemas"
+)
+
+// Target is all that the rules know of a release, beside its values. They change none of it.
+type Target struct {
+	Release *release.Release
+	Identity
+	Versions
+	Choice
+	Workloads []catalog.Workload
+	// Admission is nil unless pod admission is known to run where the chart is installed.
+	Admission *Admission
+	Site      Site
+}
+
+// NewTarget joins what the other functions of this package have found.
+func NewTarget(r *release.Release, identity Identity, versions Versions, choice Choice, site Site, o Options) *Target {
+	t := &Target{Release: r, Identity: identity, Versions: versions, Choice: choice, Site: site}
+	t.Workloads = identity.Product.Workloads(versions.Chart, versions.Binary)
+	if len(r.Workloads) > 0 {
+		t.Workloads = slices.Concat(r.Workloads, t.Workloads)
+	}
+	declared := o.Check != nil && o.Check.Admission
+	switch {
+	case site.Admission != nil && !r.Routes.Remote:
+		t.Admission = site.Admission
+	case declared:
+		t.Admission = &Admission{Namespaces: DefaultReleaseNamespaces()}
+	}
+	return t
+}
+
+// Namespace is the chart's. It falls back on the product's usual one, since Helm or kustomize may set it.
+func (t *Target) Namespace() string {
+	if t.Release.HelmNamespace == "" || variables.Unknown(t.Release.HelmNamespace) {
+		return t.Product.Namespace
+	}
+	return t.Release.HelmNamespace
+}
+
+// HelmName is the Helm release's name, or else the chart's.
+func (t *Target) HelmName() string {
+	if t.Release.HelmName == "" || variables.Unknown(t.Release.HelmName) {
+		return t.Product.Name
+	}
+	return t.Release.HelmName
+}
+
+// ObjectName is the name under which the chart renders a workload.
+func (t *Target) ObjectName(w catalog.Workload, filled values.Tree) string {
+	if w.Suffix == nil {
+		return w.Name
+	}
+	override := schemas.Path{t.Product.NameOverride}.Text(filled)
+	return t.Product.FullName(t.HelmName(), override) + *w.Suffix
+}
+
+// Values lists the values of a field that reach a workload in this version, and the release's own.
+func (t *Target) Values(field catalog.Field) []catalog.Value {
+	return slices.DeleteFunc(slices.Clone(t.Product.Values), func(value catalog.Value) bool {
+		return value.Field != field || !value.Own && !t.Feeds(value)
+	})
+}
+
+// Feeds says whether the value reaches a workload in this version.
+func (t *Target) Feeds(value catalog.Value) bool {
+	return len(t.FedBy(value)) > 0
+}
+
+// FedBy lists the workloads that a value reaches in this version.
+func (t *Target) FedBy(value catalog.Value) []catalog.Workload {
+	var fed []catalog.Workload
+	for _, w := range t.Workloads {
+		if feed, _ := w.Feed(value.Field); feed.Key == value.Key {
+			fed = append(fed, w)
+		}
+	}
+	return fed
+}
+
+// Read says whether what is put in the value gets to its pods. Rancher reads
+// rancher-config only in its usual namespace.
+func (t *Target) Read(value catalog.Value) bool {
+	return value.ConfigKey == "" || t.Namespace() == t.Product.Namespace
+}
+
+// Route is the way by which this release gets a field to the workload.
+func (t *Target) Route(w catalog.Workload, field catalog.Field) schemas.Route {
+	feed, _ := w.Feed(field)
+	route := w.Route(field)
+	noPostRender := route == schemas.RoutePostRender && t.Release.Routes.PostRender == release.NoPostRender
+	if noPostRender || !t.Read(feed.Value) {
+		return schemas.RouteAdmission
+	}
+	return route
+}
+
+// Admits says whether pod admission runs, and would recognise the workload's pods.
+func (t *Target) Admits(w catalog.Workload) bool {
+	if t.Admission == nil || !w.Admissible() {
+		return false
+	}
+	// It trusts the chart's pods, and what they ask for, only in the chart's usual namespace.
+	return t.InTrustedNamespace() || !slices.ContainsFunc(t.Workloads, func(own catalog.Workload) bool {
+		return own.Origin == catalog.Chart && (own.Name == w.Name || slices.Contains(w.Match.Requesters, own.Name))
+	})
+}
+
+// InTrustedNamespace says whether pod admission looks for the chart's pods where they are.
+func (t *Target) InTrustedNamespace() bool {
+	return slices.Contains(catalog.Main(t.Workloads).Match.Namespaces, t.Namespace())
+}
+
+// AdmissionRemedy is what it takes for pod admission to reach a workload that it does not.
+func (t *Target) AdmissionRemedy() finding.Remedy {
+	if t.Admission != nil {
+		return finding.Do("install the chart in %s, where pod admission trusts it", t.Product.Namespace)
+	}
+	return finding.To(finding.RunAdmission)
+}
+
+// Disabled says whether the values leave the workload out.
+func Disabled(w catalog.Workload, tree values.Tree) bool {
+	return slices.ContainsFunc(w.DisabledBy, func(key string) bool {
+		value, _ := values.Get(tree, values.Key(key))
+		return value == false
+	})
+}
+
+// FlagsOff lists the feature flags that Rancher takes as false from a string. It takes none from a faulty one.
+func (t *Target) FlagsOff(features string) []string {
+	if t.Product.Features == nil {
+		return nil
+	}
+	off, fault := t.Product.FlagsOff(features, t.Running)
+	if fault != "" {
+		return nil
+	}
+	return off
+}
