@@ -54,3 +54,8 @@ func withoutCredential(word string) string {
 		rest = value
 	}
 }
+
+// Suspect says whether a piece of text may have a credential in it.
+func Suspect(text string) bool {
+	return mentionsSecret(text) || Message(text) != text
+}
