@@ -32,7 +32,10 @@ func (r *run) check(t *resolve.Target, d *write.Draft, planned rules.Planned) {
 		l.Ignored = false
 		return l
 	})
-	subject := render.Subject{Values: judged, Public: d.WithoutSecrets(judged), Patches: patches, KubeVersion: r.options.Check.KubeVersion}
+	subject := render.Subject{
+		Values: judged, Public: d.WithoutSecrets(judged), Copies: r.site.Copies,
+		Patches: patches, KubeVersion: r.options.Check.KubeVersion,
+	}
 	manifest, findings := render.Render(t, subject)
 	r.findings = append(r.findings, findings...)
 	if manifest == nil {

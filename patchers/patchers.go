@@ -77,17 +77,3 @@ func Supported() []string {
 	}
 	return spans
 }
-
-// OneChart finds its chart for every release that may be of that name.
-type OneChart struct {
-	Chart
-}
-
-// Find implements ChartFinder.
-func (o OneChart) Find(query ChartQuery) (Chart, error) {
-	name, _, _, _ := o.Identity()
-	if product := catalog.Find(name); product != nil && (query.Name == "" || query.Name == product.Name) {
-		return o.Chart, nil
-	}
-	return nil, nil
-}

@@ -101,7 +101,7 @@ func (r *run) undo(d *write.Draft) {
 }
 
 func (r *run) show(d *write.Draft, v *release.Values) {
-	r.Report.Values = redact.Values(d.WithoutSecrets(v).Typed)
+	r.Report.Values = r.site.Copies.Hide(redact.Values(d.WithoutSecrets(v).Typed))
 }
 
 // write hands a plan that stands to the installer.

@@ -26,8 +26,8 @@ func newCheck() *cobra.Command {
 		Short: "Fail if a release is out of date, or a pod would stay Pending",
 		Long: `Fail if patch would change a release, or if a pod would stay Pending on the given nodes.
 
-With --chart the chart is rendered, and its render is the truth. Without it,
-Farrier's catalog answers.`,
+With --chart, --charts or --pull the chart is rendered, and its render is the
+truth. Without it, Farrier's catalog answers.`,
 		Example: `  farrier check clusters/
   farrier check clusters/ --taint dedicated=infra:NoSchedule --admission -o markdown
   farrier check release.yaml --chart rancher-2.13.3.tgz --nodes nodes.yaml`,

@@ -2,14 +2,12 @@ package main
 
 import (
 	"errors"
-	"fmt"
 	"runtime"
 
 	"github.com/spf13/cobra"
 
 	"github.com/farrier-io/farrier/cmd/farrier/internal/input"
 	"github.com/farrier-io/farrier/patchers"
-	"github.com/farrier-io/farrier/patchers/chart"
 	"github.com/farrier-io/farrier/patchers/manifests"
 	"github.com/farrier-io/farrier/schemas"
 )
@@ -18,7 +16,7 @@ import (
 type planFlags struct {
 	profile  string
 	profiles []string
-	chart    string
+	charts   chartFlags
 	options  patchers.Options
 	consent  consentFlags
 }
@@ -27,7 +25,7 @@ func (f *planFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&f.profile, "profile", "", "apply and pin the profile `NAME|FILE`, whatever the release's pin says")
 	addProfilesFlag(cmd, &f.profiles)
-	flags.StringVar(&f.chart, "chart", "", "the chart itself, as `ARCHIVE|DIR`")
+	f.charts.register(cmd)
 	flags.StringVar(&f.options.ChartVersion, "chart-version", "", "use the rules of this chart `VERSION`")
 	flags.StringVar(&f.options.FluxVersion, "flux-version", "", "the `VERSION` of Flux, which decides whether hooks are post-rendered")
 	flags.StringSliceVar(&f.options.FluxGates, "flux-feature-gates", nil, "helm-controller's feature `GATES` that are on, such as UseHelm3Defaults")
@@ -53,6 +51,7 @@ func (f *planFlags) run(cmd *cobra.Command, paths []string, plan func(manifests.
 	request.Files, request.Read = set.Files, set.ReadNamed
 	result, err := plan(request)
 	result.Report.Findings = append(result.Report.Findings, set.Findings...)
+	result.Report.Findings = append(result.Report.Findings, f.charts.shelf.Unused(request.Options)...)
 	return set, result, err
 }
 
@@ -66,12 +65,8 @@ func (f *planFlags) request(cmd *cobra.Command) (request manifests.Request, err 
 	if err := f.options.Validate(); err != nil {
 		return request, usageError(cmd, err)
 	}
-	if f.chart != "" {
-		loaded, err := chart.LoadPath(f.chart)
-		if err != nil {
-			return request, fmt.Errorf("%s: %w; give a chart's .tgz, or the folder with its Chart.yaml", f.chart, err)
-		}
-		request.Charts = patchers.OneChart{Chart: loaded}
+	if request.Charts, err = f.charts.finder(cmd); err != nil {
+		return request, err
 	}
 	if request.Profiles, err = readProfiles(cmd, f.profiles...); err != nil {
 		return request, err

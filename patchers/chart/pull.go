@@ -14,6 +14,7 @@ import (
 	"helm.sh/helm/v3/pkg/registry"
 	"helm.sh/helm/v3/pkg/repo"
 
+	"github.com/farrier-io/farrier/patchers"
 	"github.com/farrier-io/farrier/patchers/internal/redact"
 )
 
@@ -33,37 +34,37 @@ type Puller struct {
 // source is a Helm or OCI repository.
 type source interface {
 	// resolve gives the version that Flux would take for a range.
-	resolve(Query) (version string, err error)
-	fetch(Query) (archive []byte, err error)
+	resolve(patchers.ChartQuery) (version string, err error)
+	fetch(patchers.ChartQuery) (archive []byte, err error)
 }
 
 // pull returns the path of the archive. A version that is in the cache takes no connection.
-func (p *Puller) pull(query Query) (string, error) {
-	query.Repository = strings.TrimSuffix(query.Repository, "/")
+func (p *Puller) pull(query patchers.ChartQuery) (string, error) {
+	query.Repository.URL = strings.TrimSuffix(query.Repository.URL, "/")
 	path, err := p.archive(query)
 	if err != nil {
 		// A repository's URL may have a password in it.
 		return "", errors.New(redact.Message(fmt.Sprintf("%s cannot be pulled from %s: %.300s; "+
-			"check that helm pull can, or give --chart", query.chart(), query.Repository, err)))
+			"check that helm pull can, or give --chart", describe(query), query.Repository.URL, err)))
 	}
 	return path, nil
 }
 
-func (p *Puller) archive(query Query) (path string, err error) {
+func (p *Puller) archive(query patchers.ChartQuery) (path string, err error) {
 	var from source = helmRepository{p}
-	if registry.IsOCI(query.Repository) {
+	if registry.IsOCI(query.Repository.URL) {
 		from = ociRepository{}
 	}
-	if !isExact(query.Version) && query.Digest == "" {
+	if !isExact(query.Version) && query.Repository.Digest == "" {
 		p.report("looking up", query)
 		if query.Version, err = from.resolve(query); err != nil {
 			return "", err
 		}
 	}
-	key := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q", query.Repository, query.Name, query.Version, query.Digest))
+	key := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q", query.Repository.URL, query.Name, query.Version, query.Repository.Digest))
 	path = filepath.Join(p.Cache, fmt.Sprintf("%x.tgz", key))
 	return p.archives.get(path, func() (string, error) {
-		if _, err := LoadPath(path); err == nil && (isExact(query.Version) || query.Digest != "") {
+		if _, err := LoadPath(path); err == nil && (isExact(query.Version) || query.Repository.Digest != "") {
 			return path, nil
 		}
 		p.report("pulling", query)
@@ -78,6 +79,6 @@ func (p *Puller) archive(query Query) (path string, err error) {
 	})
 }
 
-func (p *Puller) report(doing string, query Query) {
-	p.Progress(redact.Message(fmt.Sprintf("%s %s from %s", doing, query.chart(), query.Repository)))
+func (p *Puller) report(doing string, query patchers.ChartQuery) {
+	p.Progress(redact.Message(fmt.Sprintf("%s %s from %s", doing, describe(query), query.Repository.URL)))
 }

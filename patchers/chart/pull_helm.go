@@ -10,13 +10,15 @@ import (
 	"helm.sh/helm/v3/pkg/cli"
 	"helm.sh/helm/v3/pkg/getter"
 	"helm.sh/helm/v3/pkg/repo"
+
+	"github.com/farrier-io/farrier/patchers"
 )
 
 type helmRepository struct {
 	puller *Puller
 }
 
-func (r helmRepository) resolve(query Query) (string, error) {
+func (r helmRepository) resolve(query patchers.ChartQuery) (string, error) {
 	listed, err := r.find(query)
 	if err != nil {
 		return "", err
@@ -24,7 +26,7 @@ func (r helmRepository) resolve(query Query) (string, error) {
 	return listed.Version, nil
 }
 
-func (r helmRepository) fetch(query Query) ([]byte, error) {
+func (r helmRepository) fetch(query patchers.ChartQuery) ([]byte, error) {
 	listed, err := r.find(query)
 	if err != nil {
 		return nil, err
@@ -32,11 +34,11 @@ func (r helmRepository) fetch(query Query) ([]byte, error) {
 	if len(listed.URLs) == 0 {
 		return nil, errors.New("the index gives it no URL")
 	}
-	url, err := repo.ResolveReferenceURL(query.Repository, listed.URLs[0])
+	url, err := repo.ResolveReferenceURL(query.Repository.URL, listed.URLs[0])
 	if err != nil {
 		return nil, err
 	}
-	entry := configured(query.Repository)
+	entry := configured(query.Repository.URL)
 	client, _ := getter.NewHTTPGetter( // it never fails
 		getter.WithURL(entry.URL), getter.WithTimeout(pullTimeout),
 		getter.WithBasicAuth(entry.Username, entry.Password), getter.WithPassCredentialsAll(entry.PassCredentialsAll),
@@ -54,8 +56,8 @@ func (r helmRepository) fetch(query Query) ([]byte, error) {
 	return archive.Bytes(), nil
 }
 
-func (r helmRepository) find(query Query) (*repo.ChartVersion, error) {
-	index, err := r.puller.indexes.get(query.Repository, func() (*repo.IndexFile, error) { return fetchIndex(query.Repository) })
+func (r helmRepository) find(query patchers.ChartQuery) (*repo.ChartVersion, error) {
+	index, err := r.puller.indexes.get(query.Repository.URL, func() (*repo.IndexFile, error) { return fetchIndex(query.Repository.URL) })
 	if err != nil {
 		return nil, err
 	}

@@ -14,6 +14,9 @@ import (
 	"github.com/opencontainers/go-digest"
 	"helm.sh/helm/v3/pkg/registry"
 	"helm.sh/helm/v3/pkg/repo"
+
+	"github.com/farrier-io/farrier/patchers"
+	"github.com/farrier-io/farrier/patchers/internal/release"
 )
 
 const user, password = "me", "hunter2"
@@ -107,11 +110,11 @@ func pulling(cache string, progress *strings.Builder) *Shelf {
 func TestPull(t *testing.T) {
 	helm, _ := helmServer(t)
 	oci, _ := ociServer(t)
-	for url, s := range map[string]*server{helm.url: helm, strings.Replace(oci.url, "http", "oci", 1) + "/charts": oci} {
+	for url, s := range map[string]*server{helm.url: helm, strings.Replace(oci.url, "http", "oci", 1) + "/charts/rancher": oci} {
 		logIn(t, s.url)
 		cache, progress := t.TempDir(), &strings.Builder{}
 		ask := func(version string) string {
-			return found(pulling(cache, progress), Query{Name: "rancher", Version: version, Repository: url, Insecure: true})
+			return found(pulling(cache, progress), patchers.ChartQuery{Name: "rancher", Version: version, Repository: release.Repository{URL: url, Insecure: true}})
 		}
 		for version, want := range map[string]string{
 			"2.13.3": "rancher 2.13.3", "2.13.x": "rancher 2.13.8", "": "rancher 2.14.4+up1", "2.9.0": "rancher 2.9.0 cannot be pulled from " + url,
@@ -133,7 +136,9 @@ func TestPull(t *testing.T) {
 func TestPullByDigest(t *testing.T) {
 	s, digests := ociServer(t)
 	logIn(t, s.url)
-	query := Query{Name: "rancher", Digest: digests["2.13.3"], Repository: strings.Replace(s.url, "http", "oci", 1) + "/charts", Insecure: true}
+	url := strings.Replace(s.url, "http", "oci", 1) + "/charts/rancher"
+	repository := release.Repository{URL: url, Digest: digests["2.13.3"], Insecure: true}
+	query := patchers.ChartQuery{Name: "rancher", Unversioned: true, Repository: repository}
 	if got := found(pulling(t.TempDir(), &strings.Builder{}), query); got != "rancher 2.13.3" {
 		t.Errorf("got %q", got)
 	}
@@ -146,11 +151,11 @@ func TestPullRefuses(t *testing.T) {
 		t.Fatal("setting up")
 	}
 	withPassword := strings.Replace(s.url, "//", "//"+user+":"+password+"@", 1)
-	for query, want := range map[Query]string{
-		{Name: "rancher", Version: "2.13.3", Repository: s.url}:        "401 Unauthorized",
-		{Name: "rancher", Version: "2.13.3", Repository: withPassword}: "does not have the digest",
-		{Name: "rancher", Version: "2.13.8", Repository: withPassword}: "404 Not Found",
-		{Name: "rancher", Version: "2.13.3"}:                           "no Helm or OCI repository",
+	for query, want := range map[patchers.ChartQuery]string{
+		{Name: "rancher", Version: "2.13.3", Repository: release.Repository{URL: s.url}}:        "401 Unauthorized",
+		{Name: "rancher", Version: "2.13.3", Repository: release.Repository{URL: withPassword}}: "does not have the digest",
+		{Name: "rancher", Version: "2.13.8", Repository: release.Repository{URL: withPassword}}: "404 Not Found",
+		{Name: "rancher", Version: "2.13.3"}:                                                    "no Helm or OCI repository",
 	} {
 		progress := &strings.Builder{}
 		if got := found(pulling(t.TempDir(), progress), query); !strings.Contains(got, want) || strings.Contains(got+progress.String(), password) {

@@ -8,20 +8,17 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
+	"sync"
 
 	"github.com/Masterminds/semver/v3"
 	"helm.sh/helm/v3/pkg/chartutil"
 
+	"github.com/farrier-io/farrier/patchers"
 	"github.com/farrier-io/farrier/patchers/internal/catalog"
+	"github.com/farrier-io/farrier/patchers/internal/finding"
+	"github.com/farrier-io/farrier/schemas"
 )
-
-// Query is the chart that a release asks for.
-type Query struct {
-	Name, Version, Repository, Digest string
-	Insecure                          bool
-}
 
 // Shelf finds each release's chart. Fill it first; Find is then safe for concurrent use.
 type Shelf struct {
@@ -32,8 +29,10 @@ type Shelf struct {
 	named, stocked []shelved
 	folders        []string
 
-	found  memo[Query, *Chart]
-	loaded memo[string, *Chart]
+	found  memo[patchers.ChartQuery, patchers.Chart]
+	loaded memo[string, patchers.Chart]
+	// used has the paths of the charts that were found.
+	used sync.Map
 }
 
 // shelved is a chart on the disk.
@@ -48,7 +47,8 @@ var archiveName = regexp.MustCompile(`^(.+?)-(v?\d+\.\d+\.\d+.*)\.tgz$`)
 func (s *Shelf) Add(path string) error {
 	c, err := s.load(path)
 	if err == nil {
-		s.named = append(s.named, shelved{c.helm.Name(), c.helm.Metadata.Version, path})
+		name, version, _, _ := c.Identity()
+		s.named = append(s.named, shelved{name, version, path})
 	}
 	return err
 }
@@ -76,50 +76,78 @@ func (s *Shelf) AddFolder(folder string) error {
 	})
 }
 
-// Find gives the chart for a release. It gives neither a chart nor an error
-// when there is no folder and no Puller, and no chart of that name was added.
-func (s *Shelf) Find(query Query) (*Chart, error) {
-	return s.found.get(query, func() (*Chart, error) {
+// Find implements patchers.ChartFinder.
+func (s *Shelf) Find(query patchers.ChartQuery) (patchers.Chart, error) {
+	if isExact(strings.Replace(query.Version, "_", "+", 1)) { // as an OCI tag spells it
+		query.Version = strings.Replace(query.Version, "_", "+", 1)
+	}
+	return s.found.get(query, func() (patchers.Chart, error) {
 		path, err := s.locate(query)
 		if path == "" {
 			return nil, err
 		}
+		s.used.Store(path, true)
 		return s.load(path)
 	})
 }
 
-func (s *Shelf) locate(query Query) (string, error) {
+func (s *Shelf) locate(query patchers.ChartQuery) (string, error) {
 	if path := newest(s.named, query); path != "" {
 		return path, nil
 	}
-	// Only the repository knows the newest version of a range, and what a digest stands for.
-	pulls := s.Puller != nil && query.Repository != ""
-	if path := newest(s.stocked, query); path != "" && (!pulls || isExact(query.Version) && query.Digest == "") {
-		return path, nil
-	}
-	if pulls {
+	pulls := s.Puller != nil && query.Name != "" && query.Repository.URL != ""
+	if pulls && query.Repository.Digest != "" {
 		return s.Puller.pull(query)
 	}
-	// The caller reports that it has another version.
-	if i := slices.IndexFunc(s.named, func(c shelved) bool { return sameProduct(c.name, query.Name) }); i >= 0 {
-		return s.named[i].path, nil
+	// Only the repository knows the newest version of a range.
+	if path := newest(s.stocked, query); path != "" && (!pulls || isExact(query.Version)) {
+		return path, nil
 	}
+	if pulls && !query.Unversioned {
+		return s.Puller.pull(query)
+	}
+	// The user vouches for it. If it has another version than the release, the core says so.
+	for _, c := range s.named {
+		if sameProduct(c.name, query.Name) || query.Name == "" && catalog.Find(c.name) != nil {
+			return c.path, nil
+		}
+	}
+	return "", s.whyMissing(query)
+}
+
+// whyMissing is nil if the shelf was not meant to have the chart.
+func (s *Shelf) whyMissing(query patchers.ChartQuery) error {
 	switch {
+	case query.Name == "" || s.Puller == nil && len(s.folders) == 0:
+		return nil
+	case query.Unversioned:
+		return fmt.Errorf("%s cannot be looked up without a version; give --chart or --chart-version", query.Name)
 	case s.Puller != nil:
-		return "", fmt.Errorf("%s cannot be pulled, since no Helm or OCI repository for it is among the inputs; "+
-			"pass the file with its source too, or give --chart", query.chart())
-	case len(s.folders) > 0:
-		return "", fmt.Errorf("%s is not in %s; put it there with helm pull, or give --pull", query.chart(), strings.Join(s.folders, " or "))
+		return fmt.Errorf("%s cannot be pulled, since no Helm or OCI repository for it is among the inputs; "+
+			"pass the file with its source too, or give --chart", describe(query))
 	}
-	return "", nil
+	return fmt.Errorf("%s is not in %s; put it there with helm pull, or give --pull", describe(query), strings.Join(s.folders, " or "))
 }
 
-func (q Query) chart() string {
-	return strings.Join(strings.Fields(q.Name+" "+q.Version+" "+q.Digest), " ")
+// Unused reports the charts that were added one by one, and that no release has taken.
+func (s *Shelf) Unused(options patchers.Options) []schemas.Finding {
+	var unused []finding.Finding
+	for _, c := range s.named {
+		if _, used := s.used.Load(c.path); !used && !options.Remove {
+			unused = append(unused, finding.New(schemas.CodeOptionIgnored, finding.Place{},
+				"no release uses the chart %.80q %s, so it was neither rendered nor used to validate", c.name, c.version).
+				Do("give the release's own"))
+		}
+	}
+	return options.Reporter().Report(unused...)
 }
 
-func (s *Shelf) load(path string) (*Chart, error) {
-	return s.loaded.get(path, func() (*Chart, error) {
+func describe(query patchers.ChartQuery) string {
+	return strings.TrimSpace(query.Name + " " + cmp.Or(query.Repository.Digest, query.Version))
+}
+
+func (s *Shelf) load(path string) (patchers.Chart, error) {
+	return s.loaded.get(path, func() (patchers.Chart, error) {
 		c, err := LoadPath(path)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w; give a chart's .tgz, or the folder with its Chart.yaml", path, err)
@@ -129,11 +157,11 @@ func (s *Shelf) load(path string) (*Chart, error) {
 }
 
 // newest is the path of the chart of that very version, or else of the newest that the version admits.
-func newest(charts []shelved, query Query) (path string) {
+func newest(charts []shelved, query patchers.ChartQuery) (path string) {
 	wanted, err := semver.NewConstraint(cmp.Or(query.Version, "*"))
 	var best *semver.Version
 	for _, c := range charts {
-		if !sameProduct(c.name, query.Name) {
+		if query.Unversioned || !sameProduct(c.name, query.Name) {
 			continue
 		}
 		if c.version == query.Version {

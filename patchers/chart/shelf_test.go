@@ -8,6 +8,8 @@ import (
 
 	helmchart "helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chartutil"
+
+	"github.com/farrier-io/farrier/patchers"
 )
 
 func emptyChart(name, version string) *helmchart.Chart {
@@ -25,7 +27,7 @@ func pack(t *testing.T, folder, name, version string) string {
 }
 
 // found is the name and version of the chart that the shelf finds, or its error.
-func found(shelf *Shelf, query Query) string {
+func found(shelf *Shelf, query patchers.ChartQuery) string {
 	c, err := shelf.Find(query)
 	switch {
 	case err != nil:
@@ -33,7 +35,8 @@ func found(shelf *Shelf, query Query) string {
 	case c == nil:
 		return "nothing"
 	}
-	return c.helm.Name() + " " + c.helm.Metadata.Version
+	name, version, _, _ := c.Identity()
+	return name + " " + version
 }
 
 func TestEachReleaseFindsItsChartInAFolder(t *testing.T) {
@@ -47,7 +50,7 @@ func TestEachReleaseFindsItsChartInAFolder(t *testing.T) {
 	if broken != nil || chartutil.SaveDir(emptyChart("fleet", "106.0.0+up0.12.0"), folder) != nil || shelf.AddFolder(folder) != nil {
 		t.Fatal("setting up")
 	}
-	for query, want := range map[Query]string{
+	for query, want := range map[patchers.ChartQuery]string{
 		{Name: "rancher", Version: "2.13.3"}:         "rancher 2.13.3",
 		{Name: "rancher", Version: "v2.13.3"}:        "rancher 2.13.3",
 		{Name: "rancher", Version: "2.13.x"}:         "rancher 2.13.10",
@@ -56,14 +59,16 @@ func TestEachReleaseFindsItsChartInAFolder(t *testing.T) {
 		{Name: "fleet", Version: "106.0.0+up0.12.0"}: "fleet 106.0.0+up0.12.0",
 		{Name: "fleet-agent", Version: "0.13.4"}:     "fleet-agent 0.13.4",
 		{Name: "fleet", Version: "0.13.4"}:           "fleet 0.13.4 is not in " + folder,
+		{Name: "rancher", Unversioned: true}:         "cannot be looked up without a version",
+		{Name: "fleet", Version: "106.0.0_up0.12.0"}: "fleet 106.0.0+up0.12.0",
 		{Name: "rancher", Version: "2.10.0"}:         "rancher-2.10.0.tgz: not a Helm chart",
 	} {
 		if got := found(shelf, query); !strings.Contains(got, want) {
 			t.Errorf("%v: got %q, want %q", query, got, want)
 		}
 	}
-	exact, _ := shelf.Find(Query{Name: "rancher", Version: "2.13.10"})
-	if ranged, _ := shelf.Find(Query{Name: "rancher"}); ranged != exact {
+	exact, _ := shelf.Find(patchers.ChartQuery{Name: "rancher", Version: "2.13.10"})
+	if ranged, _ := shelf.Find(patchers.ChartQuery{Name: "rancher"}); ranged != exact {
 		t.Error("a chart was loaded twice, so its renders are not shared")
 	}
 }
@@ -75,9 +80,10 @@ func TestChartsThatAreNamed(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	for query, want := range map[Query]string{
+	for query, want := range map[patchers.ChartQuery]string{
 		{Name: "rancher", Version: "2.14.4"}: "rancher 2.14.4",
 		{Name: "rancher", Version: "2.12.0"}: "rancher 2.13.3",
+		{Unversioned: true}:                  "rancher 2.13.3",
 		{Name: "fleet", Version: "0.13.4"}:   "nothing",
 	} {
 		if got := found(shelf, query); got != want {

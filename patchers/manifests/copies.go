@@ -1,19 +1,12 @@
 package manifests
 
-import (
-	"github.com/farrier-io/farrier/patchers/internal/redact"
-	"github.com/farrier-io/farrier/schemas"
-)
+import "github.com/farrier-io/farrier/patchers/internal/redact"
 
-// hideCopies takes out of a report the passwords that an alias has copied to another key.
-// The core cannot, since it gets values with their aliases resolved.
-func hideCopies(report schemas.Report, files []File) {
+// findCopies tells the core where an alias has copied a password, since it gets values with their aliases resolved.
+func findCopies(files []File) redact.Copies {
 	copies := redact.Copies{}
 	for _, file := range files {
 		copies.Find(file.Data)
 	}
-	for i := range report.Releases {
-		report.Releases[i].Values = copies.Hide(report.Releases[i].Values)
-		report.Releases[i].PostRenderers = redact.PostRenderers(report.Releases[i].PostRenderers)
-	}
+	return copies
 }

@@ -13,6 +13,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/farrier-io/farrier/patchers/internal/catalog"
+	"github.com/farrier-io/farrier/patchers/internal/redact"
 	"github.com/farrier-io/farrier/patchers/limit"
 	"github.com/farrier-io/farrier/schemas"
 )
@@ -48,6 +49,7 @@ type repository struct {
 	// homes has each release's name with each folder that it lies in or under.
 	homes    map[[2]string]bool
 	findings []schemas.Finding
+	copies   redact.Copies
 }
 
 func holdsAny(data []byte, words ...string) bool {

@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"github.com/farrier-io/farrier/patchers"
-	"github.com/farrier-io/farrier/patchers/internal/catalog"
 	"github.com/farrier-io/farrier/patchers/internal/finding"
 	"github.com/farrier-io/farrier/patchers/internal/yamldoc"
 	"github.com/farrier-io/farrier/patchers/limit"
@@ -64,6 +63,7 @@ func Patch(request Request) (Result, error) {
 	if err := repo.knowsProfile(); err != nil {
 		return Result{}, err
 	}
+	repo.copies = findCopies(request.Files)
 	planned := slices.DeleteFunc(slices.Clone(repo.releases), repo.patchesAnInput)
 	releases := make([]*release, len(planned))
 	each(len(releases), func(i int) { releases[i] = repo.plan(planned[i]) })
@@ -77,26 +77,17 @@ func Patch(request Request) (Result, error) {
 	for _, r := range releases {
 		result.Report.Releases = append(result.Report.Releases, r.Report)
 	}
-	hideCopies(result.Report, request.Files)
-	result.Report.Findings = append(result.Report.Findings, request.Reporter().Report(unmatched(request.Charts, releases)...)...)
+	result.Report.Findings = append(result.Report.Findings, request.Reporter().Report(unmatched(releases)...)...)
 	return result, nil
 }
 
-// unmatched reports a run, or a chart, for which there is no release.
-func unmatched(charts patchers.ChartFinder, releases []*release) []finding.Finding {
+// unmatched reports a run for which there is no release.
+func unmatched(releases []*release) []finding.Finding {
 	if !slices.ContainsFunc(releases, func(r *release) bool { return r.Report.Chart != "" }) {
 		return []finding.Finding{finding.New(schemas.CodeNoRelease, finding.Place{},
 			"no HelmRelease of rancher, fleet or fleet-agent was found").Do("check the paths, or use --values for a plain values file")}
 	}
-	chart, isOne := charts.(patchers.OneChart)
-	if !isOne {
-		return nil
-	}
-	name, _, _, _ := chart.Identity()
-	if product := catalog.Find(name); product != nil && slices.ContainsFunc(releases, func(r *release) bool { return r.Report.Chart == product.Name }) {
-		return nil
-	}
-	return []finding.Finding{finding.New(schemas.CodeOptionIgnored, finding.Place{}, "no release uses the chart %.80q, so it was neither rendered nor used to validate; give the release's own", name)}
+	return nil
 }
 
 // release is a HelmRelease with its plan.
@@ -109,7 +100,7 @@ type release struct {
 }
 
 func (r *repository) plan(o *object) *release {
-	in := patchers.Input{Release: o.value, Options: r.Options, Site: patchers.Site{Profiles: r.profilesNear(o.file.Path)}}
+	in := patchers.Input{Release: o.value, Options: r.Options, Site: patchers.Site{Profiles: r.profilesNear(o.file.Path), Copies: r.copies}}
 	in.Locate = func(at schemas.Path) finding.Place { return finding.Place{Line: o.line(at)} }
 	if len(r.profiles) == 1 {
 		in.OnlyProfile = r.profiles[0].PatchProfile

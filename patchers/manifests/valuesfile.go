@@ -37,7 +37,6 @@ func PatchValues(chart string, request Request) (Result, error) {
 		}
 		result.Report.Releases = append(result.Report.Releases, report)
 	}
-	hideCopies(result.Report, request.Files)
 	return result, nil
 }
 
@@ -54,6 +53,6 @@ func patchValues(chart string, file File, request Request, tally *limit.Tally) (
 		return schemas.ReleaseReport{}, nil, &yamldoc.Error{Line: parsed.Line(schemas.Path{"kind"}), Problem: problem}
 	}
 	values := &installer.ValuesFile{Chart: chart, Data: file.Data, Parsed: parsed}
-	outcome := patchers.Run(values, patchers.Site{Profiles: request.Profiles}, request.Options)
+	outcome := patchers.Run(values, patchers.Site{Profiles: request.Profiles, Copies: findCopies([]File{file})}, request.Options)
 	return outcome.Report, values.Patched, nil
 }

@@ -69,7 +69,7 @@ func TestNoSecretLeavesTheCommandLine(test *testing.T) {
 	}
 	commands := []string{
 		"patch .", "patch . -o json", "patch . -o markdown", "patch . -w", "check . -o markdown",
-		"check . --taint a:NoSchedule -o json",
+		"check . --taint a:NoSchedule -o json", "check . --taint a:NoSchedule --chart " + chart,
 	}
 	var seen outputs
 	rapid.Check(test, func(t *rapid.T) {

@@ -52,6 +52,10 @@ var (
 		{"{kind: ConfigMap, name: d, valuesKey: d, targetPath: registry.password}", "kind: ConfigMap\ndata:\n  d: §\nmetadata: {name: d}"},
 		{"{kind: ConfigMap, name: e}", "kind: ConfigMap\nmetadata: {name: e}\ndata:\n  values.yaml: |\n" +
 			"    smtpPassword: §\n    extraTolerations: [{key: edge, operator: Exists}]"},
+		{"{kind: Secret, name: g}", "kind: Secret\nmetadata: {name: g}\nstringData:\n  values.yaml: |\n    rancherImageTag: §"},
+		{"{kind: Secret, name: h}", "kind: Secret\nmetadata: {name: h}\nstringData:\n  values.yaml: |\n    webhook: §"},
+		{"{kind: Secret, name: i}", "kind: Secret\nmetadata: {name: i}\nstringData:\n  values.yaml: |\n    nodeSelector:\n      a: §"},
+		{"{kind: Secret, name: j}", "kind: Secret\nmetadata: {name: j}\nstringData:\n  values.yaml: |\n    extraEnv:\n    - name: A\n      value: §"},
 		{"{kind: Secret, name: f}", "kind: Secret\nmetadata: {name: f}\nstringData:\n  values.yaml: |\n    fail: §"},
 	}
 )

@@ -80,13 +80,3 @@ func Resembles(name string) bool {
 		return p.Lookalikes != nil && p.Lookalikes.MatchString(name)
 	})
 }
-
-// Sensitive names the values and environment variables, of any product, that
-// never appear in a report.
-var Sensitive = sync.OnceValue(func() []string {
-	var names []string
-	for _, product := range Products() {
-		names = append(names, product.Sensitive...)
-	}
-	return names
-})

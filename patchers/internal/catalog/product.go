@@ -22,8 +22,6 @@ type Product struct {
 
 	// ImageTags are the values that choose the binary, strongest first.
 	ImageTags []ImageTag `json:"imageTags"`
-	// Sensitive values and environment variables never appear in a report.
-	Sensitive []string `json:"sensitive"`
 	// Ignored maps keys that look right and do nothing to the key that is meant.
 	Ignored map[string]string `json:"ignored"`
 	// Values are those that place pods.

@@ -43,12 +43,13 @@ func (h *HelmRelease) source() release.Source {
 	spec, at := h.chartSpec()
 	field := func(path ...string) string { return schemas.Path(path).Text(spec) }
 	kind, url := h.sourceText("kind"), h.Variables.String(h.sourceText("spec", "url"))
-	source := release.Source{Chart: h.Artifact, Repository: url, Hints: []string{url, field("chart"), field("sourceRef", "name")}}
+	source := release.Source{Chart: h.Artifact, Hints: []string{url, field("chart"), field("sourceRef", "name")}}
 	name, _ := h.Variables.Text(field("chart"))
 	switch {
 	case h.typed.Spec.Chart == nil && kind == "OCIRepository":
 		name, _ = h.Variables.Text(h.sourceText("spec", "url"))
 		source.Name, source.Version = path.Base(name), cmp.Or(field("ref", "semver"), field("ref", "tag"))
+		source.Repository = h.repository(url, field("ref", "digest"))
 		if field("ref", "digest") != "" { // it beats both
 			source.Version, source.Unversioned = "", "the chart is named by a digest, which has no version"
 		}
@@ -57,8 +58,9 @@ func (h *HelmRelease) source() release.Source {
 	default:
 		source.Name, source.Version = path.Base(name), field("version")
 		if strings.HasPrefix(url, "oci://") {
-			source.Repository = strings.TrimSuffix(url, "/") + "/" + name
+			url = strings.TrimSuffix(url, "/") + "/" + name
 		}
+		source.Repository = h.repository(url, "")
 	}
 	if h.typed.Spec.Chart != nil {
 		at = at.Child("version")
@@ -75,6 +77,15 @@ func (h *HelmRelease) source() release.Source {
 	}
 	source.At = h.Locate.find(at)
 	return source
+}
+
+func (h *HelmRelease) repository(url, digest string) release.Repository {
+	digest = h.Variables.String(digest)
+	if variables.Unknown(url + digest) {
+		return release.Repository{}
+	}
+	insecure, _ := schemas.Path{"spec", "insecure"}.In(h.Source)
+	return release.Repository{URL: url, Digest: digest, Insecure: insecure == true}
 }
 
 // whyUnnamed is nil unless the release looks like one of ours all the same.

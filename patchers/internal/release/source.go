@@ -19,14 +19,23 @@ type Source struct {
 	// Unversioned says why the source takes no version, if it takes none.
 	Unversioned string
 	// Fetched is the version that the source is known to hold now.
-	Fetched string
-	// Repository is the address of a Helm repository, or of an OCI one with the chart's name.
-	Repository string
+	Fetched    string
+	Repository Repository
 	// Hints are names and addresses that may tell whose chart it is.
 	Hints []string
 	// Chart is the very one that will be installed, if the installer has it.
 	Chart Chart
 	At    finding.Place
+}
+
+// Repository is where a chart can be pulled from.
+type Repository struct {
+	// URL is that of a Helm repository, or of an OCI one with the chart's name. It is empty if there is none.
+	URL string
+	// Digest, if set, names the chart in an OCI repository.
+	Digest string
+	// Insecure has an OCI repository spoken to in plain HTTP.
+	Insecure bool
 }
 
 // AtPath sets the name and version of a chart that is kept at a path, such as

@@ -3,6 +3,7 @@ package render
 import (
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -21,6 +22,7 @@ type Subject struct {
 	Values *release.Values
 	// Public are the same values with nothing from a Secret.
 	Public      *release.Values
+	Copies      redact.Copies
 	Patches     []release.Patch
 	KubeVersion string
 }
@@ -142,7 +144,7 @@ func public(patches []release.Patch) []release.Patch {
 		renderer := schemas.PostRenderer{Kustomize: schemas.Kustomize{Patches: []schemas.Patch{patch.Patch}}}
 		patches[i].Patch = redact.PostRenderers([]schemas.PostRenderer{renderer})[0].Kustomize.Patches[0]
 	}
-	return patches
+	return slices.DeleteFunc(patches, func(p release.Patch) bool { return p.Patch.Patch == values.Redacted })
 }
 
 func renderFailure(t *resolve.Target, s Subject, patches []release.Patch, failure error) finding.Finding {
@@ -151,9 +153,12 @@ func renderFailure(t *resolve.Target, s Subject, patches []release.Patch, failur
 	if errors.As(failure, &inPatch) {
 		at = inPatch.patch.At
 	}
-	// A template's error can quote any value, so only one without secrets is shown.
+	// An error can quote any value, so it is shown only if the same step fails without the secrets.
 	cause := "a password or a value from a Secret makes it fail, so Helm's message is withheld"
-	if _, _, err := fromChart(t, redact.Values(s.Public.Filled()), public(patches), s.KubeVersion); err != nil {
+	_, _, err := fromChart(t, s.Copies.Hide(redact.Values(s.Public.Filled())), public(patches), s.KubeVersion)
+	var again patchError
+	_ = errors.As(err, &again)
+	if err != nil && reflect.DeepEqual(again.patch.At, inPatch.patch.At) {
 		cause = redact.Message(strings.Join(strings.Fields(err.Error()), " "))
 	}
 	if variables.AnyUnknown(s.Values.Filled()) {

@@ -12,6 +12,7 @@ import (
 	"github.com/farrier-io/farrier/patchers/internal/catalog"
 	"github.com/farrier-io/farrier/patchers/internal/finding"
 	"github.com/farrier-io/farrier/patchers/internal/release"
+	"github.com/farrier-io/farrier/patchers/internal/variables"
 	"github.com/farrier-io/farrier/schemas"
 )
 
@@ -56,10 +57,11 @@ func findChart(product *catalog.Product, r *release.Release, o Options) (release
 		return nil, nil
 	}
 	query := ChartQuery{Version: r.Variables.String(r.Source.Version), Repository: r.Source.Repository}
+	query.Unversioned = r.Source.Unversioned != "" || variables.Unknown(query.Version)
 	if product != nil {
-		query.Name = product.Name
+		query.Name = r.Source.Name
 		if given, exact := catalog.ParseVersion(o.ChartVersion); exact && product.Numbers(given) {
-			query.Version = o.ChartVersion
+			query.Version, query.Unversioned = o.ChartVersion, false
 		}
 	}
 	chart, err := o.Charts.Find(query)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/farrier-io/farrier/patchers/internal/catalog"
 	"github.com/farrier-io/farrier/patchers/internal/finding"
+	"github.com/farrier-io/farrier/patchers/internal/redact"
 	"github.com/farrier-io/farrier/patchers/internal/release"
 	"github.com/farrier-io/farrier/patchers/internal/scheduling"
 	"github.com/farrier-io/farrier/schemas"
@@ -61,6 +62,8 @@ type Site struct {
 	UpgradeUsers []string
 	// Remembered lists the keys that the service's plans have written. Git mode has its own record.
 	Remembered []string
+	// Copies are the values to which an alias in the release's files has copied a password.
+	Copies redact.Copies
 }
 
 // Flux describes helm-controller.
@@ -92,12 +95,13 @@ type ChartFinder interface {
 
 // ChartQuery describes a release's chart.
 type ChartQuery struct {
-	// Name is rancher, fleet or fleet-agent, or empty for a release that names no chart.
+	// Name is one by which rancher, fleet or fleet-agent is published. It is empty if the release gives none such.
 	Name string
-	// Version is exact, a range, or empty.
+	// Version is exact, a range, a tag, or empty for the newest.
 	Version string
-	// Repository is as in release.Source.
-	Repository string
+	// Unversioned says that the version cannot be told, so that a chart cannot be looked up by it.
+	Unversioned bool
+	Repository  release.Repository
 }
 
 // Validate refuses a version or a taint that could not be read, and would be skipped.

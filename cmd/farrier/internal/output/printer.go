@@ -87,3 +87,8 @@ func Count(n int, noun string) string {
 	}
 	return fmt.Sprintf("%d %ss", n, noun)
 }
+
+// Line writes a line that may have a user's text in it.
+func (p Printer) Line(text string) {
+	fmt.Fprintln(p, oneLine(text))
+}

@@ -8,7 +8,6 @@ lastPatches: [2.9.12, 2.10.12, 2.11.16, 2.12.12, 2.13.8, 2.14.4, 2.15.0]
 imageTags:
   - {key: rancherImageTag}
   - {key: image.tag, versions: ">=2.12.3"}
-sensitive: [bootstrapPassword, CATTLE_BOOTSTRAP_PASSWORD]
 ignored:
   tolerations: extraTolerations
   postDelete.tolerations: extraTolerations
