@@ -4,7 +4,7 @@ package dump
 
 import (
 	"bufio"
-	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/farrier-io/farrier/patchers/internal/yamldoc"
+	"github.com/farrier-io/farrier/schemas"
 )
 
 // maxPiece limits what is parsed at once. No object in a cluster comes near it.
@@ -27,11 +28,44 @@ type Visitor func(object map[string]any) error
 func Read(r io.Reader, visit Visitor) error {
 	// Windows PowerShell saves a command's output as UTF-16.
 	text := bufio.NewReaderSize(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), 64<<10)
-	head, _ := text.Peek(512) // an error comes again with the next read
-	if bytes.HasPrefix(bytes.TrimSpace(head), []byte("{")) {
-		return readJSON(&meter{Reader: text}, visit)
+	s := &splitter{visit: visit}
+	for {
+		// JSON may be one line of any length, so a line comes in parts.
+		part, err := text.ReadSlice('\n')
+		if err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, bufio.ErrBufferFull) {
+			return errorAt(s.line(), err)
+		}
+		if len(part) == 0 {
+			return s.endDocument()
+		}
+		if err := s.take(part); err != nil {
+			return err
+		}
+		if len(s.piece) > maxPiece {
+			return errorAt(s.line(), errTooLarge)
+		}
 	}
-	return readYAML(&meter{Reader: text}, visit)
+}
+
+// document visits an object or a list's items, and says where it failed.
+func (visit Visitor) document(value any, header map[string]any) (schemas.Path, error) {
+	if value == nil {
+		return nil, nil
+	}
+	list, _ := value.(map[string]any)
+	if _, isList := list["items"]; !isList {
+		return nil, visit.item(value, nil)
+	}
+	// A long list has its kind in only one of its pieces.
+	for _, key := range []string{"kind", "apiVersion"} {
+		header[key] = cmp.Or(schemas.Path{key}.Text(list), schemas.Path{key}.Text(header))
+	}
+	for i, item := range (schemas.Path{"items"}).List(list) {
+		if err := visit.item(item, header); err != nil {
+			return schemas.Path{"items"}.Index(i), err
+		}
+	}
+	return nil, nil
 }
 
 // item visits a parsed value. The items of a list such as PodList, straight
@@ -51,22 +85,13 @@ func (visit Visitor) item(value any, list map[string]any) error {
 }
 
 func errorAt(line int, err error) error {
+	if err == nil {
+		return nil
+	}
 	return &yamldoc.Error{Line: line, Problem: err.Error()}
 }
 
-var errTooLarge = fmt.Errorf("one object is over %d MiB; save the dump as kubectl get -o yaml or -o json prints it", maxPiece>>20)
-
-// meter counts the lines that pass, and limits the bytes not yet parsed.
-type meter struct {
-	io.Reader
-	lines, pending int
-}
-
-func (m *meter) Read(buffer []byte) (int, error) {
-	if m.pending > maxPiece {
-		return 0, errTooLarge
-	}
-	n, err := m.Reader.Read(buffer)
-	m.lines, m.pending = m.lines+bytes.Count(buffer[:n], []byte{'\n'}), m.pending+n
-	return n, err
-}
+var (
+	errTooLarge = fmt.Errorf("one object is over %d MiB; save the dump as kubectl get -o yaml or -o json prints it", maxPiece>>20)
+	errCutShort = errors.New("the text ends in the middle, so the dump was cut short; save it again")
+)

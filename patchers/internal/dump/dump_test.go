@@ -20,7 +20,7 @@ func pods(n int) []any {
 	for i := range n {
 		items = append(items, map[string]any{"apiVersion": "v1", "kind": "Pod", "metadata": map[string]any{
 			"name":        fmt.Sprint("p", i),
-			"annotations": map[string]any{"note": "---\napiVersion: v1\nitems:\n- é\nkind: List\n" + strings.Repeat("x", 2000)},
+			"annotations": map[string]any{"note": "---\napiVersion: v1\nitems:\n- é\nkind: List\n" + `"items": [{\"}], ` + strings.Repeat("x", 2000)},
 		}})
 	}
 	return items
@@ -52,6 +52,7 @@ func TestEveryWayOfSavingGivesTheSameObjects(t *testing.T) {
 	}
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(plain)
 	oneLine, _ := json.Marshal(list(items))
+	flow := strings.NewReplacer(`"items":`, "items: ", `"kind":`, "# it's a } [\n kind: ", `"v1"`, "v1", `"Pod"`, "'Pod'")
 	for name, text := range map[string]string{
 		"a List":               plain,
 		"CRLF and a mark":      "\uFEFF" + strings.ReplaceAll(plain, "\n", "\r\n"),
@@ -63,12 +64,33 @@ func TestEveryWayOfSavingGivesTheSameObjects(t *testing.T) {
 		"JSON":                 "\uFEFF\r\n" + asJSON(list(items)),
 		"JSON on one line":     string(oneLine),
 		"appended JSON":        asJSON(list(items[:200])) + asJSON(items[200]) + asJSON(list(items[201:])),
+		"JSON documents":       "---\n" + asJSON(list(items[:200])) + "---\n" + asJSON(list(items[200:])),
+		"JSON after YAML":      asYAML(list(items[:200])) + asJSON(list(items[200:])),
+		"flow style":           flow.Replace(string(oneLine)),
+		"flow documents":       flow.Replace(asJSON(items[0])) + "---\n" + asYAML(list(items[1:])),
 		"the API server's own": `{"kind":"PodList","apiVersion":"v1","items":` + strings.ReplaceAll(asJSON(items), `"kind": "Pod",`, "") + "}",
 	} {
 		var got []any
 		err := Read(strings.NewReader(text), func(object map[string]any) error { got = append(got, object); return nil })
 		if err != nil || asJSON(got) != asJSON(items) {
 			t.Errorf("%s: read %d objects, with error %v", name, len(got), err)
+		}
+	}
+}
+
+func TestAwkwardFlowText(t *testing.T) {
+	for text, want := range map[string]string{
+		`{kind: Pod, note: 'it''s }'}`:                         "it's }",
+		`{kind: Pod, note: it's "a#b"}`:                        `it's "a#b"`,
+		`  {kind: Pod, note: "\\"} # {`:                        `\`,
+		`{"kind":"Pod","note":"\"}'"}`:                         `"}'`,
+		`{"kind":"Pod","note":"\/\ud83d\ude00` + "\x7f" + `"}`: "/😀\x7f",
+		"kind: Pod\nnote:\n  {a: b}\n#":                        "",
+	} {
+		var got string
+		err := Read(strings.NewReader(text), func(object map[string]any) error { got, _ = object["note"].(string); return nil })
+		if err != nil || got != want {
+			t.Errorf("%s: got %q, %v", text, got, err)
 		}
 	}
 }
@@ -88,9 +110,9 @@ func TestErrorsNameTheLineAndCause(t *testing.T) {
 		"cut short":       {head + "name: p2", late, "cut short"},
 		"a table":         {"NAME STATUS\nn1 Ready\n", 1, "-o yaml"},
 		"no kind":         {"a: b\n", 1, "no kind"},
-		"bad JSON":        {strings.Replace(inJSON, `"p290"`, "p290", 1), lateInJSON - 7, "not valid JSON"},
+		"bad JSON":        {strings.Replace(inJSON, `"p290"`, "@", 1), lateInJSON, "not valid YAML"},
 		"JSON cut short":  {headInJSON, lateInJSON, "cut short"},
-		"text after JSON": {`{"items": []}` + "\nWarning: deprecated\n", 2, "not valid JSON"},
+		"text after JSON": {`{"items": []}` + "\nWarning: deprecated\n", 2, "no kind"},
 	} {
 		err := Read(strings.NewReader(test.text), func(object map[string]any) error {
 			if object["metadata"].(map[string]any)["name"] == "refuse" {
