@@ -1,11 +1,13 @@
 package doctor
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
+	"go.yaml.in/yaml/v3"
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/farrier-io/farrier/patchers/internal/yamldoc"
@@ -13,54 +15,65 @@ import (
 )
 
 // RKE2Taints reads one RKE2 or K3s configuration file, on top of the taints of
-// the files before it: node-taint replaces those, and node-taint+ adds to them.
+// the files before it. Keys count in the order of the file, repeats included:
+// node-taint replaces what came before, and node-taint+ adds to it.
 // Its errors quote nothing else of the file, which may hold a token.
-func RKE2Taints(config []byte, earlier []corev1.Taint) ([]corev1.Taint, error) {
-	file, err := yamldoc.Parse(config)
-	if err != nil {
+func RKE2Taints(config []byte, taints []corev1.Taint) ([]corev1.Taint, error) {
+	// yamldoc's errors quote no value, but its maps have no order.
+	_, err := yamldoc.Parse(config)
+	fault, located := errors.AsType[*yamldoc.Error](err)
+	if located && !fault.RepeatedKey {
 		return nil, err
 	}
 	// RKE2 reads only the first document.
-	if len(file.Documents) == 0 || file.Documents[0].Value == nil {
-		return earlier, nil
+	var document yaml.Node
+	if yaml.Unmarshal(config, &document) != nil {
+		return nil, errors.New("line 1: not valid YAML; name RKE2's config.yaml")
 	}
-	document := file.Documents[0]
-	settings, isMap := document.Value.(map[string]any)
-	if !isMap {
-		return nil, fmt.Errorf("line %d: this is not a map of settings; name RKE2's config.yaml", document.Line(nil))
+	if len(document.Content) == 0 || document.Content[0].Tag == "!!null" {
+		return taints, nil
 	}
-	if _, replaces := settings["node-taint"]; replaces {
-		earlier = nil
+	settings := document.Content[0]
+	if settings.Kind != yaml.MappingNode {
+		return nil, fmt.Errorf("line %d: this is not a map of settings; name RKE2's config.yaml", settings.Line)
 	}
-	for _, key := range []string{"node-taint", "node-taint+"} {
-		entries, isList := settings[key].([]any)
-		if !isList {
-			entries = []any{settings[key]}
+	for setting := range slices.Chunk(settings.Content, 2) {
+		name, appends := strings.CutSuffix(setting[0].Value, "+")
+		if name != "node-taint" {
+			continue
 		}
-		for i, entry := range entries {
-			taints, err := parseNodeTaint(entry)
-			if err != nil {
-				return nil, fmt.Errorf("line %d: %s: %w", document.Line(schemas.Path{key}.Index(i)), key, err)
-			}
-			earlier = slices.Concat(earlier, taints)
+		if !appends {
+			taints = nil
 		}
-	}
-	return earlier, nil
-}
-
-// parseNodeTaint splits at commas, as the kubelet does.
-func parseNodeTaint(entry any) ([]corev1.Taint, error) {
-	joined, isText := entry.(string)
-	if !isText && entry != nil {
-		return nil, errors.New("a taint is text; write KEY[=VALUE]:EFFECT, with no space after the colon")
-	}
-	var taints []corev1.Taint
-	for text := range strings.FieldsFuncSeq(joined, func(r rune) bool { return r == ',' }) {
-		taint, err := ParseTaint(text)
+		stated, err := parseNodeTaint(setting[1])
 		if err != nil {
 			return nil, err
 		}
-		taints = append(taints, taint)
+		taints = slices.Concat(taints, stated)
+	}
+	return taints, nil
+}
+
+// parseNodeTaint reads a string or a list of them, and splits at commas as the kubelet does.
+func parseNodeTaint(value *yaml.Node) ([]corev1.Taint, error) {
+	value = cmp.Or(value.Alias, value)
+	entries := []*yaml.Node{value}
+	if value.Kind == yaml.SequenceNode {
+		entries = value.Content
+	}
+	var taints []corev1.Taint
+	for _, entry := range entries {
+		var joined string
+		if entry.Decode(&joined) != nil {
+			return nil, fmt.Errorf("line %d: node-taint: a taint is text; write KEY[=VALUE]:EFFECT, with no space after the colon", entry.Line)
+		}
+		for text := range strings.FieldsFuncSeq(joined, func(r rune) bool { return r == ',' }) {
+			taint, err := ParseTaint(text)
+			if err != nil {
+				return nil, fmt.Errorf("line %d: node-taint: %w", entry.Line, err)
+			}
+			taints = append(taints, taint)
+		}
 	}
 	return taints, nil
 }

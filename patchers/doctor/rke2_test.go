@@ -18,10 +18,14 @@ func TestRKE2Taints(t *testing.T) {
 		"node-taint: a:NoExecute, b:NoSchedule":                                         "a:NoExecute b:NoSchedule",
 		`{"node-taint": ["a:NoExecute"]}`:                                               "a:NoExecute",
 		"node-taint+: a:NoExecute":                                                      "old:NoSchedule a:NoExecute",
-		"node-taint: []":                                                                "",
-		"node-taint:":                                                                   "",
-		"# node-taint: a:NoExecute":                                                     "old:NoSchedule",
-		"token: x":                                                                      "old:NoSchedule",
+		"node-taint+: a:NoExecute\nnode-taint: b:NoSchedule":                            "b:NoSchedule",
+		"node-taint: a:NoExecute\nnode-taint+: b:NoSchedule\nnode-taint+: c:NoSchedule": "a:NoExecute b:NoSchedule c:NoSchedule",
+		"token: x\ntoken: y\nnode-taint: a:NoExecute\nnode-taint: b:NoSchedule":         "b:NoSchedule",
+		"mine: &mine [a:NoExecute]\nnode-taint: *mine":                                  "a:NoExecute",
+		"node-taint: []":            "",
+		"node-taint:":               "",
+		"# node-taint: a:NoExecute": "old:NoSchedule",
+		"token: x":                  "old:NoSchedule",
 	} {
 		taints, err := doctor.RKE2Taints([]byte(config), earlier)
 		var got []string
