@@ -53,8 +53,7 @@ func Untolerated(tolerations []corev1.Toleration, node *corev1.Node) []corev1.Ta
 			taints = append(taints, taint)
 		}
 	}
-	if node.Spec.Unschedulable && !ToleratesCordon(tolerations...) &&
-		!slices.ContainsFunc(taints, func(t corev1.Taint) bool { return Cordon.MatchTaint(&t) }) {
+	if node.Spec.Unschedulable && !ToleratesCordon(tolerations...) && !slices.ContainsFunc(taints, isCordon) {
 		taints = append(taints, Cordon)
 	}
 	return taints

@@ -1,6 +1,7 @@
 package scheduling
 
 import (
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -63,6 +64,31 @@ func TestToleratesCordon(t *testing.T) {
 	}
 }
 
+func TestComparingTolerations(t *testing.T) {
+	taint := corev1.Taint{Key: "sla", Value: "950", Effect: "NoSchedule"}
+	for toleration, want := range map[corev1.Toleration]bool{
+		{Key: "sla", Operator: "Gt", Value: "900"}:  true,
+		{Key: "sla", Operator: "Gt", Value: "950"}:  false,
+		{Key: "sla", Operator: "Lt", Value: "1000"}: true,
+		{Key: "sla", Operator: "Lt", Value: "high"}: false,
+	} {
+		if Tolerates([]corev1.Toleration{toleration}, taint) != want {
+			t.Errorf("%+v: want %v", toleration, want)
+		}
+	}
+}
+
+func TestEveryStartupTaintIsTransient(t *testing.T) {
+	for key := range startupTaints {
+		if taint := (corev1.Taint{Key: key}); !Transient(taint) || LiftedBy(taint) == "" {
+			t.Errorf("%s would be tolerated for good", key)
+		}
+	}
+	if got := LiftedBy(corev1.Taint{Key: corev1.TaintNodeUnreachable}); got != "" {
+		t.Errorf("a failure taint is lifted by %s", got)
+	}
+}
+
 func TestPlace(t *testing.T) {
 	cordoned, both := node(t, ""), node(t, "", Cordon.ToString())
 	cordoned.Spec.Unschedulable, both.Spec.Unschedulable = true, true
@@ -87,6 +113,9 @@ func TestPlace(t *testing.T) {
 		"no node is selected":             {pod: corev1.PodSpec{NodeSelector: map[string]string{"gpu": "2"}}, nodes: nodes{node(t, "gpu=1", "a:NoSchedule")}},
 	} {
 		fit := Place(&test.pod, test.nodes)
+		if indexed := NewIndex(test.nodes).Place(&test.pod); !reflect.DeepEqual(indexed, fit) {
+			t.Errorf("%s: an index gives %+v, not %+v", name, indexed, fit)
+		}
 		var blamed []string
 		for _, taint := range fit.Taints {
 			blamed = append(blamed, taint.Key)

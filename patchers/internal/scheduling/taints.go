@@ -15,9 +15,10 @@ import (
 // Cordon is the taint of a node that is being drained.
 var Cordon = corev1.Taint{Key: corev1.TaintNodeUnschedulable, Effect: corev1.TaintEffectNoSchedule}
 
-// Tolerates says whether any of the tolerations matches the taint.
+// Tolerates says whether any of the tolerations matches the taint. The operators
+// Gt and Lt count: a cluster without their feature gate stores no pod that has one.
 func Tolerates(tolerations []corev1.Toleration, taint corev1.Taint) bool {
-	return helpers.TolerationsTolerateTaint(logr.Discard(), tolerations, &taint, false)
+	return helpers.TolerationsTolerateTaint(logr.Discard(), tolerations, &taint, true)
 }
 
 // ToleratesCordon says whether a pod with the tolerations can return to a
@@ -63,6 +64,33 @@ var TransientPrefixes = []string{
 // Transient says whether a taint reports a passing state.
 func Transient(taint corev1.Taint) bool {
 	return slices.ContainsFunc(TransientPrefixes, func(prefix string) bool { return strings.HasPrefix(taint.Key, prefix) })
+}
+
+// Failure says whether Kubernetes sets the taint on a node that is unwell.
+func Failure(taint corev1.Taint) bool {
+	return strings.HasPrefix(taint.Key, "node.kubernetes.io/") && taint.Key != Cordon.Key && LiftedBy(taint) == ""
+}
+
+// startupTaints maps the start of a key to what lifts that taint from a new node.
+var startupTaints = map[string]string{
+	"node.cloudprovider.kubernetes.io/uninitialized":  "the cloud controller manager",
+	"node.cluster.x-k8s.io/uninitialized":             "Cluster API's machine controller",
+	"node.cilium.io/agent-not-ready":                  "Cilium's agent",
+	corev1.TaintNodeNetworkUnavailable:                "the network plugin",
+	"karpenter.sh/unregistered":                       "Karpenter",
+	"startup-taint.cluster-autoscaler.kubernetes.io/": "the node's bootstrap workload",
+	"ignore-taint.cluster-autoscaler.kubernetes.io/":  "the node's bootstrap workload",
+}
+
+// LiftedBy names what takes a start-up taint off a new node. It is empty for any
+// other taint. A node with such a taint is not broken: it waits for that workload.
+func LiftedBy(taint corev1.Taint) string {
+	for prefix, workload := range startupTaints {
+		if strings.HasPrefix(taint.Key, prefix) {
+			return workload
+		}
+	}
+	return ""
 }
 
 // TolerationFor is the narrowest toleration of a taint.
