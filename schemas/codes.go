@@ -90,4 +90,7 @@ const (
 	CodeDrainLabelOnly           Code = "drain-label-only"
 	CodeWouldEvict               Code = "would-evict"
 	CodeResourceUnread           Code = "resource-unread"
+	CodeStuckDeleting            Code = "stuck-deleting"
+	CodeDrainWaits               Code = "drain-waits"
+	CodeNotModelled              Code = "not-modelled"
 )

@@ -7,6 +7,8 @@ type Report struct {
 	Releases []ReleaseReport `json:"releases"`
 	// Findings that belong to no release.
 	Findings []Finding `json:"findings"`
+	// The drains that doctor rehearsed, in order.
+	Drains []DrainReport `json:"drains,omitempty"`
 }
 
 // ReleaseReport describes one release.

@@ -37,14 +37,15 @@ func (w *workload) daemonSpec() *corev1.PodSpec {
 	return &spec
 }
 
-// strandedDaemon passes over one that selects no node, such as a Windows agent
+// strandedDaemon skips one that selects no node, such as a Windows agent
 // in a cluster of Linux nodes.
 func (w *workload) strandedDaemon(nodes nodeSet) (schemas.Finding, bool) {
-	fit := scheduling.Place(w.daemonSpec(), nodes.all)
+	fit := nodes.index.Place(w.daemonSpec())
 	if len(fit.Taints) == 0 {
 		return schemas.Finding{}, false
 	}
-	return schemas.CodeStranded.Finding("no node takes a new pod of %s: %s. %s", w, obstacle(fit), w.remedy(fit)), true
+	return w.finding(schemas.CodeStranded,
+		"no node takes a new pod of %s: %s. %s", w, obstacle(fit), w.remedy(fit.Taints)), true
 }
 
 // daemon finds a DaemonSet that would lose any of its nodes.
@@ -52,9 +53,9 @@ func (f forecast) daemon(w *workload) (schemas.Finding, bool) {
 	spec := w.daemonSpec()
 	var lost []string
 	var worst scheduling.Fit
-	for _, node := range f.selected {
+	for _, node := range f.now.index.Selected(spec) {
 		fit := scheduling.Place(spec, []*corev1.Node{f.after.byName[node.Name]})
-		if !fit.Schedules && scheduling.Place(spec, []*corev1.Node{node}).Schedules {
+		if f.tainted[node.Name] && !fit.Schedules && scheduling.Place(spec, []*corev1.Node{node}).Schedules {
 			lost, worst = append(lost, node.Name), fit
 		}
 	}
@@ -65,5 +66,6 @@ func (f forecast) daemon(w *workload) (schemas.Finding, bool) {
 	if f.evicts(w) {
 		fate = "Its pods there would be evicted."
 	}
-	return schemas.CodeStranded.Finding("%s would stop scheduling on %s: %s. %s %s", w, some(lost), obstacle(worst), fate, w.remedy(worst)), true
+	return w.finding(schemas.CodeStranded,
+		"%s would stop scheduling on %s: %s. %s %s", w, some(lost), obstacle(worst), fate, w.remedy(worst.Taints)), true
 }

@@ -2,13 +2,16 @@ package doctor_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/farrier-io/farrier/patchers/doctor"
+	"github.com/farrier-io/farrier/schemas"
 )
 
 // Each builder takes the insides of YAML flow maps.
@@ -63,24 +66,46 @@ func run(t *testing.T, common []string, scenarios map[string]scenario) {
 				q.Selector, err = labels.Parse(s.selector)
 				must(t, err)
 			}
-			expect(t, q, append(common[:len(common):len(common)], s.objects...), s.want)
+			expect(t, q, slices.Concat(common, s.objects), s.want)
 		})
 	}
 }
 
-func expect(t *testing.T, q doctor.Question, objects, want []string) {
+// readAt is when every test's cluster was read.
+var readAt = time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC)
+
+func read(t *testing.T, objects []string) *doctor.Cluster {
 	t.Helper()
-	var cluster doctor.Cluster
+	cluster := &doctor.Cluster{Time: readAt}
 	must(t, cluster.ReadDump(strings.NewReader("---\n"+strings.Join(objects, "\n---\n"))))
+	return cluster
+}
+
+// expect takes the objects for all that the cluster has, and leaves notes out.
+func expect(t *testing.T, q doctor.Question, objects, want []string) doctor.Diagnosis {
+	t.Helper()
+	cluster := read(t, objects)
+	for _, resource := range doctor.Resources() {
+		cluster.SetAccess(resource, doctor.Read)
+	}
 	diagnosis, err := cluster.Examine(q)
 	must(t, err)
-	if len(diagnosis.Findings) != len(want) {
-		t.Fatalf("got %v, want %q", diagnosis.Findings, want)
+	isNote := func(f schemas.Finding) bool { return f.Severity == schemas.SeverityInfo }
+	compare(t, slices.DeleteFunc(slices.Clone(diagnosis.Findings), isNote), want)
+	return diagnosis
+}
+
+// compare takes a phrase that starts with ! for one that must be absent.
+func compare(t *testing.T, findings []schemas.Finding, want []string) {
+	t.Helper()
+	if len(findings) != len(want) {
+		t.Fatalf("got %v, want %q", findings, want)
 	}
-	for i, finding := range diagnosis.Findings {
+	for i, finding := range findings {
+		got := fmt.Sprint(finding.Severity, " ", finding.Code, " ", finding.Message)
 		for phrase := range strings.SplitSeq(want[i], "|") {
-			if got := fmt.Sprint(finding.Severity, " ", finding.Code, " ", finding.Message); !strings.Contains(got, phrase) {
-				t.Errorf("%q lacks %q", got, phrase)
+			if text, absent := strings.CutPrefix(phrase, "!"); strings.Contains(got, text) == absent {
+				t.Errorf("%q is at odds with %q", got, phrase)
 			}
 		}
 	}
@@ -98,8 +123,6 @@ func TestATaintWithNothingToTryItOn(t *testing.T) {
 }
 
 func TestStranded(t *testing.T) {
-	cleanup := workload("CronJob", "name: cleanup, namespace: cattle-fleet-system", "", "app: fleet-job", "serviceAccountName: gitjob")
-	farrier := workload("Deployment", "name: farrier, namespace: f", "", "", tolerant+", containers: [{args: [serve, --pod-admission]}]")
 	run(t, []string{node("n1", "", infra)}, map[string]scenario{
 		"a Deployment, once for all its pods": {
 			objects: []string{
@@ -129,20 +152,32 @@ func TestStranded(t *testing.T) {
 			want:    []string{"stranded|DaemonSet a/web"},
 		},
 		"a cordon is not to be tolerated": {
-			objects: []string{"{apiVersion: v1, kind: Node, metadata: {name: n1}, spec: {unschedulable: true}}", pod(web, "", ""), workload("DaemonSet", web, "", "", "")},
+			objects: []string{cordoned("n1"), pod(web, "", ""), workload("DaemonSet", web, "", "", "")},
 			want:    []string{"stranded|Pod a/web|uncordon"},
 		},
-		"a catalog CronJob":                {objects: []string{cleanup}, want: []string{"error stranded|in the profile"}},
-		"whose pods Farrier may yet reach": {objects: []string{cleanup, farrier}, want: []string{"warning may-not-schedule|CronJob cattle-fleet-system/cleanup"}},
-		"whose last pod shows that it does": {objects: []string{
-			cleanup, workload("Job", "name: cleanup-1, namespace: cattle-fleet-system"+ownedBy("CronJob", "cleanup"), "", "", ""),
-			pod("name: cleanup-1-x, namespace: cattle-fleet-system"+ownedBy("Job", "cleanup-1"), tolerant, "phase: Succeeded"),
-		}},
-		"a GitRepo's Job": {
-			objects: []string{workload("Job", web+ownedBy("GitRepo", "app"), "", "", ""), farrier},
-			want:    []string{"error stranded|Job a/web|delete the Job"},
+		"the scheduler's word, where taints are not the cause": {
+			objects: []string{pod(webPod, tolerant, refusedFor("1 Insufficient cpu."))},
+			want:    []string{`error stranded|pod web-5d-x|says: "1 Insufficient cpu."`},
 		},
+		"and beside the remedy where they are": {
+			objects: []string{pod(webPod, "", refusedFor("1 untolerated taint"))},
+			want:    []string{"stranded|1 untolerated taint|Give it the toleration"},
+		},
+		"a DaemonSet's pod that has no room": {
+			objects: []string{workload("DaemonSet", web, "", "", tolerant), pod(web+ownedBy("DaemonSet", "web"), tolerant, refusedFor("Too many pods"))},
+			want:    []string{"stranded|DaemonSet a/web|Too many pods"},
+		},
+		"a pod that waits at a gate": {
+			objects: []string{pod(webPod, tolerant, `conditions: [{type: PodScheduled, status: "False", reason: SchedulingGated}]`)},
+		},
+		"a toleration that compares numbers": {objects: []string{
+			node("n1", "", `{key: sla, value: "950", effect: NoSchedule}`), pod(webPod, `tolerations: [{key: sla, operator: Gt, value: "900"}]`, ""),
+		}},
 	})
+}
+
+func refusedFor(message string) string {
+	return fmt.Sprintf(`phase: Pending, conditions: [{type: PodScheduled, status: "False", reason: Unschedulable, message: %q}]`, message)
 }
 
 func TestForecast(t *testing.T) {
@@ -190,6 +225,10 @@ func TestBlocksDrain(t *testing.T) {
 		"admission has cured it": {objects: []string{template, agent("", "")}},
 		"a template alone":       {objects: []string{template}, want: []string{"blocks-drain|StatefulSet cattle-fleet-system/fleet-agent"}},
 		"a toleration of all":    {objects: []string{pod(webPod, "nodeName: n1, "+anywhere, "")}, want: []string{"blocks-drain|no key|Replace that toleration"}},
+		"a template that names its node": {
+			objects: []string{workload("Deployment", web, "", "", "nodeName: n1")}, want: []string{"blocks-drain|names its node|Delete nodeName"},
+		},
+		"a rule has it skipped": {objects: []string{agent("", returning), rule("skip", "Skip", "pods: [{selector: {matchLabels: {app: fleet-agent}}}]")}},
 		"what does not come back": {objects: []string{
 			pod("name: d, namespace: a"+ownedBy("DaemonSet", "d"), "nodeName: n1, "+anywhere, ""),
 			pod("name: static, namespace: a"+ownedBy("Node", "n1"), "nodeName: n1, "+anywhere, ""),

@@ -11,34 +11,24 @@ import (
 	"github.com/farrier-io/farrier/schemas"
 )
 
-// forecast says what new taints would do.
+// forecast says what the question's taints would do.
 type forecast struct {
-	taints []corev1.Taint
-	// selected are the nodes that would get them, as they are now.
-	selected  []*corev1.Node
-	tainted   map[string]bool
-	after     nodeSet
-	admission bool
+	*examination
+	tainted map[string]bool
+	after   nodeSet
 }
 
-func newForecast(now nodeSet, selected []*corev1.Node, taints []corev1.Taint, admission bool) forecast {
-	after, tainted := maps.Clone(now.byName), map[string]bool{}
-	for _, node := range selected {
-		changed := node.DeepCopy()
-		for _, taint := range taints {
-			// A node has one taint of each key and effect.
-			others := slices.DeleteFunc(changed.Spec.Taints, func(t corev1.Taint) bool { return taint.MatchTaint(&t) })
-			changed.Spec.Taints = slices.Concat(others, []corev1.Taint{taint})
-		}
-		after[node.Name], tainted[node.Name] = changed, true
+func (e *examination) forecast() []schemas.Finding {
+	if len(e.Taints) == 0 {
+		return nil
 	}
-	return forecast{taints, selected, tainted, newNodeSet(after), admission}
-}
-
-func (f forecast) findings(workloads []*workload) []schemas.Finding {
+	f := e.newForecast()
 	var findings []schemas.Finding
 	var moved []string
-	for _, w := range workloads {
+	for _, w := range e.active() {
+		if e.reported[cause{schemas.CodeStranded, w.String()}] {
+			continue
+		}
 		if finding, is := f.strands(w); is {
 			findings = append(findings, finding)
 		} else if f.evicts(w) {
@@ -47,9 +37,24 @@ func (f forecast) findings(workloads []*workload) []schemas.Finding {
 	}
 	if len(moved) > 0 {
 		findings = append(findings, schemas.CodeWouldEvict.Finding(
-			"NoExecute would evict pods of %s, with no regard for disruption budgets. Their replacements would get a node; to move them gently, drain first.", some(moved)))
+			"NoExecute would evict pods of %s, with no regard for disruption budgets. "+
+				"Their replacements would get a node; to move them gently, drain first.", some(moved)))
 	}
 	return findings
+}
+
+func (e *examination) newForecast() forecast {
+	after, tainted := maps.Clone(e.now.byName), map[string]bool{}
+	for _, node := range e.selected {
+		changed := node.DeepCopy()
+		for _, taint := range e.Taints {
+			// A node has one taint of each key and effect.
+			others := slices.DeleteFunc(changed.Spec.Taints, func(t corev1.Taint) bool { return taint.MatchTaint(&t) })
+			changed.Spec.Taints = slices.Concat(others, []corev1.Taint{taint})
+		}
+		after[node.Name], tainted[node.Name] = changed, true
+	}
+	return forecast{e, tainted, newNodeSet(after)}
 }
 
 func (f forecast) strands(w *workload) (schemas.Finding, bool) {
@@ -57,28 +62,29 @@ func (f forecast) strands(w *workload) (schemas.Finding, bool) {
 	case w.kind == "DaemonSet":
 		return f.daemon(w)
 	case !w.replaced() && f.evicts(w):
-		return schemas.CodeStranded.Finding("%s would be evicted by %s, and nothing would replace it. Let it finish first, or give it %s.",
+		return w.finding(schemas.CodeStranded,
+			"%s would be evicted by %s, and nothing would replace it. Let it finish first, or give it %s.",
 			w, spell(f.noExecute()), tolerationsFor(f.noExecute())), true
 	case !w.replaced() && w.running():
 		return schemas.Finding{}, false
 	}
-	spec := w.next()
+	spec := f.next(w)
 	if f.after.place(spec).Schedules {
 		return schemas.Finding{}, false
 	}
 	// It fits somewhere now, so the new taints are all that stand in its way there.
-	fit := scheduling.Fit{Taints: scheduling.Untolerated(spec.Tolerations, &corev1.Node{Spec: corev1.NodeSpec{Taints: f.taints}})}
+	fit := scheduling.Fit{Taints: scheduling.Untolerated(spec.Tolerations, &corev1.Node{Spec: corev1.NodeSpec{Taints: f.Taints}})}
 	problem := fmt.Sprintf("no node would take a new pod of %s: %s.", w, obstacle(fit))
 	if f.evicts(w) {
 		problem += " What runs now would be evicted."
 	} else if w.running() {
 		problem += " What runs now would stay until it is next replaced."
 	}
-	return w.verdict(problem, fit, f.admission), true
+	return f.strandedFinding(w, problem, fit), true
 }
 
 func (f forecast) noExecute() []corev1.Taint {
-	return slices.DeleteFunc(slices.Clone(f.taints), func(t corev1.Taint) bool { return t.Effect != corev1.TaintEffectNoExecute })
+	return slices.DeleteFunc(slices.Clone(f.Taints), func(t corev1.Taint) bool { return t.Effect != corev1.TaintEffectNoExecute })
 }
 
 // evicts says whether a pod of the workload would be driven off its node, at

@@ -1,26 +1,19 @@
 package doctor
 
 import (
-	"cmp"
-	"errors"
-	"fmt"
 	"slices"
+	"strings"
 	"time"
 
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/utils/ptr"
 
 	"github.com/farrier-io/farrier/patchers/internal/catalog"
 	"github.com/farrier-io/farrier/schemas"
 )
-
-type ref struct{ kind, namespace, name string }
-
-func (r ref) String() string {
-	return r.kind + " " + r.namespace + "/" + r.name
-}
 
 // object is a pod, or what makes pods from a template.
 type object struct {
@@ -32,129 +25,137 @@ type object struct {
 	idle   bool
 	static bool
 	labels map[string]string
-	// spec has only the fields that choose a node.
+	// spec has only the fields that choose a node, or bear on a drain.
 	spec corev1.PodSpec
 	// known is its entry in the catalog, if it has one.
 	known *catalog.Workload
+	// source is the object that Fleet made it for, if that is known.
+	source string
+
+	// These are a pod's.
+	phase      corev1.PodPhase
+	ready      bool
+	deleted    time.Time
+	finalizers []string
+	// unschedulable is the scheduler's message, if it has refused the pod.
+	unschedulable string
+
+	// These are a controller's.
+	replicas *int32
+	parallel bool
+	revision string
 }
 
-// header is the part of an object's metadata that is read.
-type header struct {
-	Name              string                  `json:"name"`
-	GenerateName      string                  `json:"generateName"`
-	Namespace         string                  `json:"namespace"`
-	Labels            map[string]string       `json:"labels"`
-	OwnerReferences   []metav1.OwnerReference `json:"ownerReferences"`
-	CreationTimestamp metav1.Time             `json:"creationTimestamp"`
-	DeletionTimestamp *metav1.Time            `json:"deletionTimestamp"`
-}
-
-type template struct {
-	Metadata struct {
-		Labels map[string]string `json:"labels"`
-	} `json:"metadata"`
+// state is what is read of an object beside its pod.
+type state struct {
 	Spec struct {
-		NodeName           string              `json:"nodeName"`
-		NodeSelector       map[string]string   `json:"nodeSelector"`
-		Tolerations        []corev1.Toleration `json:"tolerations"`
-		HostNetwork        bool                `json:"hostNetwork"`
-		ServiceAccountName string              `json:"serviceAccountName"`
-		Affinity           struct {
-			NodeAffinity *corev1.NodeAffinity `json:"nodeAffinity"`
-		} `json:"affinity"`
+		Replicas            *int32 `json:"replicas"`
+		Suspend             bool   `json:"suspend"`
+		PodManagementPolicy string `json:"podManagementPolicy"`
 	} `json:"spec"`
-}
-
-// readHeader refuses the names that Kubernetes would, as findings put names
-// into commands.
-func readHeader(parsed map[string]any) (*header, error) {
-	h := &header{}
-	if err := decode(parsed, schemas.Path{"metadata"}, h); err != nil {
-		return nil, err
-	}
-	if len(validation.IsDNS1123Subdomain(h.Name)) > 0 || h.Namespace != "" && len(validation.IsDNS1123Label(h.Namespace)) > 0 {
-		return nil, errors.New("its name or namespace is not valid")
-	}
-	return h, nil
+	Status struct {
+		Phase          corev1.PodPhase `json:"phase"`
+		Conditions     []condition     `json:"conditions"`
+		UpdateRevision string          `json:"updateRevision"`
+	} `json:"status"`
 }
 
 // podAt adds objects of a kind that has its pod at the path.
 func podAt(path ...string) func(*Cluster, *header, map[string]any) error {
+	at := schemas.Path(path)
 	return func(c *Cluster, h *header, parsed map[string]any) error {
-		var t template
-		if err := decode(parsed, path, &t); err != nil {
-			return err
+		var spec podSpec
+		var metadata struct {
+			Labels map[string]string `json:"labels"`
 		}
 		o := &object{
-			ref: ref{text(parsed, "kind"), h.Namespace, h.Name}, created: h.CreationTimestamp.Time,
-			idle: h.DeletionTimestamp != nil || idle(parsed), labels: t.Metadata.Labels,
-			spec: corev1.PodSpec{
-				NodeName: t.Spec.NodeName, NodeSelector: t.Spec.NodeSelector, Tolerations: t.Spec.Tolerations,
-				HostNetwork: t.Spec.HostNetwork, Affinity: &corev1.Affinity{NodeAffinity: t.Spec.Affinity.NodeAffinity},
-			},
+			ref: ref{text(parsed, "kind"), h.Namespace, h.Name}, controller: controllerOf(h),
+			created: h.CreationTimestamp.Time, deleted: h.DeletionTimestamp.Time, finalizers: h.Finalizers,
 		}
-		if owner := metav1.GetControllerOfNoCopy(&metav1.ObjectMeta{OwnerReferences: h.OwnerReferences}); owner != nil {
-			o.controller = ref{owner.Kind, h.Namespace, owner.Name}
+		for _, err := range []error{
+			decode(parsed, at.Child("spec"), &spec), decode(parsed, at.Child("metadata"), &metadata), o.readState(parsed),
+		} {
+			if err != nil {
+				return err
+			}
 		}
+		o.labels, o.spec = metadata.Labels, spec.core()
 		o.static = o.controller.kind == "Node" || text(parsed, "metadata", "annotations", corev1.MirrorPodAnnotationKey) != ""
-		o.known = recognise(o.kind, h, &t)
-		c.objects[o.ref] = o
-		if !o.idle {
-			c.noteProgram(o, parsed, schemas.Path(path).Child("spec", "containers", "0"))
-		}
+		o.recognise(h, &spec)
+		put(&c.objects, o.ref, o)
+		container, _ := at.Child("spec", "containers", "0").In(parsed)
+		c.rancher.noteProgram(o, h, container)
+		c.farrier.noteProgram(o, container)
 		return nil
 	}
 }
 
-// noteProgram looks at how Rancher and Farrier themselves are started.
-func (c *Cluster) noteProgram(o *object, parsed map[string]any, container schemas.Path) {
-	if slices.Contains(items(parsed, container.Child("args")...), any("--pod-admission")) {
-		c.runsPodAdmission = true
+// controllerOf qualifies a kind by its group where another project has borrowed the name.
+func controllerOf(h *header) ref {
+	owner := metav1.GetControllerOfNoCopy(&metav1.ObjectMeta{OwnerReferences: h.OwnerReferences})
+	if owner == nil {
+		return ref{}
 	}
-	if o.known != nil {
-		c.rancher.noteProgram(o, parsed, container)
+	kind := schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind).GroupKind()
+	if strings.Contains(kind.Group, ".") && slices.Contains(controllerKinds, kind.Kind) {
+		return ref{kind.String(), h.Namespace, owner.Name}
 	}
+	return ref{kind.Kind, h.Namespace, owner.Name}
 }
 
-func recognise(kind string, h *header, t *template) *catalog.Workload {
+var controllerKinds = []string{"Deployment", "ReplicaSet", "ReplicationController", "StatefulSet", "DaemonSet", "Job", "CronJob"}
+
+func (o *object) readState(parsed map[string]any) error {
+	var s state
+	if err := decode(parsed, schemas.Path{"spec"}, &s.Spec); err != nil {
+		return err
+	}
+	if err := decode(parsed, schemas.Path{"status"}, &s.Status); err != nil {
+		return err
+	}
+	holds := func(name string) bool { return findCondition(s.Status.Conditions, name).Status == corev1.ConditionTrue }
+	o.phase, o.ready = s.Status.Phase, holds(string(corev1.PodReady))
+	o.replicas, o.parallel, o.revision = s.Spec.Replicas, s.Spec.PodManagementPolicy == "Parallel", s.Status.UpdateRevision
+	o.idle = !o.deleted.IsZero() || o.finished() || s.Spec.Suspend || ptr.Deref(o.replicas, 1) == 0 ||
+		o.kind == "Job" && (holds(string(batchv1.JobComplete)) || holds(string(batchv1.JobFailed)))
+	scheduled := findCondition(s.Status.Conditions, string(corev1.PodScheduled))
+	if scheduled.Status == corev1.ConditionFalse && scheduled.Reason == corev1.PodReasonUnschedulable {
+		o.unschedulable = quote(scheduled)
+	}
+	return nil
+}
+
+func (o *object) finished() bool {
+	return o.phase == corev1.PodSucceeded || o.phase == corev1.PodFailed
+}
+
+func (o *object) recognise(h *header, spec *podSpec) {
 	candidate := catalog.Candidate{
-		Namespace: h.Namespace, GenerateName: h.GenerateName, ServiceAccount: t.Spec.ServiceAccountName, Labels: t.Metadata.Labels,
+		Namespace: h.Namespace, GenerateName: h.GenerateName, ServiceAccount: spec.ServiceAccountName, Labels: o.labels,
 	}
 	for _, owner := range h.OwnerReferences {
 		candidate.OwnerKinds = append(candidate.OwnerKinds, owner.Kind)
 	}
-	for _, candidate.Kind = range []string{"Pod", kind} {
+	for _, candidate.Kind = range []string{"Pod", o.kind} {
 		if w, known := catalog.Recognise(candidate); known {
-			return new(w)
+			o.known = new(w)
+			if o.kind == "Job" {
+				o.source = o.controller.name
+			}
+			return
 		}
 	}
-	return nil
+	o.recogniseByShape(spec)
 }
 
-func idle(parsed map[string]any) bool {
-	replicas, _ := schemas.Path{"spec", "replicas"}.In(parsed)
-	suspend, _ := schemas.Path{"spec", "suspend"}.In(parsed)
-	phase := corev1.PodPhase(text(parsed, "status", "phase"))
-	return replicas == int64(0) || replicas == 0.0 || suspend == true || phase == corev1.PodSucceeded || phase == corev1.PodFailed ||
-		text(parsed, "kind") == "Job" && slices.ContainsFunc(items(parsed, "status", "conditions"), func(condition any) bool {
-			return text(condition, "status") == "True" && slices.Contains([]string{"Complete", "Failed"}, text(condition, "type"))
-		})
-}
-
-// decode fills a struct from the map at the path, if there is one.
-func decode(parsed map[string]any, path schemas.Path, into any) error {
-	value, _ := path.In(parsed)
-	fields, isMap := value.(map[string]any)
-	if value != nil && (!isMap || runtime.DefaultUnstructuredConverter.FromUnstructured(fields, into) != nil) {
-		return fmt.Errorf("a field under %s has the wrong type", cmp.Or(path.String(), "spec"))
+// recogniseByShape knows a pod whose Job is gone, or not in the dump.
+func (o *object) recogniseByShape(spec *podSpec) {
+	for _, w := range catalog.Recognisable() {
+		marks := catalog.Remedied()[w.Name]
+		source, prefixed := strings.CutPrefix(spec.ServiceAccountName, marks.AccountPrefix)
+		if marks.InitContainer != "" && prefixed &&
+			slices.ContainsFunc(spec.InitContainers, func(c container) bool { return c.Name == marks.InitContainer }) {
+			o.known, o.source = new(w), source
+		}
 	}
-	return nil
-}
-
-func text(parsed any, path ...string) string {
-	return schemas.Path(path).Text(parsed)
-}
-
-func items(parsed any, path ...string) []any {
-	return schemas.Path(path).List(parsed)
 }

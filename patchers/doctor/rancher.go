@@ -3,16 +3,20 @@ package doctor
 import (
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/farrier-io/farrier/patchers/internal/catalog"
 	"github.com/farrier-io/farrier/patchers/internal/flags"
 	"github.com/farrier-io/farrier/schemas"
 )
 
-// rancherState is what decides whether Rancher runs system-upgrade-controller.
+// rancherState is what the cluster shows of how Rancher is configured.
 type rancherState struct {
 	// server runs in Rancher's own cluster, and agent in a downstream one.
 	server, agent *program
+	// earlier is the server's newest ReplicaSet that has no pods any more.
+	earlier  *program
+	releases map[ref]*release
 	// override is the value of a Feature object for the flag.
 	override *bool
 	clusters map[string]managedCluster
@@ -20,10 +24,17 @@ type rancherState struct {
 
 // program is how Rancher, or its agent, is started.
 type program struct {
-	from ref
+	from    ref
+	created time.Time
+	// release is the HelmRelease that Flux installed it for, if any.
+	release ref
 	// version is the newest known one when the image's tag names none.
-	version  catalog.Version
-	features string
+	version      catalog.Version
+	versionKnown bool
+	// features is the last of so many entries. It is unread if it comes from another object.
+	features       string
+	featureEntries int
+	featuresUnread bool
 	// settingOff says that version management is off in the environment.
 	settingOff bool
 }
@@ -48,25 +59,38 @@ func versionAnnotation() string {
 }
 
 // noteProgram prefers a Deployment's template to its pods.
-func (s *rancherState) noteProgram(o *object, parsed map[string]any, container schemas.Path) {
-	slot := map[catalog.Role]**program{catalog.RoleServer: &s.server, catalog.RoleClusterAgent: &s.agent}[o.known.Role]
-	if slot == nil || *slot != nil && o.kind != "Deployment" {
+func (s *rancherState) noteProgram(o *object, h *header, container any) {
+	if o.known == nil {
 		return
 	}
-	p := &program{from: o.ref, version: rancher().Newest()}
-	image, _, _ := strings.Cut(text(parsed, container.Child("image")...), "@")
-	if version, ok := catalog.ParseVersion(image[strings.LastIndex(image, ":")+1:]); ok {
-		p.version = version
+	slot := map[catalog.Role]**program{catalog.RoleServer: &s.server, catalog.RoleClusterAgent: &s.agent}[o.known.Role]
+	switch {
+	case slot == nil:
+	case !o.idle && (*slot == nil || o.kind == "Deployment"):
+		*slot = readProgram(o, h, container)
+	case o.idle && slot == &s.server && o.kind == "ReplicaSet" && (s.earlier == nil || o.created.After(s.earlier.created)):
+		s.earlier = readProgram(o, h, container)
 	}
-	for _, variable := range items(parsed, container.Child("env")...) {
+}
+
+func readProgram(o *object, h *header, container any) *program {
+	p := &program{from: o.ref, created: o.created, version: rancher().Newest()}
+	p.release = ref{"HelmRelease", h.Labels["helm.toolkit.fluxcd.io/namespace"], h.Labels["helm.toolkit.fluxcd.io/name"]}
+	image, _, _ := strings.Cut(text(container, "image"), "@")
+	if version, ok := catalog.ParseVersion(image[strings.LastIndex(image, ":")+1:]); ok {
+		p.version, p.versionKnown = version, true
+	}
+	for _, variable := range items(container, "env") {
 		switch text(variable, "name") {
 		case flags.Env:
 			p.features = text(variable, "value")
+			_, p.featuresUnread = schemas.Path{"valueFrom"}.In(variable)
+			p.featureEntries++
 		case rancher().UpgradeController.SettingEnv:
 			p.settingOff = text(variable, "value") == "false"
 		}
 	}
-	*slot = p
+	return p
 }
 
 func (c *Cluster) addFeature(h *header, parsed map[string]any) error {
@@ -84,21 +108,18 @@ func (c *Cluster) addFeature(h *header, parsed map[string]any) error {
 }
 
 func (c *Cluster) addManagedCluster(h *header, parsed map[string]any) error {
-	if c.rancher.clusters == nil {
-		c.rancher.clusters = map[string]managedCluster{}
-	}
 	provider := text(parsed, "status", "provider")
 	wants, _ := schemas.Path{"status", "agentFeatures", rancher().UpgradeController.Flag}.In(parsed)
 	title := h.Name
 	if shown := text(parsed, "spec", "displayName"); shown != "" && shown != h.Name {
 		title = fmt.Sprintf("%s (%.63q)", h.Name, shown)
 	}
-	c.rancher.clusters[h.Name] = managedCluster{
+	put(&c.rancher.clusters, h.Name, managedCluster{
 		title: title,
 		provisioned: text(parsed, "metadata", "annotations", "provisioning.cattle.io/administrated") == "true" ||
 			text(parsed, "status", "driver") == "imported" && (provider == "rke2" || provider == "k3s"),
 		versionManaged: text(parsed, "metadata", "annotations", versionAnnotation()) == "true",
 		agentWants:     wants == true,
-	}
+	})
 	return nil
 }

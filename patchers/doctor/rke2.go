@@ -79,13 +79,13 @@ func parseNodeTaint(value *yaml.Node) ([]corev1.Taint, error) {
 }
 
 // missingTaints has a finding for each registered taint that a node lacks.
-func missingTaints(q Question, selected []*corev1.Node) []schemas.Finding {
+func (e *examination) missingTaints() []schemas.Finding {
 	var findings []schemas.Finding
-	for i, taint := range q.Registered {
+	for i, taint := range e.Registered {
 		same := func(t corev1.Taint) bool { return t.ToString() == taint.ToString() }
 		var lacking []string
 		overwrite := ""
-		for _, node := range selected {
+		for _, node := range e.selected {
 			if !slices.ContainsFunc(node.Spec.Taints, same) {
 				lacking = append(lacking, node.Name)
 			}
@@ -93,11 +93,11 @@ func missingTaints(q Question, selected []*corev1.Node) []schemas.Finding {
 				overwrite = " --overwrite"
 			}
 		}
-		if len(lacking) == 0 || slices.ContainsFunc(q.Registered[:i], same) {
+		if len(lacking) == 0 || slices.ContainsFunc(e.Registered[:i], same) {
 			continue
 		}
 		caution := "See what it would strand with doctor --taint"
-		if q.Selector == nil {
+		if e.Selector == nil {
 			caution = "If the file is not for every node, give --selector. " + caution
 		}
 		findings = append(findings, schemas.CodeTaintMissing.Finding(

@@ -21,20 +21,32 @@ const (
 	provisioned  = "Rancher provisioned the cluster and needs it for upgrades. " + useDrainRule
 )
 
+// switchesOff says whether the program is started so as to switch system-upgrade-controller off.
+func (p *program) switchesOff() bool {
+	if p == nil {
+		return false
+	}
+	off, _ := rancher().SwitchedOff(p.features, p.version)
+	return off || p.settingOff
+}
+
+func (e *examination) switchesControllerOff(string) bool {
+	return e.rancher.server.switchesOff()
+}
+
 // upgradeController explains why system-upgrade-controller runs though it is
 // switched off: in this cluster, and in those that its Rancher manages.
-func (c *Cluster) upgradeController(workloads []*workload) []schemas.Finding {
+func (e *examination) upgradeController() []schemas.Finding {
+	c := e.Cluster
 	p := cmp.Or(c.rancher.server, c.rancher.agent)
-	if p == nil {
-		return nil
-	}
-	if off, _ := rancher().SwitchedOff(p.features, p.version); !off && !p.settingOff {
+	if !p.switchesOff() {
 		return nil
 	}
 	var findings []schemas.Finding
-	for _, w := range workloads {
+	for _, w := range e.active() {
 		if w.known != nil && w.known.Role == catalog.RoleUpgradeController {
-			findings = append(findings, schemas.CodeUpgradeControllerRunning.Finding("%s still runs though %s switches it off: %s", w, p.from, c.whyHere(p)))
+			findings = append(findings, w.finding(schemas.CodeUpgradeControllerRunning,
+				"%s still runs though %s switches it off: %s", w, p.from, c.whyHere(p)))
 		}
 	}
 	byReason := map[string][]string{}

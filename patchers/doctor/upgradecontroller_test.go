@@ -30,13 +30,16 @@ func TestUpgradeControllerHere(t *testing.T) {
 	because := func(reason string, objects ...string) scenario {
 		return scenario{objects: objects, want: []string{"error upgrade-controller-running|Deployment cattle-system/system-upgrade-controller|" + reason}}
 	}
+	discarded := func(reason string, objects ...string) scenario {
+		return scenario{objects: objects, want: append([]string{"features-invalid"}, because(reason).want...)}
+	}
 	run(t, []string{node("n1", "", ""), controller}, map[string]scenario{
 		"not switched off":  {objects: []string{rancher("v2.13.3", "")}},
-		"2.9":               because("2.9.3 has no switch", rancher("v2.9.3", flagOff)),
+		"2.9":               discarded("2.9.3 has no switch", rancher("v2.9.3", flagOff)),
 		"2.10":              because("2.10.6 leaves an installed one|export drain-rule", rancher("v2.10.6@sha256:ab", flagOff)),
 		"a Feature object":  because("kubectl delete features.management.cattle.io", rancher("v2.10.6", flagOff), featureOn),
-		"an unknown flag":   because(`"turtles=false"`, rancher("v2.10.6", `{name: CATTLE_FEATURES, value: "turtles=false,managed-system-upgrade-controller=false"}`)),
-		"a space":           because("a space", rancher("v2.10.6", `{name: CATTLE_FEATURES, value: "fleet=true, managed-system-upgrade-controller=false"}`)),
+		"an unknown flag":   discarded(`"turtles=false"`, rancher("v2.10.6", `{name: CATTLE_FEATURES, value: "turtles=false,managed-system-upgrade-controller=false"}`)),
+		"a space":           discarded("a space", rancher("v2.10.6", `{name: CATTLE_FEATURES, value: "fleet=true, managed-system-upgrade-controller=false"}`)),
 		"the flag alone":    because("ignores the flag|CATTLE_IMPORTED_CLUSTER_VERSION_MANAGEMENT=false", rancher("v2.11.0", flagOff)),
 		"an annotation":     because("kubectl annotate", rancher("v2.13.3", bothOff), managed("name: local, "+annotated, "")),
 		"removal is held":   because("rancher-managed=true", rancher("head", bothOff), featureOn),

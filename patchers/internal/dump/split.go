@@ -116,7 +116,7 @@ func (s *splitter) parse() error {
 		s.header = map[string]any{}
 	}
 	file, err := yamldoc.Parse(piece)
-	// JSON allows a few escapes and characters that YAML does not, and a crashed container's message can hold any.
+	// JSON allows some control characters that YAML does not, and a crashed container's message can hold any.
 	var value any
 	if err != nil && json.Unmarshal(piece, &value) == nil {
 		_, err = s.visit.document(value, s.header)

@@ -209,7 +209,10 @@ func (c cluster) doctor(tb testing.TB, args ...string) []schemas.Finding {
 	if err := json.Unmarshal([]byte(result.Stdout), &report); err != nil || report.HasError() != (result.Exit == 1) {
 		tb.Fatalf("doctor gave %+v", result)
 	}
-	return report.Findings
+	// A cluster with no kubelet, Flux or Rancher has much that doctor notes as absent.
+	return slices.DeleteFunc(report.Findings, func(f schemas.Finding) bool {
+		return f.Code == schemas.CodeResourceUnread || f.Code == schemas.CodeNotModelled
+	})
 }
 
 // metric sums the samples whose lines start with the prefix.

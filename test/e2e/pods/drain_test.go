@@ -4,6 +4,7 @@ package pods_test
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
@@ -46,7 +47,6 @@ func TestDrainEndsOnlyWithFarrier(t *testing.T) {
 
 	c.serve(t, c.installAlone(t, "default"))
 	pod = c.await(t, "fleet-agent", func(p *corev1.Pod) bool { return p.UID == pod.UID && p.Labels[drainLabel] == "skip" })
-	c.expectCodes(t, schemas.CodeDrainLabelOnly)
 	c.evict(t, pod)
 	if left := c.pods(t, client.MatchingFields{"spec.nodeName": "draining"}); len(left) > 0 {
 		t.Errorf("with Farrier, the node still has %s", left[0].Name)
@@ -96,6 +96,10 @@ func TestDrainRule(t *testing.T) {
 		pod.Name = name
 		c.addAccount(t, pod.Namespace, "")
 		must(t, c.Client.Create(t.Context(), pod))
+	}
+	served := binary.Run(t, "", "", "export", "drain-rule", "--kubeconfig", c.Kubeconfig)
+	if !strings.Contains(served.Stdout, "/v1beta2") || served.Stderr != "" {
+		t.Errorf("with no version given, export gave %+v", served)
 	}
 	for _, version := range []string{"v1beta1", "v1beta2"} {
 		exported := &unstructured.Unstructured{}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"time"
 
 	"github.com/farrier-io/farrier/patchers/doctor"
 )
@@ -13,6 +14,7 @@ import (
 const maxDump = 4 << 30
 
 // ReadDumps adds the objects in files, or standard input, to the cluster.
+// A file is taken to show the cluster as it was when the file was last written.
 func ReadDumps(cluster *doctor.Cluster, paths []string, stdin io.Reader) error {
 	for _, path := range paths {
 		if err := readDump(cluster, path, stdin); err != nil {
@@ -23,17 +25,24 @@ func ReadDumps(cluster *doctor.Cluster, paths []string, stdin io.Reader) error {
 }
 
 func readDump(cluster *doctor.Cluster, path string, stdin io.Reader) error {
-	name, source := "standard input", stdin
+	name, source, saved := "standard input", stdin, time.Now()
 	if path != Stdin {
 		file, err := os.Open(path)
 		if err != nil {
 			return explain(path, err)
 		}
 		defer file.Close()
-		if info, err := file.Stat(); err == nil && info.Size() > maxDump {
+		info, err := file.Stat()
+		if err != nil {
+			return explain(path, err)
+		}
+		if info.Size() > maxDump {
 			return fmt.Errorf("%s: is over the limit of %d GiB; dump only nodes, pods and workloads", path, maxDump>>30)
 		}
-		name, source = path, file
+		name, source, saved = path, file, info.ModTime()
+	}
+	if saved.After(cluster.Time) {
+		cluster.Time = saved
 	}
 	if err := cluster.ReadDump(source); err != nil {
 		return fmt.Errorf("%s: %w", name, err)

@@ -30,32 +30,15 @@ func coverageRows(release schemas.ReleaseReport) [][]string {
 var cellColours = map[string]colour{
 	string(schemas.RouteValues): green, string(schemas.RoutePostRender): cyan, string(schemas.RouteAdmission): yellow, string(schemas.RouteNone): faint,
 	string(schemas.VerdictSchedules): green, string(schemas.VerdictPending): red, string(schemas.VerdictReturns): yellow, string(schemas.VerdictAbsent): faint,
+	string(schemas.FateEvicted): green, string(schemas.FateSkipped): faint, string(schemas.FateAwaited): yellow,
+	string(schemas.FateMayBlock): red, string(schemas.FateBlocks): red,
 }
 
 // Coverage writes a table of each release's workloads and the routes that reach them.
 func (p Printer) Coverage(report schemas.Report) {
 	for _, release := range report.Releases {
-		if len(release.Coverage) == 0 {
-			continue
+		if len(release.Coverage) > 0 {
+			p.table(title(release), coverageRows(release))
 		}
-		fmt.Fprintln(p, p.paint(bold, oneLine(title(release))))
-		rows := coverageRows(release)
-		widths := make([]int, len(rows[0]))
-		for _, row := range rows {
-			for i, cell := range row {
-				widths[i] = max(widths[i], len(cell))
-			}
-		}
-		for n, row := range rows {
-			line := ""
-			for i, cell := range row {
-				if n == 0 {
-					cell = strings.ToUpper(cell)
-				}
-				line += "  " + p.paint(cellColours[cell], oneLine(cell)) + strings.Repeat(" ", widths[i]-len(cell))
-			}
-			fmt.Fprintln(p, strings.TrimRight(line, " "))
-		}
-		fmt.Fprintln(p)
 	}
 }

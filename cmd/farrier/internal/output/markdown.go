@@ -42,15 +42,20 @@ func Markdown(w io.Writer, result manifests.Result) error {
 			parts = append(parts, folded("Coverage of "+title(release)+" ("+release.File+")", table(coverageRows(release)), false))
 		}
 	}
-	var comment strings.Builder
+	return comment(w, parts, "`-o json` and `-o diff` have it all.")
+}
+
+// comment writes as many of the parts as fit, and then says where the rest are.
+func comment(w io.Writer, parts []string, rest string) error {
+	var text strings.Builder
 	for i, part := range parts {
-		if comment.Len()+len(part) > maxComment {
-			fmt.Fprintf(&comment, "\n%s left out, to fit one comment. `-o json` and `-o diff` have it all.\n", Count(len(parts)-i, "more item"))
+		if text.Len()+len(part) > maxComment {
+			fmt.Fprintf(&text, "\n%s left out, to fit one comment. %s\n", Count(len(parts)-i, "more item"), rest)
 			break
 		}
-		comment.WriteString(part)
+		text.WriteString(part)
 	}
-	_, err := io.WriteString(w, comment.String())
+	_, err := io.WriteString(w, text.String())
 	return err
 }
 

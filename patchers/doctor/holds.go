@@ -1,0 +1,195 @@
+package doctor
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/farrier-io/farrier/patchers/internal/drain"
+	"github.com/farrier-io/farrier/patchers/internal/scheduling"
+	"github.com/farrier-io/farrier/schemas"
+)
+
+// blockage gathers the holds that have one cause and one remedy.
+type blockage struct {
+	// worst is the hold that the message tells of, on that pod and node.
+	worst drain.Hold
+	pod   *drain.Pod
+	node  string
+	// nodes and pods name all that it holds, and workloads are the pods'.
+	nodes, pods []string
+	workloads   map[*workload]bool
+}
+
+// drainHolds has a finding for each thing that keeps a rehearsed drain from finishing.
+func (e *examination) drainHolds() []schemas.Finding {
+	type key struct {
+		cause   drain.Cause
+		budget  *drain.Budget
+		subject string
+	}
+	var order []*blockage
+	gathered := map[key]*blockage{}
+	for _, result := range e.drains {
+		for _, o := range result.Outcomes {
+			for _, hold := range o.Holds {
+				k := key{hold.Cause, hold.Budget, e.scope(hold, o.Pod, result.Node)}
+				if gathered[k] == nil {
+					gathered[k] = &blockage{workloads: map[*workload]bool{}}
+					order = append(order, gathered[k])
+				}
+				gathered[k].add(hold, o.Pod, result.Node, e.owner(o.Pod))
+			}
+		}
+	}
+	var findings []schemas.Finding
+	for _, b := range order {
+		switch b.worst.Cause {
+		case drain.NodeDown:
+			e.first(schemas.CodeStuckDeleting, b.node)
+		case drain.Returning:
+			if !e.first(schemas.CodeReturnsToCordoned, e.owner(b.pod).String()) {
+				continue
+			}
+		}
+		findings = append(findings, e.blockageFinding(b))
+	}
+	return findings
+}
+
+// scope is what, beside its cause and budget, a hold must share with another to have the same remedy.
+func (e *examination) scope(hold drain.Hold, pod *drain.Pod, node string) string {
+	switch hold.Cause {
+	case drain.NodeDown:
+		return node
+	case drain.Returning, drain.WaitCompleted, drain.Terminating:
+		return e.owner(pod).String() + " " + string(hold.Verdict)
+	}
+	return ""
+}
+
+func (b *blockage) add(hold drain.Hold, pod *drain.Pod, node string, w *workload) {
+	if b.pod == nil || drain.Worse(b.worst.Verdict, hold.Verdict) != b.worst.Verdict {
+		b.worst, b.pod, b.node = hold, pod, node
+	}
+	if len(b.nodes) == 0 || b.nodes[len(b.nodes)-1] != node {
+		b.nodes = append(b.nodes, node)
+	}
+	b.pods, b.workloads[w] = append(b.pods, pod.Namespace+"/"+pod.Name), true
+}
+
+var holdCodes = map[schemas.DrainVerdict]schemas.Code{
+	schemas.DrainWaits: schemas.CodeDrainWaits, schemas.DrainUnknown: schemas.CodeUnchecked,
+	schemas.DrainMayBlock: schemas.CodeBlocksDrain, schemas.DrainBlocks: schemas.CodeBlocksDrain,
+}
+
+var holdVerbs = map[schemas.DrainVerdict]string{
+	schemas.DrainWaits: "waits", schemas.DrainUnknown: "cannot be foretold",
+	schemas.DrainMayBlock: "may block", schemas.DrainBlocks: "blocks",
+}
+
+func (e *examination) blockageFinding(b *blockage) schemas.Finding {
+	w, hold := e.owner(b.pod), b.worst
+	problem := fmt.Sprintf("the drain of %s %s: %s %s.", b.node, holdVerbs[hold.Verdict], w.describe(b.pod.Name), hold.Detail)
+	own := b.pod.Namespace + "/" + b.pod.Name
+	others := slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(b.pods))), func(pod string) bool { return pod == own })
+	if len(others) > 0 {
+		problem += fmt.Sprintf(" The same holds %s.", some(others))
+	}
+	if len(b.nodes) > 1 {
+		problem += fmt.Sprintf(" The nodes are %s.", some(b.nodes))
+	}
+	f := w.finding(holdCodes[hold.Verdict], "%s %s", problem, holdRemedy(b, w))
+	if len(b.workloads) > 1 {
+		f.Workload = "" // consent for one of them must not cover the others
+	}
+	return f
+}
+
+var holdRemedies = map[drain.Cause]string{
+	drain.BudgetTooTight: "Run more replicas, or have the budget allow one, as maxUnavailable: 1 does.",
+	drain.BudgetSpent:    "Get its other pods ready first, or loosen the budget.",
+	drain.BudgetWaits:    "Make room for the replacement first, or let the budget allow more.",
+	drain.BudgetUnready:  "Mend the pod, or give the budget unhealthyPodEvictionPolicy: AlwaysAllow.",
+	drain.BudgetBroken:   "Give the budget a whole number as minAvailable, or narrow its selector.",
+	drain.TwoBudgets:     "Delete one of them, or narrow its selector.",
+	drain.LocalData:      "If that data may go, give --delete-emptydir-data to kubectl drain, and to doctor.",
+	drain.NoController:   "If it may be lost, give --force to kubectl drain, and to doctor.",
+	drain.Terminating:    "Look at its events, and at the controller of any finalizer. Remove a finalizer only if its controller is gone.",
+}
+
+func holdRemedy(b *blockage, w *workload) string {
+	hold := b.worst
+	switch {
+	case hold.Cause == drain.Returning:
+		return fmt.Sprintf("It %s. %s", whyItReturns(b.pod.Spec), w.cordonRemedy(b.pod.Spec))
+	case hold.Cause == drain.NodeDown:
+		return lostNodeRemedy(b.node)
+	case hold.Cause == drain.WaitCompleted && hold.Verdict == schemas.DrainBlocks:
+		return "Have it evicted or skipped in place of that."
+	case hold.Cause == drain.WaitCompleted:
+		return "See that it is deleted when it has finished, as a Job's ttlSecondsAfterFinished does."
+	case hold.Verdict == schemas.DrainUnknown:
+		return "Supply what is lacking, or see for yourself that the replacement will run and give --allow unchecked:" + w.subject()
+	case hold.Budget != nil && len(hold.Budget.OwnerReferences) > 0:
+		owner := hold.Budget.OwnerReferences[0]
+		return fmt.Sprintf("%s The budget belongs to %s %s, which may undo an edit, or lift it once the node is cordoned.",
+			holdRemedies[hold.Cause], owner.Kind, owner.Name)
+	}
+	return holdRemedies[hold.Cause]
+}
+
+// drainLosses finds what a rehearsed drain leaves Pending, loses, or leaves behind.
+func (e *examination) drainLosses() []schemas.Finding {
+	var findings []schemas.Finding
+	var lost []string
+	for _, result := range e.drains {
+		homeless := map[*workload]int{}
+		for _, o := range result.Outcomes {
+			if o.Refusal != nil {
+				homeless[e.owner(o.Pod)]++
+			}
+		}
+		for _, o := range result.Outcomes {
+			w := e.owner(o.Pod)
+			switch {
+			case o.Refusal != nil && e.first(schemas.CodeStranded, w.String()):
+				findings = append(findings, e.homelessFinding(w, o, result, homeless[w]))
+			case o.Returns && result.Drainer == schemas.DrainerKubectl && e.first(schemas.CodeReturnsToCordoned, w.String()):
+				findings = append(findings, w.finding(schemas.CodeReturnsToCordoned, "%s %s and may come back to %s. %s %s",
+					w.describe(o.Pod.Name), whyItReturns(o.Pod.Spec), result.Node, kubectlLeaves, w.cordonRemedy(o.Pod.Spec)))
+			case o.Lost && len(o.Holds) == 0:
+				lost = append(lost, o.Pod.Namespace+"/"+o.Pod.Name)
+			}
+		}
+	}
+	if len(lost) > 0 {
+		findings = append(findings, schemas.CodeWouldEvict.Finding(
+			"the drain evicts %s, and nothing makes a replacement. Let such a pod finish first, or give it a controller.", some(lost)))
+	}
+	return findings
+}
+
+// homelessFinding is only a warning in a roll, if the pod gets its node back and others serve meanwhile.
+func (e *examination) homelessFinding(w *workload, o *drain.Outcome, result drain.Result, homeless int) schemas.Finding {
+	remedy := "Add a node that it can use first, or make room on one."
+	lasting := slices.DeleteFunc(slices.Clone(o.Refusal.Taints), scheduling.Transient)
+	if len(lasting) > 0 && len(lasting) == len(o.Refusal.Taints) && !o.Refusal.Crowded {
+		remedy = "Add a node that it can use first, or: " + w.remedy(lasting)
+	}
+	f := w.finding(schemas.CodeStranded, "after the drain of %s, no node takes the replacement of %s: of %s, %s. %s",
+		result.Node, w.describe(o.Pod.Name), count(len(e.now.all), "node"), cmp.Or(o.Refusal.Summary, "none fits"), remedy)
+	serving := slices.DeleteFunc(slices.Clone(w.pods), func(pod *object) bool { return !pod.ready })
+	if o.Resumes && len(serving) > homeless {
+		f.Severity = schemas.SeverityWarning
+		f.Message += " Otherwise it waits until the node is back."
+	}
+	return f
+}
+
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

@@ -1,0 +1,101 @@
+package doctor_test
+
+import (
+	"testing"
+
+	"github.com/farrier-io/farrier/patchers/doctor"
+	"github.com/farrier-io/farrier/patchers/internal/catalog"
+	"github.com/farrier-io/farrier/schemas"
+)
+
+const gitPod = "serviceAccountName: git-apps, initContainers: [{name: gitcloner-initializer}]"
+
+func TestEveryRemedyIsForAKnownWorkload(t *testing.T) {
+	known := map[string]bool{}
+	for _, w := range catalog.Recognisable() {
+		known[w.Name] = true
+	}
+	for name := range catalog.Remedied() {
+		if !known[name] {
+			t.Errorf("no workload is named %s", name)
+		}
+	}
+}
+
+func TestRemediesForRancherAndFleet(t *testing.T) {
+	const forceSync = "stranded|Do not delete the Job|gitrepos.fleet.cattle.io --namespace a apps |forceSyncGeneration"
+	job := workload("Job", web+ownedBy("GitRepo", "apps"), "", "", "")
+	agent := workload("Deployment", "name: fleet-agent, namespace: cattle-fleet-system", "", "app: fleet-agent", "serviceAccountName: fleet-agent")
+	run(t, []string{node("n1", "", infra)}, map[string]scenario{
+		"a GitRepo's Job": {objects: []string{job}, want: []string{forceSync}},
+		"its pod alone":   {objects: []string{pod(web+ownedBy("Job", "apps-1"), gitPod, "")}, want: []string{forceSync}},
+		"a name that is no name": {
+			objects: []string{with(job, "name: apps", `name: "a; reboot"`)}, want: []string{"--namespace a NAME |!reboot"},
+		},
+		"an orphan":                      {objects: []string{pod(web, gitPod, "")}, want: []string{"error stranded|kubectl delete pod --namespace a web|!the toleration {"}},
+		"even one that would get a node": {objects: []string{pod(web, gitPod+", "+tolerant, "")}, want: []string{"stranded|orphaned"}},
+		"a Job's copy of the cordon": {
+			objects: []string{job, pod("name: p, namespace: a"+ownedBy("Job", "web"), "nodeName: n2, "+returning, ""), node("n2", "", "")},
+			want:    []string{"blocks-drain|fleet.tolerations"},
+		},
+		"fleet-agent": {objects: []string{agent}, want: []string{"stranded|fleetAgentDeploymentCustomization.appendTolerations|spec.agentTolerations"}},
+		"the cluster agent": {
+			objects: []string{workload("Deployment", "name: c, namespace: cattle-system", "", "app: cattle-cluster-agent", "serviceAccountName: cattle")},
+			want:    []string{"stranded|clusterAgentDeploymentCustomization.appendTolerations"},
+		},
+	})
+}
+
+func TestRemediesForPassingTaints(t *testing.T) {
+	tainted := func(taints, want string) scenario {
+		return scenario{objects: []string{node("n1", "", taints)}, want: []string{"stranded|" + want}}
+	}
+	const notReady = "{key: node.kubernetes.io/not-ready, effect: NoSchedule}"
+	run(t, []string{pod(webPod, "", "")}, map[string]scenario{
+		"start-up":               tainted("{key: node.cilium.io/agent-not-ready, effect: NoSchedule}", "start-up taint|Cilium's agent|the toleration {key: node.cilium.io|!mend"),
+		"start-up and not ready": tainted(notReady+", {key: node.cloudprovider.kubernetes.io/uninitialized, effect: NoSchedule}", "cloud controller|!mend"),
+		"failure":                tainted(notReady, "mend or replace the node|!the toleration {"),
+		"removal":                tainted("{key: karpenter.sh/disrupted, effect: NoSchedule}", "about to go|!mend"),
+	})
+}
+
+func TestWhatAdmissionGives(t *testing.T) {
+	const profile = "{apiVersion: farrier.io/v1alpha1, kind: PatchProfile, metadata: {name: infra}, spec: {" + tolerant + "}}"
+	cleanup := workload("CronJob", "name: cleanup, namespace: cattle-fleet-system", "", "app: fleet-job", "serviceAccountName: gitjob")
+	farrier := workload("Deployment", "name: farrier, namespace: f", "", "",
+		tolerant+", containers: [{args: [serve, --pod-admission, --pod-profile=infra]}]")
+	pin := schemas.Pin{Name: "infra", Digest: schemas.ProfileSpec{
+		Tolerations: []schemas.Toleration{{Key: "dedicated", Value: "infra", Effect: "NoSchedule"}},
+	}.Digest()}
+	binding := "{apiVersion: admissionregistration.k8s.io/v1, kind: MutatingAdmissionPolicyBinding, " +
+		`metadata: {name: b, annotations: {farrier.io/profile: "` + pin.String() + `"}}}`
+	stranded := []string{"error stranded|CronJob cattle-fleet-system/cleanup|in the profile"}
+	run(t, []string{node("n1", "", infra), cleanup}, map[string]scenario{
+		"nothing":                     {want: stranded},
+		"the profile's toleration":    {objects: []string{farrier, profile}},
+		"with the flag in two words":  {objects: []string{with(farrier, "profile=infra", "profile, infra"), profile}},
+		"a profile that nothing uses": {objects: []string{profile}, want: stranded},
+		"another profile":             {objects: []string{with(farrier, "=infra", "=default"), profile}, want: stranded},
+		"admission that is off":       {objects: []string{with(farrier, "--pod-admission", "--pod-admission=false"), profile}, want: stranded},
+		"exported policies":           {objects: []string{binding, profile}},
+		"of a profile that has changed": {
+			objects: []string{binding, with(profile, "spec: {", "spec: {disableSystemUpgradeController: true, ")}, want: []string{"warning may-not-schedule"},
+		},
+		"its node selector": {
+			objects: []string{farrier, with(profile, "spec: {", "spec: {nodeSelector: {pool: none}, ")}, want: []string{"error stranded|fits no node"},
+		},
+		"perhaps a release's toleration": {
+			objects: []string{farrier, workload("Deployment", "name: gitjob, namespace: cattle-fleet-system", "", "app: gitjob", "serviceAccountName: gitjob, "+tolerant)},
+			want:    []string{"warning may-not-schedule"},
+		},
+		"as its last pod shows": {objects: []string{
+			workload("Job", "name: cleanup-1, namespace: cattle-fleet-system"+ownedBy("CronJob", "cleanup"), "", "", ""),
+			pod("name: cleanup-1-x, namespace: cattle-fleet-system"+ownedBy("Job", "cleanup-1"), tolerant, "phase: Succeeded"),
+		}},
+		"nothing to a Job that exists": {
+			objects: []string{farrier, profile, workload("Job", web+ownedBy("GitRepo", "app"), "", "", "")}, want: []string{"error stranded|Job a/web"},
+		},
+	})
+	expect(t, doctor.Question{Allow: schemas.Consent{"stranded:fleet-cleanup-gitrepo-jobs"}},
+		[]string{node("n1", "", infra), cleanup}, []string{"warning stranded"})
+}

@@ -1,0 +1,170 @@
+//go:build e2e
+
+package drain_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/informers"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/farrier-io/farrier/test/internal/controlplane"
+)
+
+const (
+	patience  = 4 * time.Minute
+	poll      = 100 * time.Millisecond
+	probeNode = "probe"
+)
+
+// plane is a control plane, with caches so that many worlds can be watched at little cost.
+type plane struct {
+	*controlplane.Cluster
+	cache  informers.SharedInformerFactory
+	probes atomic.Int64
+}
+
+func startPlane(t *testing.T) *plane {
+	p := &plane{Cluster: controlplane.Start(t)}
+	p.cache = informers.NewSharedInformerFactory(p.Clientset, 0)
+	p.cache.Core().V1().Pods().Informer()
+	p.cache.Core().V1().PersistentVolumeClaims().Informer()
+	p.cache.Apps().V1().ReplicaSets().Informer()
+	p.cache.Apps().V1().StatefulSets().Informer()
+	p.cache.Policy().V1().PodDisruptionBudgets().Informer()
+	p.cache.Start(t.Context().Done())
+	p.cache.WaitForCacheSync(t.Context().Done())
+	p.AddNode(t, probeNode, nil)
+	p.AddNamespaces(t, "default")
+	go wait.UntilWithContext(t.Context(), p.runKubelets, poll)
+	return p
+}
+
+// runKubelets starts the pods that have a node, and ends the deleted ones. What fails is tried in the next round.
+func (p *plane) runKubelets(ctx context.Context) {
+	for _, pod := range p.pods(metav1.NamespaceAll) {
+		switch {
+		case pod.Spec.NodeName == "":
+		case pod.DeletionTimestamp != nil:
+			_ = p.Client.Delete(ctx, pod.DeepCopy(), client.GracePeriodSeconds(0), client.Preconditions{UID: &pod.UID})
+		case pod.Status.Phase == corev1.PodPending:
+			status := corev1.ConditionTrue
+			if pod.Annotations[unreadyAnnotation] != "" {
+				status = corev1.ConditionFalse
+			}
+			pod = pod.DeepCopy()
+			pod.Status.Phase, pod.Status.Conditions = corev1.PodRunning, []corev1.PodCondition{{Type: corev1.PodReady, Status: status}}
+			_ = p.Client.Status().Update(ctx, pod)
+		}
+	}
+}
+
+func (p *plane) pods(namespace string) []*corev1.Pod {
+	pods, _ := p.cache.Core().V1().Pods().Lister().Pods(namespace).List(labels.Everything())
+	return pods
+}
+
+// until waits for check to pass, and otherwise returns its last error.
+func until(ctx context.Context, check func() error) error {
+	var last error
+	err := wait.PollUntilContextTimeout(ctx, poll, patience, true, func(context.Context) (bool, error) {
+		last = check()
+		return last == nil, nil
+	})
+	if err != nil {
+		return errors.Join(err, last)
+	}
+	return nil
+}
+
+func hasCondition(pod *corev1.Pod, kind corev1.PodConditionType, status corev1.ConditionStatus) bool {
+	return slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool { return c.Type == kind && c.Status == status })
+}
+
+// settled fails while a controller, the scheduler or a kubelet has work left in the namespace.
+func (p *plane) settled(namespace string) error {
+	pods := p.pods(namespace)
+	owned, unready := map[types.UID]int32{}, map[types.UID]bool{}
+	for _, pod := range pods {
+		refused := pod.Spec.NodeName == "" && hasCondition(pod, corev1.PodScheduled, corev1.ConditionFalse)
+		if pod.DeletionTimestamp != nil || pod.Status.Phase != corev1.PodRunning && !refused {
+			return fmt.Errorf("pod %s is on its way", pod.Name)
+		}
+		if owner := metav1.GetControllerOf(pod); owner != nil {
+			owned[owner.UID]++
+			unready[owner.UID] = unready[owner.UID] || !hasCondition(pod, corev1.PodReady, corev1.ConditionTrue)
+		}
+	}
+	replicaSets, _ := p.cache.Apps().V1().ReplicaSets().Lister().ReplicaSets(namespace).List(labels.Everything())
+	for _, set := range replicaSets {
+		if owned[set.UID] != *set.Spec.Replicas {
+			return fmt.Errorf("ReplicaSet %s has %d pods", set.Name, owned[set.UID])
+		}
+	}
+	statefulSets, _ := p.cache.Apps().V1().StatefulSets().Lister().StatefulSets(namespace).List(labels.Everything())
+	for _, set := range statefulSets {
+		waits := unready[set.UID] && set.Spec.PodManagementPolicy != "Parallel"
+		if owned[set.UID] != *set.Spec.Replicas && !waits || set.Status.UpdateRevision == "" {
+			return fmt.Errorf("StatefulSet %s has %d pods", set.Name, owned[set.UID])
+		}
+	}
+	return p.budgetsSettled(namespace, pods)
+}
+
+func (p *plane) budgetsSettled(namespace string, pods []*corev1.Pod) error {
+	budgets, _ := p.cache.Policy().V1().PodDisruptionBudgets().Lister().PodDisruptionBudgets(namespace).List(labels.Everything())
+	for _, budget := range budgets {
+		selector, err := metav1.LabelSelectorAsSelector(budget.Spec.Selector)
+		if err != nil {
+			return err
+		}
+		healthy := int32(0)
+		for _, pod := range pods {
+			if selector.Matches(labels.Set(pod.Labels)) && hasCondition(pod, corev1.PodReady, corev1.ConditionTrue) {
+				healthy++
+			}
+		}
+		status := budget.Status
+		if status.ObservedGeneration != budget.Generation || status.CurrentHealthy != healthy || len(status.DisruptedPods) > 0 {
+			return fmt.Errorf("budget %s has the status %+v", budget.Name, status)
+		}
+	}
+	return nil
+}
+
+// awaitScheduler returns once the scheduler has seen every change to a node so
+// far. It sees them in order, and this makes one more.
+func (p *plane) awaitScheduler(ctx context.Context) error {
+	name := fmt.Sprint("probe-", p.probes.Add(1))
+	label := fmt.Appendf(nil, `{"metadata": {"labels": {%q: "seen"}}}`, name)
+	if _, err := p.Clientset.CoreV1().Nodes().Patch(ctx, probeNode, types.MergePatchType, label, metav1.PatchOptions{}); err != nil {
+		return err
+	}
+	probe := &corev1.Pod{
+		ObjectMeta: metav1.ObjectMeta{Namespace: "default", Name: name},
+		Spec: corev1.PodSpec{
+			NodeSelector: map[string]string{name: "seen"}, Containers: []corev1.Container{{Name: "main", Image: "none"}},
+		},
+	}
+	if err := p.Client.Create(ctx, probe); err != nil {
+		return err
+	}
+	return until(ctx, func() error {
+		pod, err := p.cache.Core().V1().Pods().Lister().Pods("default").Get(name)
+		if err == nil && pod.Spec.NodeName == "" {
+			return errors.New("the probe has no node")
+		}
+		return err
+	})
+}
