@@ -5,6 +5,7 @@ import (
 	"github.com/farrier-io/farrier/patchers/internal/finding"
 	"github.com/farrier-io/farrier/patchers/internal/installer"
 	"github.com/farrier-io/farrier/patchers/internal/release"
+	"github.com/farrier-io/farrier/patchers/internal/render"
 	"github.com/farrier-io/farrier/patchers/internal/resolve"
 	"github.com/farrier-io/farrier/patchers/internal/rules"
 	"github.com/farrier-io/farrier/patchers/internal/write"
@@ -50,6 +51,10 @@ func (r *run) resolve(identity resolve.Identity) (*resolve.Target, *write.Draft)
 	r.passes(r.release.Findings...)
 	if conflict := resolve.ModeConflict(r.release); conflict != nil {
 		r.passes(conflict...)
+		return nil, nil
+	}
+	if large := render.RefuseLargePatches(r.release.Patches()); large != nil {
+		r.passes(large...)
 		return nil, nil
 	}
 	d := r.open()

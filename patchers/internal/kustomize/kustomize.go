@@ -7,6 +7,7 @@ import (
 	"errors"
 	"sync"
 
+	jsonpatch "gopkg.in/evanphx/json-patch.v4"
 	"sigs.k8s.io/kustomize/api/krusty"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
 
@@ -15,6 +16,12 @@ import (
 
 // building guards kustomize's OpenAPI schema, which is global.
 var building sync.Mutex
+
+// The copy operations of one JSON patch could otherwise double an object without end.
+// Kustomize has no option for this, and its library takes it only as a global.
+func init() {
+	jsonpatch.AccumulatedCopySizeLimit = 64 << 10
+}
 
 type kustomization struct {
 	Resources []string `json:"resources"`
