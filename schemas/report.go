@@ -13,7 +13,9 @@ type Report struct {
 
 // ReleaseReport describes one release.
 type ReleaseReport struct {
-	File      string `json:"file"`
+	File string `json:"file"`
+	// The overlay or Flux Kustomization that builds it. Empty for a file that is judged alone.
+	Build     string `json:"build"`
 	Namespace string `json:"namespace"`
 	Name      string `json:"name"`
 	// rancher, fleet or fleet-agent. Empty when the chart cannot be placed.

@@ -48,9 +48,8 @@ func (f *planFlags) run(cmd *cobra.Command, paths []string, plan func(manifests.
 	if err != nil {
 		return nil, manifests.Result{}, err
 	}
-	request.Files, request.Read = set.Files, set.ReadNamed
+	request.Files, request.Disk, request.Skipped = set.Files, set.Disk, set.Skipped
 	result, err := plan(request)
-	result.Report.Findings = append(result.Report.Findings, set.Findings...)
 	result.Report.Findings = append(result.Report.Findings, f.charts.shelf.Unused(request.Options)...)
 	return set, result, err
 }

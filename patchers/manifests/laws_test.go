@@ -11,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/farrier-io/farrier/patchers"
+	"github.com/farrier-io/farrier/patchers/internal/inputs"
 	"github.com/farrier-io/farrier/patchers/internal/values"
 	"github.com/farrier-io/farrier/schemas"
 )
@@ -87,7 +88,7 @@ func meaning(t tester, files tree) string {
 	spec := release["spec"].(map[string]any)
 	layers := []any{spec["values"]}
 	if files["values.yaml"] != "" {
-		layers = append(layers, text(parse(t, files["values.yaml"]), "data", "values.yaml"))
+		layers = append(layers, inputs.Text(parse(t, files["values.yaml"]), "data", "values.yaml"))
 	}
 	for i, layer := range layers {
 		tree, _ := values.Open(layer)

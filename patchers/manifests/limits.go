@@ -7,33 +7,23 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/farrier-io/farrier/patchers/internal/inputs"
 	"github.com/farrier-io/farrier/patchers/internal/yamldoc"
 	"github.com/farrier-io/farrier/patchers/limit"
 	"github.com/farrier-io/farrier/schemas"
 )
 
-// withinLimits counts what the releases will be planned with, before any is.
-func (r *repository) withinLimits() error {
-	err := cmp.Or(
-		r.tally.Add(limit.Releases, len(r.releases)),
-		r.tally.Add(limit.Profiles, len(r.profiles)),
-		r.tally.Add(limit.Kustomizations, len(r.kustomizations)),
-	)
-	if err != nil {
-		return err
-	}
-	profile := largestProfile(append(r.profilesNear(""), r.Profile))
-	for _, release := range r.releases {
-		inline, _ := schemas.Path{"spec", "values"}.In(release.value)
-		if err := cmp.Or(yamldoc.CountValues(r.tally, inline), r.tally.Add(limit.Values, profile)); err != nil {
-			return inputError(release.file.Path, err)
+// count adds what the releases will be planned with, before any is.
+func (r *run) count(releases []*release) error {
+	tally := r.repo.Tally()
+	profile := largestProfile(append(r.profiles.near(r.Profiles), r.Profile))
+	for _, release := range releases {
+		err := cmp.Or(yamldoc.CountValues(tally, release.Map(atValues...)), tally.Add(limit.Values, profile))
+		for i, entry := range release.List(atValuesFrom...) {
+			err = cmp.Or(err, countReference(tally, inputs.Text(entry, "targetPath"), string(release.input.References[i].Data)))
 		}
-		for _, entry := range release.list(atValuesFrom...) {
-			for _, found := range r.resolve(release, entry) {
-				if err := countReference(r.tally, text(entry, "targetPath"), string(found.Data)); err != nil {
-					return inputError(release.file.Path, err)
-				}
-			}
+		if err != nil {
+			return inputs.Located(release.file(), err)
 		}
 	}
 	return nil

@@ -20,7 +20,7 @@ func copies(n int, name, text string) []File {
 }
 
 func TestCapsCountAcrossTheRun(t *testing.T) {
-	caps := limit.Caps{limit.Bytes: 100_000, limit.Nodes: 5000, limit.Values: 1000, limit.Releases: 10, limit.Profiles: 5, limit.Kustomizations: 5}
+	caps := limit.Caps{limit.Bytes: 100_000, limit.Nodes: 5000, limit.Values: 1000, limit.Releases: 10, limit.Profiles: 5, limit.Kustomizations: 5, limit.BuildTime: 60_000}
 	plain := releaseText("rancher", "2.13.3", "")
 	list := func(n int, item string) string { return "[" + strings.Repeat(item+",", n) + "]" }
 	aliased := fmt.Sprintf("{a: &a %s, b: %s}", list(20, "1"), list(20, "*a"))
@@ -47,7 +47,7 @@ func TestCapsCountAcrossTheRun(t *testing.T) {
 		{"comments", "a.yaml", plain + "# " + strings.Repeat("x", 30_000), nil, 4, limit.Bytes},
 		{"aliases of a long string", "a.yaml", plain + "---\na: &a " + strings.Repeat("x", 3000) + "\nb: " + list(10, "*a"), nil, 4, limit.Bytes},
 		{"a list beside the release", "a.yaml", plain + "---\n" + list(2000, "1"), nil, 3, limit.Nodes},
-		{"a list in a file that turns out broken", "a.yaml", "# .toolkit.fluxcd.io rancher\n" + list(2000, "1") + "]", nil, 3, limit.Nodes},
+		{"a list in a file that turns out broken", "kustomization.yaml", list(2000, "1") + "]", nil, 3, limit.Nodes},
 		{"empty lines", "a.yaml", plain + strings.Repeat("\n", 2000), nil, 3, limit.Nodes},
 		{"aliases in values", "a.yaml", releaseText("rancher", "2.13.3", "values: "+aliased), nil, 3, limit.Values},
 		{"aliases in a string", "a.yaml", releaseText("rancher", "2.13.3", "values: {fleet: '"+aliased+"'}"), nil, 3, limit.Values},

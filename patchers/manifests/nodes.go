@@ -7,25 +7,26 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/farrier-io/farrier/patchers"
+	"github.com/farrier-io/farrier/patchers/internal/inputs"
 	"github.com/farrier-io/farrier/patchers/limit"
 )
 
 // ReadNodes reads what kubectl get nodes prints as YAML or JSON.
 func ReadNodes(input File) ([]*corev1.Node, error) {
 	const remedy = "save the output of kubectl get nodes -o yaml"
-	f := &file{File: input}
-	if err := f.parse(limit.NewTally(limit.Command)); err != nil {
-		return nil, inputError(f.Path, err)
+	f := inputs.New([]File{input}, Disk{}, limit.NewTally(limit.Command)).Files[0]
+	if err := f.Parse(); err != nil {
+		return nil, err
 	}
 	var nodes []*corev1.Node
-	for _, o := range f.objects {
+	for _, o := range f.Objects() {
 		// The items of the API's own NodeList have no kind.
-		if o.kind() != "Node" && (o.kind() != "" || len(o.at) == 0) {
+		if o.Kind() != "Node" && (o.Kind() != "" || len(o.At) == 0) {
 			continue
 		}
 		node := &corev1.Node{}
-		if err := runtime.DefaultUnstructuredConverter.FromUnstructured(patchers.Object{"metadata": o.value["metadata"], "spec": o.value["spec"]}, node); err != nil {
-			return nil, fmt.Errorf("%s:%d: not a valid node: %w; %s", f.Path, o.line(nil), err, remedy)
+		if err := runtime.DefaultUnstructuredConverter.FromUnstructured(patchers.Object{"metadata": o.Value["metadata"], "spec": o.Value["spec"]}, node); err != nil {
+			return nil, fmt.Errorf("%s:%d: not a valid node: %w; %s", f.Path, o.Line(nil), err, remedy)
 		}
 		nodes = append(nodes, node)
 	}

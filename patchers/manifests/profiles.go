@@ -4,63 +4,94 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
+	"github.com/farrier-io/farrier/patchers/internal/finding"
+	"github.com/farrier-io/farrier/patchers/internal/inputs"
+	"github.com/farrier-io/farrier/patchers/limit"
 	"github.com/farrier-io/farrier/schemas"
 )
 
-type locatedProfile struct {
-	*schemas.PatchProfile
-	path string
+// profiles are those among the inputs.
+type profiles struct {
+	valid []*schemas.PatchProfile
+	// files has the absolute path of each.
+	files  []string
+	faults []finding.Finding
+	// only is set if there is one profile, in however many copies.
+	only *schemas.PatchProfile
 }
 
 // ReadProfiles returns the profiles in the files, or a finding for each of
 // their faults. A named file must hold at least one.
 func ReadProfiles(files ...File) ([]*schemas.PatchProfile, []schemas.Finding, error) {
-	r, err := load(Request{Files: slices.DeleteFunc(slices.Clone(files), func(f File) bool {
-		return f.Found && !holdsAny(f.Data, schemas.ProfileKind)
-	})})
-	if err != nil {
+	files = slices.DeleteFunc(slices.Clone(files), func(f File) bool { return f.Found && !inputs.Holds(f.Data, schemas.ProfileKind) })
+	r, set := &run{}, inputs.New(files, Disk{}, limit.NewTally(limit.Command))
+	if err := r.load(set); err != nil {
 		return nil, nil, err
 	}
 	var empty []error
-	for _, f := range r.files {
-		if !f.Found && !slices.ContainsFunc(f.objects, func(o *object) bool { return o.kind() == schemas.ProfileKind }) {
+	for _, f := range set.Files {
+		if !f.Found && !slices.ContainsFunc(f.Objects(), func(o *inputs.Object) bool { return o.Kind() == schemas.ProfileKind }) {
 			empty = append(empty, fmt.Errorf("%s:1: holds no profile; start it with apiVersion: %s and kind: %s", f.Path, schemas.APIVersion, schemas.ProfileKind))
 		}
 	}
-	return r.profilesNear(""), r.findings, errors.Join(empty...)
+	return r.profiles.valid, r.Reporter().Report(append(r.findings, r.profiles.faults...)...), errors.Join(empty...)
 }
 
-func (r *repository) addProfile(o *object) {
-	profile, faults := schemas.DecodeProfile(o.value)
-	found := make([]schemas.Finding, len(faults))
-	for i, fault := range faults {
-		found[i] = o.finding(fault.Path, schemas.CodeSchemaInvalid.Finding("%s", fault))
-	}
-	slices.SortStableFunc(found, func(a, b schemas.Finding) int { return cmp.Compare(a.Line, b.Line) })
-	if r.findings = append(r.findings, found...); len(faults) == 0 {
-		r.profiles = append(r.profiles, locatedProfile{profile, o.file.Path})
-	}
-}
-
-// profilesNear lists the files' profiles, nearest first, and then the request's.
-func (r *repository) profilesNear(path string) []*schemas.PatchProfile {
-	near := slices.Clone(r.profiles)
-	slices.SortStableFunc(near, func(a, b locatedProfile) int { return cmp.Compare(closeness(path, b.path), closeness(path, a.path)) })
-	profiles := make([]*schemas.PatchProfile, len(near), len(near)+len(r.Profiles))
-	for i, profile := range near {
-		profiles[i] = profile.PatchProfile
-	}
-	return append(profiles, r.Profiles...)
-}
-
-func findProfile(profiles []*schemas.PatchProfile, name string) *schemas.PatchProfile {
-	for _, profile := range slices.Concat(profiles, schemas.BuiltInProfiles()) {
-		if profile.Name == name || strings.HasPrefix(name, profile.Name+"@") && profile.Pin().String() == name {
-			return profile
+func readProfiles(set *inputs.Set) (p profiles) {
+	for _, file := range set.OfKind(schemas.ProfileKind) {
+		for _, o := range file.Objects() {
+			if o.Kind() == schemas.ProfileKind && set.Err() == nil {
+				set.Count(limit.Profiles, 1)
+				p.add(o)
+			}
 		}
+	}
+	differs := func(other *schemas.PatchProfile) bool { return other.Pin() != p.valid[0].Pin() }
+	if len(p.valid) > 0 && !slices.ContainsFunc(p.valid, differs) {
+		p.only = p.valid[0]
+	}
+	return p
+}
+
+func (p *profiles) add(o *inputs.Object) {
+	profile, faults := schemas.DecodeProfile(o.Value)
+	found := make([]finding.Finding, len(faults))
+	for i, fault := range faults {
+		found[i] = finding.Invalid(finding.Place{File: o.File.Path, Line: o.Line(fault.Path), Path: fault.Path}, fault)
+	}
+	slices.SortStableFunc(found, func(a, b finding.Finding) int { return cmp.Compare(a.At.Line, b.At.Line) })
+	p.faults = append(p.faults, found...)
+	if len(faults) == 0 {
+		p.valid, p.files = append(p.valid, profile), append(p.files, o.File.Abs)
+	}
+}
+
+// near lists the profiles, those closest to any of the files first, and then the further ones.
+func (p profiles) near(further []*schemas.PatchProfile, files ...string) []*schemas.PatchProfile {
+	byCloseness := map[int][]*schemas.PatchProfile{}
+	for i, profile := range p.valid {
+		closeness := 0
+		for _, file := range files {
+			closeness = max(closeness, inputs.Closeness(file, p.files[i]))
+		}
+		byCloseness[-closeness] = append(byCloseness[-closeness], profile)
+	}
+	var near []*schemas.PatchProfile
+	for _, closeness := range slices.Sorted(maps.Keys(byCloseness)) {
+		near = append(near, byCloseness[closeness]...)
+	}
+	return append(near, further...)
+}
+
+// findProfile takes NAME or NAME@DIGEST. It is nil if none matches.
+func findProfile(profiles []*schemas.PatchProfile, name string) *schemas.PatchProfile {
+	pin, err := schemas.ParsePin(name)
+	if profile, matches := schemas.FindProfile(profiles, pin); matches && err == nil {
+		return profile
 	}
 	return nil
 }
@@ -77,12 +108,4 @@ func FindProfile(profiles []*schemas.PatchProfile, name string) (*schemas.PatchP
 	}
 	slices.Sort(names)
 	return nil, fmt.Errorf("unknown profile %.200q; use one of %s, or supply its document", name, strings.Join(slices.Compact(names), ", "))
-}
-
-func (r *repository) knowsProfile() error {
-	if r.ProfileName == "" {
-		return nil
-	}
-	_, err := FindProfile(r.profilesNear(""), r.ProfileName)
-	return err
 }

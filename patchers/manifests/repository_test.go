@@ -8,6 +8,9 @@ import (
 	"github.com/farrier-io/farrier/schemas"
 )
 
+// nameReference has kustomize rename a ConfigMap in valuesFrom too.
+const nameReference = "nameReference: [{kind: ConfigMap, version: v1, fieldSpecs: [{kind: HelmRelease, path: spec/valuesFrom/name}]}]\n"
+
 var usesMore = releaseText("rancher", "2.10.6", "valuesFrom: [{kind: ConfigMap, name: more}]")
 
 func TestEachClusterUsesItsOwnConfigMap(t *testing.T) {
@@ -34,8 +37,10 @@ func TestASharedConfigMapChangesOnlyIfAllAgree(t *testing.T) {
 
 func TestAGeneratorsFileIsPatchedWhereItIs(t *testing.T) {
 	after, _ := ruleCase{text: usesMore, others: tree{
-		"kustomization.yaml": "resources: [release.yaml]\nconfigMapGenerator:\n  - name: more\n    files: [values.yaml=helm/rancher.yaml]\n",
-		"helm/rancher.yaml":  "# mine\nfeatures: legacy=true\n",
+		"kustomization.yaml": "resources: [release.yaml]\nconfigMapGenerator:\n  - name: more\n    files: [values.yaml=helm/rancher.yaml]\n" +
+			"namespace: cattle-system\nconfigurations: [names.yaml]\n",
+		"names.yaml":        nameReference,
+		"helm/rancher.yaml": "# mine\nfeatures: legacy=true\n",
 	}}.run(t)
 	if want := "# mine\nfeatures: legacy=true," + off + "\n"; after["helm/rancher.yaml"] != want {
 		t.Errorf("got:\n%s", after)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"regexp"
 
+	"github.com/farrier-io/farrier/patchers/internal/inputs"
 	"github.com/farrier-io/farrier/schemas"
 )
 
@@ -16,7 +17,7 @@ var (
 // looksLikeTemplate tells a template from a manifest that is broken. An action
 // inside a block scalar is only text, and a file that Farrier has patched is no template.
 func looksLikeTemplate(data []byte) bool {
-	if holdsAny(data, schemas.ManagedAnnotation) {
+	if inputs.Holds(data, schemas.ManagedAnnotation) {
 		return false
 	}
 	header := -1 // the indentation of the line that opened a block scalar

@@ -8,6 +8,7 @@ import (
 
 	"github.com/farrier-io/farrier/patchers"
 	"github.com/farrier-io/farrier/patchers/internal/catalog"
+	"github.com/farrier-io/farrier/patchers/internal/inputs"
 	"github.com/farrier-io/farrier/patchers/internal/installer"
 	"github.com/farrier-io/farrier/patchers/internal/yamldoc"
 	"github.com/farrier-io/farrier/patchers/limit"
@@ -30,7 +31,7 @@ func PatchValues(chart string, request Request) (Result, error) {
 	for _, file := range request.Files {
 		report, after, err := patchValues(chart, file, request, tally)
 		if err != nil {
-			return Result{}, inputError(file.Path, err)
+			return Result{}, inputs.Located(file.Path, err)
 		}
 		if report.File, report.Changed = file.Path, !bytes.Equal(after, file.Data); report.Changed {
 			result.Changes = append(result.Changes, Change{file.Path, file.Data, after})
@@ -48,7 +49,7 @@ func patchValues(chart string, file File, request Request, tally *limit.Tally) (
 	if err != nil {
 		return schemas.ReleaseReport{}, nil, err
 	}
-	if kind := text(parsed.Tree, "kind"); kind != "" && parsed.Tree["apiVersion"] != nil {
+	if kind := inputs.Text(parsed.Tree, "kind"); kind != "" && parsed.Tree["apiVersion"] != nil {
 		problem := fmt.Sprintf("this is a %.60s, not a values file; leave out --values", kind)
 		return schemas.ReleaseReport{}, nil, &yamldoc.Error{Line: parsed.Line(schemas.Path{"kind"}), Problem: problem}
 	}

@@ -2,6 +2,7 @@ package build
 
 import (
 	"cmp"
+	"encoding/json"
 	"path"
 	"slices"
 	"sync"
@@ -81,6 +82,11 @@ func (b *Build) Start() Place {
 // Failed says whether there is no output at all. It makes the build.
 func (b *Build) Failed() bool {
 	return b.make().Failure != ""
+}
+
+// Failure says why there is none, and quotes no value.
+func (b *Build) Failure() string {
+	return b.make().Failure
 }
 
 // Gaps lists why the build may differ from the cluster's, causes first. It makes the build.
@@ -175,11 +181,6 @@ func (b *Build) Mentions(words ...string) bool {
 			return true
 		}
 	}
-	return b.PatchesMention(words...)
-}
-
-// PatchesMention is Mentions for what the build does to its resources.
-func (b *Build) PatchesMention(words ...string) bool {
 	for _, f := range b.folders {
 		if f.file != nil && f.file.Holds(words...) {
 			return true
@@ -190,7 +191,23 @@ func (b *Build) PatchesMention(words ...string) bool {
 			}
 		}
 	}
-	return b.kustomization != nil && inputs.Holds(b.fluxSpec(), words...)
+	return b.kustomization != nil && inputs.Holds(asJSON(b.spec.Value["spec"]), words...)
+}
+
+// Patches says whether the test passes for one of the build's patches, given its
+// entry and its text together. It does not make the build.
+func (b *Build) Patches(test func(text []byte) bool) bool {
+	return slices.ContainsFunc(b.patches(), func(p patch) bool {
+		if p.file != nil {
+			return test(append(asJSON(p.written), p.file.Data...))
+		}
+		return test(asJSON(p.written))
+	})
+}
+
+func asJSON(value any) []byte {
+	encoded, _ := json.Marshal(value) // it was parsed from YAML
+	return encoded
 }
 
 func (b *Build) holds(f *folder) bool {

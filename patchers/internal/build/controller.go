@@ -4,7 +4,6 @@ package build
 
 import (
 	"cmp"
-	"encoding/json"
 	"maps"
 	"reflect"
 	"regexp"
@@ -38,12 +37,13 @@ var (
 // FluxInstance. It knows nothing where several that are equally near disagree.
 func (o *Object) Flux() Flux {
 	var all []Flux
-	isController := func(d *Object) bool { return d.Name() == helmController }
-	for _, deployment := range o.Nearby(deploymentKind, helmController, isController) {
+	isController := func(d inputs.Manifest) bool { return d.Name() == helmController }
+	// Flux's manifests are too large to parse only to rule them out.
+	for _, deployment := range o.nearby(deploymentKind, helmController, isController, func(*inputs.File) bool { return true }) {
 		all = append(all, fluxOfDeployment(deployment.Filled()))
 	}
 	if len(all) == 0 {
-		for _, instance := range o.Nearby(instanceKind, instanceKind, func(*Object) bool { return true }) {
+		for _, instance := range o.Nearby(instanceKind, instanceKind, func(inputs.Manifest) bool { return true }) {
 			all = append(all, fluxOfInstance(instance.Filled()))
 		}
 	}
@@ -87,8 +87,7 @@ func fluxOfInstance(instance inputs.Manifest) Flux {
 
 func gatesIn(arguments []any) []string {
 	gates := map[string]bool{}
-	text, _ := json.Marshal(arguments) // it was parsed from YAML
-	for _, match := range featureGates.FindAllSubmatch(text, -1) {
+	for _, match := range featureGates.FindAllSubmatch(asJSON(arguments), -1) {
 		for gate := range strings.SplitSeq(string(match[1]), ",") {
 			name, value, _ := strings.Cut(gate, "=")
 			gates[name] = strings.EqualFold(value, "true")

@@ -84,9 +84,7 @@ func (r *Repository) readKustomizations() (overlays []*Build) {
 }
 
 func (r *Repository) count(kustomizations int) bool {
-	if !r.edited {
-		r.Count(limit.Kustomizations, kustomizations)
-	}
+	r.Count(limit.Kustomizations, kustomizations)
 	return r.Err() == nil
 }
 
@@ -210,7 +208,7 @@ func compareName(b *Build, name string) int {
 }
 
 func (r *Repository) index(builds []*Build) {
-	r.listers, r.builders, r.places = map[string][]*folder{}, map[*folder][]*Build{}, map[string][]place{}
+	r.listers, r.builders, r.places = map[string][]*folder{}, map[*folder][]*Build{}, map[placesKey][]place{}
 	for _, b := range builds {
 		for _, f := range b.folders {
 			if r.builders[f] == nil {

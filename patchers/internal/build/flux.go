@@ -5,7 +5,6 @@ package build
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"maps"
 	"path"
 	"slices"
@@ -150,8 +149,7 @@ func (b *Build) fluxSpec() []byte {
 	for _, field := range []string{"targetNamespace", "namePrefix", "nameSuffix", "patches", "images", "commonMetadata"} {
 		spec[field] = b.spec.Map("spec")[field]
 	}
-	encoded, _ := json.Marshal(spec) // it was parsed from YAML
-	return encoded
+	return asJSON(spec)
 }
 
 // syncOf is the Kustomization that the Flux operator makes for a FluxInstance, or nil.

@@ -28,6 +28,8 @@ func placeOf(o *inputs.Object, at schemas.Path) Place {
 
 // patch is an entry of a kustomization that changes objects.
 type patch struct {
+	written any
+	// entry is the same, unless it is a bare string.
 	entry inputs.Manifest
 	// file is nil for a patch that is inline. locate finds a field of the entry, and the first line of its text.
 	file      *inputs.File
@@ -85,7 +87,7 @@ func (b *Build) patches() []patch {
 func (b *Build) listPatches(f *folder, owner inputs.Manifest, list schemas.Path, locate func(schemas.Path) (Place, int)) {
 	for i, entry := range owner.List(list...) {
 		fields, _ := entry.(map[string]any)
-		p := patch{entry: inputs.Manifest{Value: fields}}
+		p := patch{written: entry, entry: inputs.Manifest{Value: fields}}
 		text, name, atText := p.entry.Text("patch"), p.entry.Text("path"), schemas.Path{"patch"}
 		if bare := inputs.Text(entry); strings.Contains(bare, "\n") {
 			text, atText = bare, nil

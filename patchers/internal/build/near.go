@@ -5,7 +5,6 @@ package build
 // its cluster, and then the nearest builds and loose files that are no other cluster's.
 
 import (
-	"fmt"
 	"path"
 	"reflect"
 	"slices"
@@ -44,6 +43,10 @@ type place struct {
 	file  *inputs.File
 }
 
+type placesKey struct {
+	kind, name, word string
+}
+
 // asker is the object whose cluster is meant.
 type asker struct {
 	builds     []*Build
@@ -67,16 +70,30 @@ func (o *Object) Lookup(kind, namespace, name string) Found {
 	})
 }
 
-// Nearby finds the nearest objects of a kind that pass the test, in files that have the word.
-func (o *Object) Nearby(kind, word string, test func(*Object) bool) []*Object {
+// Nearby finds the nearest objects of a kind that pass a test, both as written and as
+// built. Their files must have the word, which also stands for the test in a cache.
+func (o *Object) Nearby(kind, word string, test func(inputs.Manifest) bool) []*Object {
+	return o.nearby(kind, word, test, func(f *inputs.File) bool {
+		return slices.ContainsFunc(f.Objects(), func(written *inputs.Object) bool { return written.Kind() == kind && test(written.Manifest) })
+	})
+}
+
+func (o *Object) nearby(kind, word string, test func(inputs.Manifest) bool, mayHold func(*inputs.File) bool) []*Object {
 	r := o.repository
-	places := r.placesOf("word "+kind+" "+word, func() ([]*inputs.File, []*folder) {
-		return slices.DeleteFunc(slices.Clone(r.OfKind(kind)), func(f *inputs.File) bool { return !f.Holds(word) }), nil
+	places := r.placesOf(placesKey{kind: kind, word: word}, func() ([]*inputs.File, []*folder) {
+		return slices.DeleteFunc(slices.Clone(r.OfKind(kind)), func(f *inputs.File) bool { return !f.Holds(word) || !mayHold(f) }), nil
 	})
 	if len(places) == 0 {
 		return nil
 	}
-	return r.nearest(o.asker(), places, kind, test).Objects
+	return r.nearest(o.asker(), places, kind, func(found *Object) bool { return test(found.Manifest) }).Objects
+}
+
+// SharesCluster is stricter than a look-up: of two objects that Flux Kustomizations
+// apply, those must start in the same folder, or the other's in one above.
+func (o *Object) SharesCluster(other *Object) bool {
+	byFlux := func(o *Object) bool { return o.Build != nil && o.Build.kustomization != nil }
+	return !byFlux(o) || !byFlux(other) || inputs.Under(o.home(), path.Dir(other.home()))
 }
 
 func sameNamespace(a, b string) bool {
@@ -91,7 +108,7 @@ func (r *Repository) lookUp(from asker, kind, name string, test func(*Object) bo
 }
 
 func (r *Repository) placesNamed(kind, name string) []place {
-	return r.placesOf(fmt.Sprint("name ", kind, " ", name), func() (files []*inputs.File, _ []*folder) {
+	return r.placesOf(placesKey{kind: kind, name: name}, func() (files []*inputs.File, _ []*folder) {
 		for _, o := range r.Named(kind, name) {
 			files = append(files, o.File)
 		}
@@ -100,7 +117,7 @@ func (r *Repository) placesNamed(kind, name string) []place {
 }
 
 // placesOf gives the places of some files and folders, sorted by home.
-func (r *Repository) placesOf(key string, list func() ([]*inputs.File, []*folder)) []place {
+func (r *Repository) placesOf(key placesKey, list func() ([]*inputs.File, []*folder)) []place {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if places, known := r.places[key]; known {

@@ -102,7 +102,7 @@ func (r *Repository) RemoveOwnPatches(edits *inputs.Edits) {
 		}
 		for _, o := range file.Objects() {
 			for _, at := range []schemas.Path{atPatches, atFluxPatches} {
-				site{owner: o, at: at}.remove(edits, func(entry any) bool { _, own := recordOf(entry); return own })
+				site{owner: o, at: at}.remove(edits, isOwn)
 			}
 		}
 	}
@@ -137,7 +137,7 @@ func (o *Object) addPatch(edits *inputs.Edits, operations []any, serves string) 
 		return false
 	}
 	k := b.kustomization
-	changesIt := len(b.spec.List(atFluxPatches...)) > 0 || len(b.components) > 0
+	changesIt := len(usersPatches(b.spec)) > 0 || len(b.components) > 0
 	if b.top.recipe != nil && len(b.repository.builders[b.top]) == 1 && !changesIt {
 		site{b.top.recipe, atPatches, o}.add(edits, operations, serves, false)
 		return true
@@ -152,9 +152,9 @@ func (o *Object) addPatch(edits *inputs.Edits, operations []any, serves string) 
 		return true
 	}
 	// Other clusters share the Kustomization, or its parent sets its patches. So the parent adds ours.
-	var entry any = o.entry(operations, ownRecord{Version: 1, For: serves}, substituted)
+	entry := o.entry(operations, ownRecord{Version: 1, For: serves}, substituted)
 	operation := map[string]any{"op": "add", "path": "/spec/patches/-", "value": entry}
-	if k.List(atFluxPatches...) == nil {
+	if len(usersPatches(k.Manifest)) == 0 {
 		operation = map[string]any{"op": "add", "path": "/spec/patches", "value": []any{entry}}
 	}
 	return k.addPatch(edits, []any{operation}, serves)
@@ -163,7 +163,16 @@ func (o *Object) addPatch(edits *inputs.Edits, operations []any, serves string) 
 func (o *Object) writtenForItself() bool {
 	source := o.Source()
 	return len(o.repository.Holders(source.File)) <= 1 && source.Map("sops") == nil &&
-		reflect.DeepEqual(source.List(atFluxPatches...), o.List(atFluxPatches...))
+		slices.EqualFunc(usersPatches(source.Manifest), usersPatches(o.Manifest), reflect.DeepEqual)
+}
+
+func usersPatches(kustomization inputs.Manifest) []any {
+	return slices.DeleteFunc(slices.Clone(kustomization.List(atFluxPatches...)), isOwn)
+}
+
+func isOwn(entry any) bool {
+	_, own := recordOf(entry)
+	return own
 }
 
 func (s site) add(edits *inputs.Edits, operations []any, serves string, substituted bool) {

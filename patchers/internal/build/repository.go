@@ -24,8 +24,6 @@ type Repository struct {
 
 	kinds []string
 	cache *cache
-	// edited says that the kustomizations have been counted already.
-	edited bool
 
 	// folders has nil for a path with no kustomization, and generated what Flux makes for it.
 	folders, generated map[string]*folder
@@ -39,7 +37,7 @@ type Repository struct {
 	listers  map[string][]*folder
 	builders map[*folder][]*Build
 	mu       sync.Mutex
-	places   map[string][]place
+	places   map[placesKey][]place
 }
 
 // Open finds the builds. Besides the kinds given, they keep those that Flux itself reads.
@@ -57,7 +55,7 @@ func (r *Repository) With(changes map[*inputs.File][]byte) *Repository {
 	if len(changes) == 0 {
 		return r
 	}
-	edited := &Repository{Set: r.Set.With(changes), kinds: r.kinds, cache: r.cache, edited: true}
+	edited := &Repository{Set: r.Set.With(changes), kinds: r.kinds, cache: r.cache}
 	edited.discover()
 	return edited
 }

@@ -14,6 +14,21 @@ import (
 type Edits struct {
 	documents map[*File]map[int]any
 	whole     map[*File][]byte
+	count     int
+}
+
+// Clone gives edits that start as these, and go their own way.
+func (e *Edits) Clone() *Edits {
+	clone := &Edits{documents: map[*File]map[int]any{}, whole: maps.Clone(e.whole), count: e.count}
+	for f, documents := range e.documents {
+		clone.documents[f] = maps.Clone(documents)
+	}
+	return clone
+}
+
+// Count grows with each edit.
+func (e *Edits) Count() int {
+	return e.count
 }
 
 // Set gives a field of the object, or with no path the whole object, another value.
@@ -39,6 +54,7 @@ func (e *Edits) document(o *Object) any {
 }
 
 func (e *Edits) change(o *Object, at schemas.Path, change func(map[string]any, schemas.Path) map[string]any) {
+	e.count++
 	if e.documents == nil {
 		e.documents = map[*File]map[int]any{}
 	}
@@ -53,6 +69,7 @@ func (e *Edits) change(o *Object, at schemas.Path, change func(map[string]any, s
 
 // Replace gives a file other data.
 func (e *Edits) Replace(f *File, data []byte) {
+	e.count++
 	if e.whole == nil {
 		e.whole = map[*File][]byte{}
 	}

@@ -25,6 +25,7 @@ type File struct {
 	Found bool
 
 	set     *shared
+	tally   *limit.Tally
 	parsing sync.Once
 	yaml    *yamldoc.File
 	objects []*Object
@@ -57,7 +58,7 @@ func (f *File) Digest() [sha256.Size]byte {
 func (f *File) Parse() error {
 	f.parsing.Do(func() {
 		var err error
-		f.yaml, err = yamldoc.ParseWithin(f.Data, f.set.tally)
+		f.yaml, err = yamldoc.ParseWithin(f.Data, f.tally)
 		if err != nil {
 			f.err = Located(f.Path, err)
 			if errors.As(err, new(*limit.Error)) {

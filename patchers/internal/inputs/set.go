@@ -74,14 +74,16 @@ func New(files []Given, disk Disk, tally *limit.Tally) *Set {
 		s.unread[s.abs(name)] = true
 	}
 	for link, target := range disk.Links {
-		s.links[s.abs(link)] = s.abs(target)
+		if s.abs(link) != s.abs(target) {
+			s.links[s.abs(link)] = s.abs(target)
+		}
 	}
 	s.folders = sync.OnceValue(s.listFolders)
 	return s
 }
 
 func (s *shared) newFile(given Given) *File {
-	return &File{Path: given.Path, Abs: s.abs(given.Path), Data: given.Data, Found: given.Found, set: s}
+	return &File{Path: given.Path, Abs: s.abs(given.Path), Data: given.Data, Found: given.Found, set: s, tally: s.tally}
 }
 
 func isAbs(name string) bool {
@@ -158,6 +160,7 @@ func (s *Set) With(changes map[*File][]byte) *Set {
 	maps.Copy(changed.edited, s.edited)
 	for f, data := range changes {
 		changed.edited[f.Abs] = s.newFile(Given{Path: f.Path, Data: data, Found: f.Found})
+		changed.edited[f.Abs].tally = nil // the file counts once, as it was given
 	}
 	for i, f := range changed.Files {
 		changed.Files[i] = changed.File(f.Abs)
@@ -174,23 +177,24 @@ func (s *Set) Again(o *Object) *Object {
 	return objects[o.index]
 }
 
-// Edited lists the files that With has given other data, by path.
-func (s *Set) Edited() []*File {
-	return slices.SortedFunc(maps.Values(s.edited), byPath)
-}
-
 func byPath(a, b *File) int {
 	return strings.Compare(a.Path, b.Path)
 }
 
 // Tally counts the run.
+// An edited set has none, since it is the same input again.
 func (s *Set) Tally() *limit.Tally {
+	if s.edited != nil {
+		return nil
+	}
 	return s.tally
 }
 
 // Count adds to the tally where no error can be returned. Err has it afterwards.
 func (s *Set) Count(unit limit.Unit, amount int) {
-	s.exceed(s.tally.Add(unit, amount))
+	if s.edited == nil || unit == limit.BuildTime {
+		s.exceed(s.tally.Add(unit, amount))
+	}
 }
 
 func (s *shared) exceed(err error) {

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	sigsjson "sigs.k8s.io/json"
+	"sigs.k8s.io/yaml"
 
 	"github.com/farrier-io/farrier/patchers/internal/catalog"
 	"github.com/farrier-io/farrier/patchers/internal/finding"
@@ -181,7 +182,33 @@ func (h *HelmRelease) Write(plan Plan) (bool, error) {
 	for layer, data := range plan.Texts {
 		h.Data[h.entries[layer]] = data
 	}
-	return len(h.Data) > 0 || !reflect.DeepEqual(h.Patched, h.Object), nil
+	if len(h.Data) == 0 && reflect.DeepEqual(h.Patched, h.Object) {
+		return false, nil
+	}
+	if len(h.Data) == 0 && !h.Service && h.meansTheSame(plan) {
+		h.Patched = h.Object
+		return false, nil
+	}
+	return true, nil
+}
+
+// meansTheSame says that a plan would only spell the record and the patches another way.
+// So it is in a build's output, where variables are filled in and names have a prefix.
+func (h *HelmRelease) meansTheSame(plan Plan) bool {
+	r, earlier := plan.Target.Release, plan.Earlier
+	if plan.Record == nil || !r.Marks.Record.Present || r.Marks.Pin.Text != plan.Pin ||
+		!slices.Equal(plan.Record.Allowed, earlier.Allowed) || !slices.Equal(plan.Record.Ignored, earlier.Ignored) {
+		return false
+	}
+	planned, _ := atValues.In(h.Patched)
+	given, _ := atValues.In(h.Object)
+	return reflect.DeepEqual(planned, given) && slices.EqualFunc(r.Patches(), r.PatchesWith(plan.Patches), func(a, b release.Patch) bool {
+		var inA, inB any
+		parsed := yaml.Unmarshal([]byte(a.Patch.Patch), &inA) == nil && yaml.Unmarshal([]byte(b.Patch.Patch), &inB) == nil
+		// Around a variable, the quotes count.
+		same := a.Patch.Patch == b.Patch.Patch || parsed && reflect.DeepEqual(inA, inB) && !h.Variables.Changes(a.Patch.Patch)
+		return same && reflect.DeepEqual(a.Target, b.Target)
+	})
 }
 
 // renderersWith keeps all of the user's, and whatever they have put into Farrier's entry.

@@ -14,15 +14,16 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/farrier-io/farrier/patchers/manifests"
-	"github.com/farrier-io/farrier/schemas"
 )
 
 // Set is what some paths hold.
 type Set struct {
 	// Files are in the order of the paths, and by name within a folder.
 	Files []manifests.File
-	// Findings name what was skipped: large files, and links to folders.
-	Findings []schemas.Finding
+	// Skipped are large files, and links to folders.
+	Skipped []manifests.Skipped
+	// Disk has the rest of the folders, for the builds.
+	Disk manifests.Disk
 	// roots are the real folders that the paths open up.
 	roots []string
 }
@@ -41,8 +42,10 @@ type walker struct {
 	stdin   io.Reader
 	readers errgroup.Group
 	entries []*entry
-	// seen has the real paths, so that no file is patched twice.
-	seen map[string]bool
+	// seen has the shown path for each real one, so that no file is patched twice.
+	seen map[string]string
+	// again has the path that a file was first met by, for each other path to it.
+	again map[string]string
 	// links lead to folders. Following one could write outside the paths.
 	links []location
 	// kept counts the bytes of the files that stay in memory.
@@ -51,7 +54,9 @@ type walker struct {
 
 // Walk reads files, folders and standard input.
 func Walk(paths []string, stdin io.Reader) (*Set, error) {
-	w, set := &walker{stdin: stdin, seen: map[string]bool{}}, &Set{}
+	w, set := &walker{stdin: stdin, seen: map[string]string{}, again: map[string]string{}}, &Set{}
+	dir, _ := os.Getwd() // without it, paths are only relative to each other
+	set.Disk = manifests.Disk{Dir: filepath.ToSlash(dir), Links: w.again, Read: set.readNamed}
 	w.readers.SetLimit(min(2*runtime.GOMAXPROCS(0), maxReaders))
 	var failures []error
 	for _, path := range paths {
@@ -71,25 +76,25 @@ func Walk(paths []string, stdin io.Reader) (*Set, error) {
 	for _, e := range w.entries {
 		switch {
 		case e.Found && errors.Is(e.err, errTooLarge):
-			set.skip(e.Path, errTooLarge.Error())
+			set.skip(e.Path, "it is larger than 32 MiB, the limit for a file", "split it")
 		case e.err != nil:
 			failures = append(failures, e.err)
 		case e.Data != nil:
 			set.Files = append(set.Files, e.File)
+		default:
+			set.Disk.Unread = append(set.Disk.Unread, e.Path)
 		}
 	}
 	for _, link := range w.links {
-		if !w.seen[link.actual] {
-			set.skip(filepath.ToSlash(link.path), "is a symbolic link to a folder; if that holds manifests, pass it as a path too")
+		if w.seen[link.actual] == "" {
+			set.skip(filepath.ToSlash(link.path), "it is a symbolic link to a folder", "if that holds manifests, pass it as a path too")
 		}
 	}
 	return set, errors.Join(failures...)
 }
 
-func (s *Set) skip(path, reason string) {
-	finding := schemas.CodeFileSkipped.Finding("skipped, since it %s", reason)
-	finding.File = path
-	s.Findings = append(s.Findings, finding)
+func (s *Set) skip(path, cause, remedy string) {
+	s.Skipped = append(s.Skipped, manifests.Skipped{Path: path, Cause: cause, Remedy: remedy})
 }
 
 func realPath(path string) string {
@@ -105,7 +110,7 @@ func (w *walker) folder(path, actual string) error {
 	if err != nil {
 		return explain(path, err)
 	}
-	w.seen[actual] = true
+	w.seen[actual] = path
 	isChart := slices.ContainsFunc(children, func(child fs.DirEntry) bool { return child.Name() == "Chart.yaml" })
 	var files []location
 	var failures []error
@@ -142,9 +147,12 @@ func mayBeManifest(name string) bool {
 func (w *walker) read(found bool, files ...location) {
 	var batch []*entry
 	for _, file := range files {
-		if !w.seen[file.actual] {
-			e := &entry{File: manifests.File{Path: filepath.ToSlash(filepath.Clean(file.path)), Found: found}}
-			w.seen[file.actual], w.entries, batch = true, append(w.entries, e), append(batch, e)
+		shown := filepath.ToSlash(filepath.Clean(file.path))
+		if first := w.seen[file.actual]; first == "" {
+			e := &entry{File: manifests.File{Path: shown, Found: found}}
+			w.seen[file.actual], w.entries, batch = shown, append(w.entries, e), append(batch, e)
+		} else if first != shown {
+			w.again[shown] = first
 		}
 	}
 	for chunk := range slices.Chunk(batch, 32) {
@@ -164,9 +172,9 @@ func (w *walker) read(found bool, files ...location) {
 	}
 }
 
-// ReadNamed reads a file that a kustomization names. It must lie under one of
+// readNamed reads a file that a kustomization names. It must lie under one of
 // the paths, so that a pull request cannot have any file read into a report.
-func (s *Set) ReadNamed(path string) ([]byte, error) {
+func (s *Set) readNamed(path string) ([]byte, error) {
 	actual := realPath(path)
 	for _, root := range s.roots {
 		if relative, err := filepath.Rel(root, actual); err == nil && filepath.IsLocal(relative) && path != Stdin {

@@ -6,8 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
-
-	"github.com/farrier-io/farrier/schemas"
 )
 
 func TestALinkedFolderIsReportedUnlessItIsRead(t *testing.T) {
@@ -17,11 +15,11 @@ func TestALinkedFolderIsReportedUnlessItIsRead(t *testing.T) {
 		t.Fatal(err)
 	}
 	set, err := Walk([]string{dir}, nil)
-	if err != nil || len(set.Findings) != 1 || set.Findings[0].Code != schemas.CodeFileSkipped || set.Findings[0].File != link {
-		t.Errorf("got %+v, %v", set.Findings, err)
+	if err != nil || len(set.Skipped) != 1 || set.Skipped[0].Path != link {
+		t.Errorf("got %+v, %v", set.Skipped, err)
 	}
-	if set, err = Walk([]string{dir, link}, nil); err != nil || len(set.Findings) > 0 {
-		t.Errorf("with the link passed too, got %+v, %v", set.Findings, err)
+	if set, err = Walk([]string{dir, link}, nil); err != nil || len(set.Skipped) > 0 {
+		t.Errorf("with the link passed too, got %+v, %v", set.Skipped, err)
 	}
 }
 
