@@ -93,7 +93,10 @@ func (r *run) plan(in rules.Input, d *write.Draft) rules.Planned {
 			"the service patches this release, so Git holds only its pin; the report shows it as the service would leave it"))
 	}
 	record := d.Seal(r.release.Marks, r.keptConsent(d.Earlier))
-	r.write(d, installer.Plan{Target: in.Target, Texts: texts, Patches: result.Patches, Wishes: result.Wishes, Pin: in.Pin.String(), Record: &record})
+	r.write(d, installer.Plan{
+		Target: in.Target, Undone: in.Values, Texts: texts, Patches: result.Patches, Wishes: result.Wishes,
+		Pin: in.Pin.String(), Record: &record,
+	})
 	return planned
 }
 

@@ -26,6 +26,8 @@ type Plan struct {
 	Target *resolve.Target
 	// Values has the release's layers, in their order, as they should be.
 	Values *release.Values
+	// Undone has them with the earlier patch taken back. It is nil when that is all that the plan does.
+	Undone *release.Values
 	// Texts has the new data of each changed layer that is kept as a text, by index.
 	Texts map[int][]byte
 	// Patches take the Wishes to the pods that no value feeds.

@@ -12,6 +12,7 @@ import (
 	"github.com/farrier-io/farrier/patchers/internal/catalog"
 	"github.com/farrier-io/farrier/patchers/internal/finding"
 	"github.com/farrier-io/farrier/patchers/internal/release"
+	"github.com/farrier-io/farrier/patchers/internal/reversible"
 	"github.com/farrier-io/farrier/patchers/internal/values"
 	"github.com/farrier-io/farrier/patchers/internal/yamldoc"
 	"github.com/farrier-io/farrier/schemas"
@@ -53,12 +54,23 @@ func (f *ValuesFile) Read() *release.Release {
 
 // Write implements Installer.
 func (f *ValuesFile) Write(plan Plan) (bool, error) {
-	data, edited := plan.Texts[0]
-	if !edited {
-		data = f.Data
+	data, err := f.edit(plan)
+	if err != nil {
+		return false, err
 	}
 	f.Patched = withCommentedMarks(data, plan)
 	return !bytes.Equal(f.Patched, f.Data), nil
+}
+
+func (f *ValuesFile) edit(plan Plan) ([]byte, error) {
+	tree := plan.Values.Layers[0].Tree
+	switch _, edited := plan.Texts[0]; {
+	case !edited:
+		return f.Data, nil
+	case plan.Undone == nil:
+		return reversible.UndoValues(f.Parsed, tree)
+	}
+	return reversible.RedoValues(f.Parsed, plan.Undone.Layers[0].Tree, tree)
 }
 
 func commentedMarks(data []byte) release.Marks {
