@@ -217,7 +217,7 @@ func TestLayers(t *testing.T) {
 		{name: "a Secret's broken YAML is not quoted", spec: from("Secret", ""), others: tree{"s.yaml": secret("more", "canary: [1")}, code: schemas.CodeSchemaInvalid},
 		{name: "a password in the environment", spec: inline("extraEnv: [{name: CATTLE_BOOTSTRAP_PASSWORD, value: canary}]")},
 		{name: "an encrypted Secret is unread", spec: from("Secret", ""), others: tree{"s.yaml": secret("more", "a: b") + "sops: {mac: x}\n"}, code: schemas.CodeValuesFromUnresolved, says: "is encrypted"},
-		{name: "so is a generator's literal", spec: from("ConfigMap", ""), others: tree{"kustomization.yaml": "resources: [release.yaml]\nconfigMapGenerator: [{name: more, options: {disableNameSuffixHash: true}, literals: ['values.yaml=a: b']}]"},
+		{name: "so is a generator's literal", spec: from("ConfigMap", ""), others: tree{"kustomization.yaml": "resources: [release.yaml]\nconfigMapGenerator: [{name: more, options: {disableNameSuffixHash: true}, literals: ['values.yaml=features: legacy=true']}]"},
 			code: schemas.CodeValuesFromUnresolved, says: "in a file of its own"},
 		{name: "an optional entry may exist", spec: from("ConfigMap", ", optional: true"), code: schemas.CodeValuesFromUnresolved},
 		{name: "an optional key is known to be absent", spec: from("ConfigMap", ", optional: true, valuesKey: x"), others: tree{"c.yaml": configMap("more", "a: b")}},

@@ -126,9 +126,10 @@ func TestMovingARepositoryToANewProfile(t *testing.T) {
 func TestAKustomizationReadsNothingOutsideThePaths(t *testing.T) {
 	release := strings.Replace(read(t, example("rancher.yaml")), "  values:", "  valuesFrom: [{kind: ConfigMap, name: more}]\n  values:", 1)
 	dir := folder(t, map[string]string{
-		"app/release.yaml":       release,
-		"app/kustomization.yaml": "configMapGenerator: [{name: more, files: [../values.yaml]}]\n",
-		"values.yaml":            "extraEnv: [{name: OUTSIDE, value: x}]\n",
+		"app/release.yaml": release,
+		"app/kustomization.yaml": "resources: [release.yaml]\nnamespace: cattle-system\ngeneratorOptions: {disableNameSuffixHash: true}\n" +
+			"configMapGenerator: [{name: more, files: [../values.yaml]}]\n",
+		"values.yaml": "extraEnv: [{name: OUTSIDE, value: x}]\n",
 	})
 	expect.Lacks(t, run(t, 1, dir, "", "patch", "app", "-o", "json").Stdout, "OUTSIDE")
 	run(t, 0, dir, "", "patch", ".", "-w")
