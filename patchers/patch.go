@@ -4,6 +4,7 @@ import (
 	"github.com/farrier-io/farrier/patchers/internal/catalog"
 	"github.com/farrier-io/farrier/patchers/internal/finding"
 	"github.com/farrier-io/farrier/patchers/internal/installer"
+	"github.com/farrier-io/farrier/patchers/internal/placement"
 	"github.com/farrier-io/farrier/patchers/internal/release"
 	"github.com/farrier-io/farrier/patchers/internal/render"
 	"github.com/farrier-io/farrier/patchers/internal/resolve"
@@ -93,6 +94,7 @@ func (r *run) plan(in rules.Input, d *write.Draft) rules.Planned {
 			"the service patches this release, so Git holds only its pin; the report shows it as the service would leave it"))
 	}
 	record := d.Seal(r.release.Marks, r.keptConsent(d.Earlier))
+	record.Version = placement.RecordVersion(in.Profile.Spec)
 	r.write(d, installer.Plan{
 		Target: in.Target, Undone: in.Values, Texts: texts, Patches: result.Patches, Wishes: result.Wishes,
 		Pin: in.Pin.String(), Record: &record,

@@ -16,6 +16,7 @@ const (
 	CodeOutOfDate            Code = "out-of-date"
 	CodeRenderFailed         Code = "render-failed"
 	CodeEditFailed           Code = "edit-failed"
+	CodePlacementConflict    Code = "placement-conflict"
 	CodeProfileNeeded        Code = "profile-needed"
 )
 
@@ -56,6 +57,7 @@ const (
 	CodeValueIgnored           Code = "value-ignored"
 	CodeValuesPreserved        Code = "values-preserved"
 	CodeVariableUnchecked      Code = "variable-unchecked"
+	CodeMisplaced              Code = "misplaced"
 	CodeMayNotSchedule         Code = "may-not-schedule"
 )
 

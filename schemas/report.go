@@ -32,7 +32,7 @@ type ReleaseReport struct {
 	Findings      []Finding      `json:"findings"`
 }
 
-// Route is the way in which tolerations get to a workload.
+// Route is the way in which a placement field gets to a workload.
 type Route string
 
 // The routes.
@@ -63,8 +63,17 @@ type Coverage struct {
 	Route    Route  `json:"route" jsonschema:"enum=values,enum=post-render,enum=admission,enum=none"`
 	// The value that feeds the workload, or a remark on its route.
 	Detail string `json:"detail,omitempty"`
+	// The routes of the other placement fields that the profile sets, by name. The route above is that of tolerations.
+	Fields map[string]FieldRoute `json:"fields,omitempty"`
 	// Set by check, when it is given nodes or taints.
 	Verdict Verdict `json:"verdict,omitempty" jsonschema:"enum=schedules,enum=pending,enum=returns-to-cordoned,enum=absent,enum=unknown"`
+}
+
+// FieldRoute says how one field of the profile gets to a workload.
+type FieldRoute struct {
+	Route Route `json:"route" jsonschema:"enum=values,enum=post-render,enum=admission,enum=none"`
+	// The value that carries it, on the values route.
+	Value string `json:"value,omitempty"`
 }
 
 // Severity says how much a finding matters.

@@ -31,10 +31,7 @@ func remembered(earlier, written []string) []string {
 
 // OptOutFindings says what Rancher keeps of the remembered keys once a release has opted out.
 func OptOutFindings(remembered []string) []schemas.Finding {
-	kept := slices.DeleteFunc(slices.Clone(catalog.Find(catalog.Rancher).Values), func(value catalog.Value) bool {
-		return value.ConfigKey == "" || !slices.Contains(remembered, value.Key)
-	})
-	findings := rules.KeptValues(finding.Place{}, kept)
+	findings := rules.KeptValues(finding.Place{}, remembered, nil)
 	if slices.Contains(remembered, catalog.EnvKey) {
 		findings = append(findings, rules.KeptSetting(finding.Place{}))
 	}

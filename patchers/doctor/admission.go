@@ -10,6 +10,7 @@ import (
 
 	"github.com/farrier-io/farrier/patchers/internal/catalog"
 	"github.com/farrier-io/farrier/patchers/internal/grant"
+	"github.com/farrier-io/farrier/patchers/internal/placement"
 	"github.com/farrier-io/farrier/patchers/internal/scheduling"
 	"github.com/farrier-io/farrier/schemas"
 )
@@ -95,14 +96,14 @@ func (e *examination) missesProfile(string) bool {
 // edits says whether the workload's next pod goes through admission. A Job that
 // is edited in place of its pods has been through it already.
 func (a admission) edits(w *workload) bool {
-	return a.runs && w.known != nil && grant.Reaches(*w.known) && !w.known.Match.AsJob
+	return a.runs && w.known != nil && w.known.Admissible() && !w.known.Match.AsJob
 }
 
 // admit returns the pod as admission would leave it.
 func (a admission) admit(w *workload, spec *corev1.PodSpec) *corev1.PodSpec {
 	if a.edits(w) {
 		spec = spec.DeepCopy()
-		a.grant.Admit(*w.known, spec)
+		placement.Admit(a.grant, *w.known, spec)
 	}
 	return spec
 }

@@ -17,7 +17,7 @@ func (w *workload) remedies() catalog.Remedies {
 	if w.known == nil {
 		return catalog.Remedies{}
 	}
-	return catalog.RemediesFor(w.known.Name, grant.Reaches(*w.known))
+	return catalog.RemediesFor(w.known.Name, w.known.Admissible())
 }
 
 // fill completes one of the catalog's remedies.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/farrier-io/farrier/patchers/internal/catalog"
 	"github.com/farrier-io/farrier/patchers/internal/grant"
+	"github.com/farrier-io/farrier/patchers/internal/placement"
 )
 
 // kind is a kind of object that admission edits.
@@ -55,10 +56,10 @@ func (p Policy) Admit(request *admissionv1.AdmissionRequest) (Edit, error) {
 		Kind: k.name, Namespace: request.Namespace, Requester: request.UserInfo.Username,
 		GenerateName: pod.Metadata.GenerateName, Labels: pod.Metadata.Labels, ServiceAccount: pod.Spec.ServiceAccountName,
 	})
-	if !known || !grant.Reaches(w) {
+	if !known || !w.Admissible() {
 		return Edit{}, nil
 	}
-	patch := append(grant.Grant(p).Admit(w, &pod.Spec.PodSpec), p.addDrainLabel(w, pod.Metadata.Labels)...)
+	patch := append(placement.Admit(grant.Grant(p), w, &pod.Spec.PodSpec), p.addDrainLabel(w, pod.Metadata.Labels)...)
 	for i := range patch {
 		patch[i].Path = k.template + patch[i].Path
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/farrier-io/farrier/patchers/internal/catalog"
 	"github.com/farrier-io/farrier/patchers/internal/cel"
 	"github.com/farrier-io/farrier/patchers/internal/grant"
+	"github.com/farrier-io/farrier/patchers/internal/placement"
 	"github.com/farrier-io/farrier/patchers/internal/scheduling"
 	"github.com/farrier-io/farrier/schemas"
 )
@@ -28,7 +29,8 @@ type policy struct {
 func (k kind) policies(profile schemas.ProfileSpec) []policy {
 	main := policy{name: "farrier-" + k.resource, kind: k, workloads: k.workloads(everyWorkload)}
 	var others []policy
-	for _, m := range (grant.Grant{Profile: profile}).Mutations(k.anyOf(k.workloads(catalog.Workload.LongRunning))) {
+	longRunning := k.anyOf(k.workloads(catalog.Workload.LongRunning))
+	for _, m := range placement.Mutations(grant.Grant{Profile: profile}, longRunning) {
 		if m.Params == nil {
 			main.mutations = append(main.mutations, m)
 			continue

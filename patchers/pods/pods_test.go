@@ -16,7 +16,6 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/farrier-io/farrier/patchers/internal/catalog"
-	"github.com/farrier-io/farrier/patchers/internal/grant"
 	"github.com/farrier-io/farrier/patchers/pods"
 	"github.com/farrier-io/farrier/schemas"
 )
@@ -115,7 +114,7 @@ func TestEveryMatchHasARequestAndCannotBeForged(t *testing.T) {
 			return r.Workload != "" && r.Account != "" && slices.Contains(w.Match.Namespaces, r.Namespace) &&
 				w.Match.ServiceAccount.Matches(r.Account) && w.Match.Labels.Matches(r.Labels) || r.Workload == w.Name
 		})
-		if grant.Reaches(w) && !covered {
+		if w.Admissible() && !covered {
 			t.Errorf("testdata/requests.yaml has no request for %s", w.Name)
 		}
 		if len(w.Match.Requesters) == 0 && (w.Match.AsJob || len(w.Match.Namespaces) == 0 || w.Match.ServiceAccount.String() == "") {
@@ -153,7 +152,7 @@ func TestTolerations(t *testing.T) {
 			list{linux}, list{linux, infra, {Key: "b"}},
 		},
 		"seconds for a failed node replace Kubernetes' default": {
-			"gitjob", pods.Policy{Released: list{failed(corev1.TaintNodeNotReady, 30), failed(corev1.TaintNodeNotReady, 300)}},
+			"gitjob", pods.Policy{Released: list{failed(corev1.TaintNodeNotReady, 30)}},
 			defaults, list{defaults[1], failed(corev1.TaintNodeNotReady, 30)},
 		},
 		"so does a wider toleration, which the default would hide": {

@@ -17,9 +17,8 @@ type Edit struct {
 	Workload string
 	// Patch is empty when nothing needs to change.
 	Patch []Operation
-	// TooLate says that a pod that exists lacks a selector or a class, which only
-	// its replacement can get.
-	TooLate bool
+	// Missed lists the fields that a pod that exists lacks, and that only its replacement can get.
+	Missed []string
 }
 
 // Operation is one step of a JSON patch.

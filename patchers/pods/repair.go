@@ -1,13 +1,11 @@
 package pods
 
 import (
-	"slices"
-	"strings"
-
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/farrier-io/farrier/patchers/internal/catalog"
 	"github.com/farrier-io/farrier/patchers/internal/grant"
+	"github.com/farrier-io/farrier/patchers/internal/placement"
 )
 
 // Repair decides the edit of a pod that the webhook may have missed: tolerations
@@ -22,7 +20,7 @@ func (p Policy) Repair(pod *corev1.Pod) Edit {
 		candidate.OwnerKinds = append(candidate.OwnerKinds, owner.Kind)
 	}
 	w, known := catalog.Recognise(candidate)
-	if !known || !grant.Reaches(w) {
+	if !known || !w.Admissible() {
 		return Edit{}
 	}
 	edit := Edit{Workload: w.Name}
@@ -33,10 +31,7 @@ func (p Policy) Repair(pod *corev1.Pod) Edit {
 	if spec.NodeName == "" {
 		edit.Patch = grant.Grant(p).AppendTolerations(w, &spec)
 	}
-	spec.NodeName = ""
-	edit.TooLate = slices.ContainsFunc(grant.Grant(p).Admit(w, &spec), func(o Operation) bool {
-		return !strings.HasPrefix(o.Path, "/spec/tolerations")
-	})
+	edit.Missed = placement.Missed(grant.Grant(p), w, pod.Spec)
 	edit.Patch = append(edit.Patch, p.addDrainLabel(w, pod.Labels)...)
 	return edit
 }

@@ -14,7 +14,6 @@ import (
 
 	"github.com/farrier-io/farrier/patchers/internal/catalog"
 	"github.com/farrier-io/farrier/patchers/internal/cel"
-	"github.com/farrier-io/farrier/patchers/internal/grant"
 )
 
 //go:generate go run ./internal/gen
@@ -57,7 +56,7 @@ func everyWorkload(catalog.Workload) bool { return true }
 // workloads lists those of the wanted ones that are edited as this kind.
 func (k kind) workloads(wanted func(catalog.Workload) bool) []catalog.Workload {
 	return slices.DeleteFunc(slices.Clone(catalog.Recognisable()), func(w catalog.Workload) bool {
-		return !grant.Reaches(w) || w.MatchedKind() != k.name || !wanted(w)
+		return !w.Admissible() || w.MatchedKind() != k.name || !wanted(w)
 	})
 }
 

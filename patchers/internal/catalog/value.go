@@ -2,6 +2,8 @@ package catalog
 
 import (
 	"slices"
+	"strings"
+	"sync"
 
 	"github.com/farrier-io/farrier/schemas"
 )
@@ -15,6 +17,9 @@ const (
 	FieldNodeSelector Field = "nodeSelector"
 	FieldAffinity     Field = "affinity"
 )
+
+// Fields lists them.
+var Fields = []Field{FieldTolerations, FieldNodeSelector, FieldAffinity}
 
 // Value is a Helm value that feeds one field of some pods. The chart appends a
 // list to the pod's built-in one, and merges a map into it.
@@ -54,15 +59,15 @@ func (p *Product) OwnTolerations() Value {
 	return p.Values[slices.IndexFunc(p.Values, func(v Value) bool { return v.Own && v.Field == FieldTolerations })]
 }
 
-// FindValue finds a value of any product, since a record does not say whose it is.
-func FindValue(key string) (Value, bool) {
+// AllValues lists the values of every product, since a record does not say whose it is.
+var AllValues = sync.OnceValue(func() []Value {
+	var all []Value
 	for _, product := range Products() {
-		if value, found := product.Value(key); found {
-			return value, true
-		}
+		all = append(all, product.Values...)
 	}
-	return Value{}, false
-}
+	slices.SortStableFunc(all, func(a, b Value) int { return strings.Compare(a.Key, b.Key) })
+	return slices.CompactFunc(all, func(a, b Value) bool { return a.Key == b.Key })
+})
 
 // Feed finds the value that feeds a field of the workload's pods.
 func (w Workload) Feed(field Field) (Feed, bool) {

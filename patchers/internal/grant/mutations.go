@@ -15,9 +15,9 @@ import (
 // ownTolerations are those of the pod as it arrives.
 var ownTolerations = registrationv1.Variable{Name: "own", Expression: "variables.pod.spec.?tolerations.orValue([])"}
 
-// tolerationsMutation is admitTolerations in CEL, less the control-plane taints.
+// TolerationsMutation is AdmitTolerations in CEL, less the control-plane taints.
 // The argument is an expression that says whether the pod is a long-running workload's.
-func (g Grant) tolerationsMutation(longRunning string) cel.Mutation {
+func (g Grant) TolerationsMutation(longRunning string) cel.Mutation {
 	var literals []string
 	for _, t := range without(g.offered(), nil) {
 		literals = append(literals, literal(t))
@@ -41,7 +41,7 @@ func (g Grant) tolerationsMutation(longRunning string) cel.Mutation {
 	return appending(append(variables, registrationv1.Variable{Name: "kept", Expression: kept}))
 }
 
-// ControlPlaneMutation is, in CEL, what Adds gives helm-operation for one node.
+// ControlPlaneMutation is, in CEL, what AdmitTolerations gives helm-operation for one node.
 func ControlPlaneMutation() cel.Mutation {
 	mutation := appending([]registrationv1.Variable{
 		ownTolerations,
@@ -61,7 +61,7 @@ func ControlPlaneMutation() cel.Mutation {
 func appending(variables []registrationv1.Variable) cel.Mutation {
 	added := registrationv1.Variable{Name: "added", Expression: `variables.offered.filter(o, !variables.kept.exists(t,
   t.?key.orValue("") == o.?key.orValue("") && t.?value.orValue("") == o.?value.orValue("") &&
-  t.?effect.orValue("") == o.?effect.orValue("") &&
+  t.?effect.orValue("") == o.?effect.orValue("") && t.?tolerationSeconds == o.?tolerationSeconds &&
   (t.?operator.orValue("") == "Exists") == (o.?operator.orValue("") == "Exists")))`}
 	return cel.Mutation{
 		Variables: append(variables, added),

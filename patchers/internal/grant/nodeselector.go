@@ -15,7 +15,8 @@ import (
 	"github.com/farrier-io/farrier/patchers/internal/cel"
 )
 
-func (g Grant) admitNodeSelector(pod *corev1.PodSpec) []Operation {
+// AdmitNodeSelector edits a new pod.
+func (g Grant) AdmitNodeSelector(pod *corev1.PodSpec) []Operation {
 	wanted := g.Profile.NodeSelector
 	if len(wanted) == 0 || pod.NodeName != "" || contradicts(pod, wanted) {
 		return nil
@@ -72,11 +73,12 @@ variables.labels.all(key, !(key in variables.selector) || variables.selector[key
   e.operator == "In" && variables.labels[e.key] in e.values ||
   e.operator == "NotIn" && !(variables.labels[e.key] in e.values))))`
 
-func (g Grant) nodeSelectorMutation() cel.Mutation {
+// NodeSelectorMutations is the same in CEL.
+func (g Grant) NodeSelectorMutations() []cel.Mutation {
 	if len(g.Profile.NodeSelector) == 0 {
-		return cel.Mutation{}
+		return nil
 	}
-	return cel.Mutation{
+	return []cel.Mutation{{
 		Variables: []registrationv1.Variable{
 			{Name: "labels", Expression: cel.Literal(g.Profile.NodeSelector)},
 			{Name: "selector", Expression: "variables.pod.spec.?nodeSelector.orValue({})"},
@@ -87,5 +89,5 @@ func (g Grant) nodeSelectorMutation() cel.Mutation {
 		Patch: fmt.Sprintf("!variables.selectorFits ? [] :\nsize(variables.selector) == 0 ? [%s] :\nvariables.labels.map(key, %s)",
 			cel.Add(`"/spec/nodeSelector"`, "variables.labels"),
 			cel.Add(`"/spec/nodeSelector/" + jsonpatch.escapeKey(key)`, "variables.labels[key]")),
-	}
+	}}
 }

@@ -16,7 +16,8 @@ import (
 	"github.com/farrier-io/farrier/patchers/internal/cel"
 )
 
-func (g Grant) admitPriorityClass(pod *corev1.PodSpec) []Operation {
+// AdmitPriorityClass edits a new pod.
+func (g Grant) AdmitPriorityClass(pod *corev1.PodSpec) []Operation {
 	name := g.Profile.PriorityClassName
 	i := slices.IndexFunc(g.PriorityClasses, func(class *schedulingv1.PriorityClass) bool { return class.Name == name })
 	if i < 0 || pod.PriorityClassName != "" && (pod.Priority == nil || *pod.Priority >= g.PriorityClasses[i].Value) {
@@ -38,17 +39,18 @@ func (g Grant) admitPriorityClass(pod *corev1.PodSpec) []Operation {
 const keepsItsClass = `variables.pod.spec.?priorityClassName.orValue("") != "" &&
 (!has(variables.pod.spec.priority) || variables.pod.spec.priority >= params.?value.orValue(0))`
 
-func (g Grant) priorityClassMutation() cel.Mutation {
+// PriorityClassMutations is the same in CEL.
+func (g Grant) PriorityClassMutations() []cel.Mutation {
 	name := g.Profile.PriorityClassName
 	if name == "" {
-		return cel.Mutation{}
+		return nil
 	}
-	return cel.Mutation{
+	return []cel.Mutation{{
 		Params:    &cel.Params{Kind: registrationv1.ParamKind{APIVersion: "scheduling.k8s.io/v1", Kind: "PriorityClass"}, Name: name},
 		Variables: []registrationv1.Variable{{Name: "keepsItsClass", Expression: keepsItsClass}},
 		Patch: fmt.Sprintf("variables.keepsItsClass ? [] :\n[%s] +\n(has(variables.pod.spec.priority) ? [%s] : []) +\n"+
 			"(has(variables.pod.spec.preemptionPolicy) ? [%s] : [])",
 			cel.Add(`"/spec/priorityClassName"`, cel.Literal(name)),
 			cel.Remove(`"/spec/priority"`), cel.Remove(`"/spec/preemptionPolicy"`)),
-	}
+	}}
 }

@@ -2,7 +2,6 @@ package grant
 
 import (
 	"fmt"
-	"reflect"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -10,15 +9,16 @@ import (
 
 	"github.com/farrier-io/farrier/patchers/internal/catalog"
 	"github.com/farrier-io/farrier/patchers/internal/scheduling"
+	"github.com/farrier-io/farrier/patchers/internal/toleration"
 	"github.com/farrier-io/farrier/schemas"
 )
 
-// admitTolerations removes from the end, so that no step moves the next one's target.
-func (g Grant) admitTolerations(w catalog.Workload, pod *corev1.PodSpec) []Operation {
+// AdmitTolerations edits a new pod. It removes from the end, so that no step moves the next one's target.
+func (g Grant) AdmitTolerations(w catalog.Workload, pod *corev1.PodSpec) []Operation {
 	var patch []Operation
 	kept := slices.Clone(pod.Tolerations)
-	for i, toleration := range slices.Backward(pod.Tolerations) {
-		if g.Removes(w, toleration) {
+	for i, t := range slices.Backward(pod.Tolerations) {
+		if g.Removes(w, t) {
 			patch = append(patch, Operation{Op: "remove", Path: fmt.Sprintf("/spec/tolerations/%d", i)})
 			kept = slices.Delete(kept, i, i+1)
 		}
@@ -27,25 +27,19 @@ func (g Grant) admitTolerations(w catalog.Workload, pod *corev1.PodSpec) []Opera
 	return append(patch, g.AppendTolerations(w, pod)...)
 }
 
-// AppendTolerations is the part of Admit that Kubernetes allows on a pod that exists.
+// AppendTolerations is the part of AdmitTolerations that Kubernetes allows on a pod that exists.
 func (g Grant) AppendTolerations(w catalog.Workload, pod *corev1.PodSpec) []Operation {
-	added := g.Adds(w, pod.Tolerations)
+	added := g.adds(w, pod.Tolerations)
 	pod.Tolerations = slices.Concat(pod.Tolerations, added)
 	if len(added) > 0 && len(added) == len(pod.Tolerations) {
 		return []Operation{{Op: "add", Path: "/spec/tolerations", Value: added}}
 	}
 	// One at a time, so that fields unknown to this program survive in the others.
 	var patch []Operation
-	for _, toleration := range added {
-		patch = append(patch, Operation{Op: "add", Path: "/spec/tolerations/-", Value: toleration})
+	for _, t := range added {
+		patch = append(patch, Operation{Op: "add", Path: "/spec/tolerations/-", Value: t})
 	}
 	return patch
-}
-
-// Apply returns the tolerations that a new pod of the workload ends up with.
-func (g Grant) Apply(w catalog.Workload, own []corev1.Toleration) []corev1.Toleration {
-	kept := slices.DeleteFunc(slices.Clone(own), func(t corev1.Toleration) bool { return g.Removes(w, t) })
-	return append(kept, g.Adds(w, kept)...)
 }
 
 // Removes says whether a new pod loses the toleration. Rancher copies the taint
@@ -53,7 +47,7 @@ func (g Grant) Apply(w catalog.Workload, own []corev1.Toleration) []corev1.Toler
 // Kubernetes' default for a failed node would hide an offered one, since only
 // the first that matches a taint counts.
 func (g Grant) Removes(w catalog.Workload, t corev1.Toleration) bool {
-	if !Reaches(w) {
+	if !w.Admissible() {
 		return false
 	}
 	if t.Key == scheduling.Cordon.Key {
@@ -61,7 +55,7 @@ func (g Grant) Removes(w catalog.Workload, t corev1.Toleration) bool {
 	}
 	isDefault := t.Operator == corev1.TolerationOpExists && t.Effect == corev1.TaintEffectNoExecute && t.TolerationSeconds != nil
 	return isDefault && slices.Contains(g.displacedDefaults(), t.Key) &&
-		!slices.ContainsFunc(without(g.offered(), nil), func(o corev1.Toleration) bool { return reflect.DeepEqual(o, t) })
+		!slices.ContainsFunc(g.offered(), func(o corev1.Toleration) bool { return toleration.Same(o, t) })
 }
 
 // displacedDefaults lists the taints for which Kubernetes would have added no
@@ -72,9 +66,9 @@ func (g Grant) displacedDefaults() []string {
 	})
 }
 
-// Adds lists the tolerations that a pod gains beside those that it keeps.
-func (g Grant) Adds(w catalog.Workload, kept []corev1.Toleration) []corev1.Toleration {
-	if !Reaches(w) {
+// adds lists the tolerations that a pod gains beside those that it keeps.
+func (g Grant) adds(w catalog.Workload, kept []corev1.Toleration) []corev1.Toleration {
+	if !w.Admissible() {
 		return nil
 	}
 	offered := g.offered()
@@ -101,27 +95,17 @@ func (g Grant) Gives(t corev1.Toleration) bool {
 func without(offered, own []corev1.Toleration) []corev1.Toleration {
 	all := slices.Clone(own)
 	for _, t := range offered {
-		if !slices.ContainsFunc(all, func(other corev1.Toleration) bool { return same(t, other) }) {
+		if !slices.ContainsFunc(all, func(other corev1.Toleration) bool { return toleration.Same(t, other) }) {
 			all = append(all, t)
 		}
 	}
 	return all[len(own):]
 }
 
-// same takes an absent operator for Equal. It leaves tolerationSeconds out: of two
-// that match a taint Kubernetes heeds one, so a second adds nothing.
-func same(a, b corev1.Toleration) bool {
-	return a.Key == b.Key && a.Value == b.Value && a.Effect == b.Effect &&
-		(a.Operator == corev1.TolerationOpExists) == (b.Operator == corev1.TolerationOpExists)
-}
-
 // valid says whether the API server accepts the toleration. One that it does
 // not would have it refuse the pod, whatever the webhook's failure policy.
 func valid(core corev1.Toleration) bool {
-	t := schemas.Toleration{
-		Key: core.Key, Operator: string(core.Operator), Value: core.Value,
-		Effect: string(core.Effect), TolerationSeconds: core.TolerationSeconds,
-	}
+	t := schemas.TolerationOf(core)
 	return len(t.Conflicts(nil)) == 0 &&
 		(t.Key == "" || len(validation.IsQualifiedName(t.Key)) == 0) &&
 		len(validation.IsValidLabelValue(t.Value)) == 0 &&

@@ -4,8 +4,8 @@ package judge
 // comes with the ways in which the pod might differ, and all of them are judged.
 
 import (
-	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -56,18 +56,11 @@ var (
 
 // decode is the part of an object's pod that decides where it may run, less what is not known.
 func (s *scene) decode(object release.Object) corev1.PodSpec {
-	spec := render.PodSpec(object)
-	selection := release.Object{}
-	for _, field := range []catalog.Field{catalog.FieldNodeSelector, catalog.FieldAffinity} {
-		if !variables.AnyUnknown(spec[string(field)]) {
-			selection[string(field)] = spec[string(field)]
-		}
-	}
-	var decoded corev1.PodSpec
-	encoded, _ := json.Marshal(selection)
-	_ = json.Unmarshal(encoded, &decoded) // a field of the wrong type is the API server's to refuse
-	decoded.Tolerations = render.Tolerations(spec).Core()
-	return decoded
+	spec := maps.Clone(render.PodSpec(object))
+	maps.DeleteFunc(spec, func(field string, value any) bool {
+		return field != string(catalog.FieldTolerations) && variables.AnyUnknown(value)
+	})
+	return render.Placement(spec)
 }
 
 func (s *scene) doubts(pod render.Pod) []doubt {

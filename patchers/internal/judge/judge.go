@@ -53,9 +53,10 @@ func Verdicts(in Input, coverage []schemas.Coverage) ([]schemas.Coverage, []find
 	for i := range rows {
 		rows[i].Verdict = schemas.VerdictAbsent
 	}
-	findings := s.unproven()
+	pods := in.Manifest.Pods(in.Target, in.Values.Filled())
+	findings := append(s.unproven(), s.misplaced(pods)...)
 	var optional []string
-	for _, pod := range in.Manifest.Pods(in.Target, in.Values.Filled()) {
+	for _, pod := range pods {
 		verdict, found := s.verdict(pod)
 		name := pod.Workload.Name
 		if pod.Workload.Optional && pod.Workload.Role != catalog.RoleUpgradeController {

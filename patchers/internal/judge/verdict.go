@@ -7,6 +7,7 @@ import (
 
 	"github.com/farrier-io/farrier/patchers/internal/catalog"
 	"github.com/farrier-io/farrier/patchers/internal/finding"
+	"github.com/farrier-io/farrier/patchers/internal/placement"
 	"github.com/farrier-io/farrier/patchers/internal/render"
 	"github.com/farrier-io/farrier/patchers/internal/scheduling"
 	"github.com/farrier-io/farrier/patchers/internal/values"
@@ -59,12 +60,18 @@ func (s *scene) about(pod render.Pod, code schemas.Code, lead string, obstacle f
 	return []finding.Finding{f}
 }
 
-// admitted is the spec as pod admission leaves it.
-func (s *scene) admitted(pod render.Pod, spec corev1.PodSpec) corev1.PodSpec {
+// admit is the spec as pod admission leaves it.
+func (s *scene) admit(pod render.Pod, spec corev1.PodSpec) corev1.PodSpec {
 	spec = *spec.DeepCopy()
 	if s.Admits(pod.Workload) {
-		s.admission.Admit(pod.Workload, &spec)
+		placement.Admit(s.admission, pod.Workload, &spec)
 	}
+	return spec
+}
+
+// admitted is as much of that as can be held against the nodes.
+func (s *scene) admitted(pod render.Pod, spec corev1.PodSpec) corev1.PodSpec {
+	spec = s.admit(pod, spec)
 	if s.Nodes.StandIn { // its labels are not known
 		spec.NodeSelector, spec.Affinity = nil, nil
 	}

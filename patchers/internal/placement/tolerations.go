@@ -8,8 +8,12 @@ import (
 	"fmt"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/farrier-io/farrier/patchers/internal/catalog"
+	"github.com/farrier-io/farrier/patchers/internal/cel"
 	"github.com/farrier-io/farrier/patchers/internal/finding"
+	"github.com/farrier-io/farrier/patchers/internal/grant"
 	"github.com/farrier-io/farrier/patchers/internal/release"
 	"github.com/farrier-io/farrier/patchers/internal/render"
 	"github.com/farrier-io/farrier/patchers/internal/resolve"
@@ -27,6 +31,11 @@ type Tolerations struct{}
 // Name implements Field.
 func (Tolerations) Name() catalog.Field {
 	return catalog.FieldTolerations
+}
+
+// In implements Field.
+func (Tolerations) In(profile schemas.ProfileSpec) bool {
+	return len(profile.Tolerations) > 0
 }
 
 // Resolve implements Field.
@@ -106,8 +115,23 @@ func coversCordon(item toleration.Item) bool {
 }
 
 // Undo implements Field.
-func (Tolerations) Undo(d *write.Draft, key string) {
-	write.UndoItems(d, key, tolerationID)
+func (Tolerations) Undo(d *write.Draft, value catalog.Value) {
+	write.UndoItems(d, value.Key, tolerationID)
+}
+
+// Admit implements Field.
+func (Tolerations) Admit(g grant.Grant, w catalog.Workload, pod *corev1.PodSpec) []grant.Operation {
+	return g.AdmitTolerations(w, pod)
+}
+
+// Mutation implements Field.
+func (Tolerations) Mutation(g grant.Grant, longRunning string) cel.Mutation {
+	return g.TolerationsMutation(longRunning)
+}
+
+// Lacks implements Field. A toleration is missed only by a pod that stays Pending.
+func (Tolerations) Lacks(schemas.ProfileSpec, catalog.Workload, *corev1.PodSpec) bool {
+	return false
 }
 
 func tolerationID(item any) string {
@@ -125,7 +149,7 @@ func (tolerate) Field() catalog.Field {
 	return catalog.FieldTolerations
 }
 
-func (w tolerate) Edit(value catalog.Value, v *release.Values) write.Edit {
+func (w tolerate) Edits(value catalog.Value, v *release.Values) []write.Edit {
 	wanted := w.all
 	if value.Own {
 		wanted = w.forOwn
@@ -139,7 +163,7 @@ func (w tolerate) Edit(value catalog.Value, v *release.Values) write.Edit {
 	if len(added) == 0 {
 		return nil
 	}
-	return write.Items{Key: value.Key, Items: defaults.Union(added).Typed(), ID: tolerationID}
+	return []write.Edit{write.Items{Key: value.Key, Items: defaults.Union(added).Typed(), ID: tolerationID}}
 }
 
 func (w tolerate) Merge(spec release.Object) any {

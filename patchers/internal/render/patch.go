@@ -12,6 +12,7 @@ import (
 	jsonpatch "gopkg.in/evanphx/json-patch.v4"
 	sigsjson "sigs.k8s.io/json"
 
+	"github.com/farrier-io/farrier/patchers/internal/catalog"
 	"github.com/farrier-io/farrier/patchers/internal/kustomize"
 	"github.com/farrier-io/farrier/patchers/internal/release"
 	"github.com/farrier-io/farrier/patchers/internal/yamldoc"
@@ -149,8 +150,11 @@ func placingFields(object Object) []schemas.Path {
 	if IsConfig(object) {
 		return []schemas.Path{{"data"}}
 	}
-	spec := PodSpecPath(Kind(object))
-	return []schemas.Path{spec.Child("tolerations"), spec.Child("nodeSelector"), spec.Child("affinity"), {"spec", "replicas"}}
+	fields := []schemas.Path{{"spec", "replicas"}}
+	for _, field := range catalog.Fields {
+		fields = append(fields, PodSpecPath(Kind(object)).Child(string(field)))
+	}
+	return fields
 }
 
 // selects is not certain of a target that asks for what the prediction lacks.

@@ -1,7 +1,10 @@
 package render
 
 import (
+	"encoding/json"
 	"slices"
+
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/farrier-io/farrier/patchers/internal/catalog"
 	"github.com/farrier-io/farrier/patchers/internal/env"
@@ -107,4 +110,29 @@ func (m *Manifest) Env(t *resolve.Target, filled values.Tree) map[string]string 
 		}
 	}
 	return nil
+}
+
+// Unpatched is what the release comes to without Farrier's patches, as far as is known without the chart.
+func Unpatched(t *resolve.Target, filled values.Tree) *Manifest {
+	if t.Release.Rendered != nil {
+		return &Manifest{Objects: t.Release.Rendered}
+	}
+	m := &Manifest{Predicted: true}
+	m.Objects, m.Untried = Try(Predict(t, filled), fill(t.Release.UserPatches(), t.Release.Variables))
+	return m
+}
+
+// Placement is the part of a pod's spec that decides where it may run.
+func Placement(spec Object) corev1.PodSpec {
+	fields := Object{}
+	for _, field := range catalog.Fields {
+		if field != catalog.FieldTolerations {
+			fields[string(field)] = spec[string(field)]
+		}
+	}
+	var decoded corev1.PodSpec
+	encoded, _ := json.Marshal(fields)
+	_ = json.Unmarshal(encoded, &decoded) // a field of the wrong type is the API server's to refuse
+	decoded.Tolerations = Tolerations(spec).Core()
+	return decoded
 }

@@ -121,6 +121,7 @@ func paste(spec Object, at schemas.Path, given any) Object {
 		fields, _ := given.(Object)
 		merged := maps.Clone(builtIn)
 		maps.Copy(merged, fields)
+		maps.DeleteFunc(merged, func(_ string, value any) bool { return value == nil }) // it clears what Rancher remembers
 		given = merged
 	}
 	return at.With(spec, given)

@@ -39,7 +39,7 @@ type Manifest struct {
 
 // Render gives the release's final objects. It is nil if the chart does not render.
 func Render(t *resolve.Target, s Subject) (*Manifest, []finding.Finding) {
-	patches := filled(s.Patches, t.Release.Variables)
+	patches := fill(s.Patches, t.Release.Variables)
 	switch {
 	case t.Release.Rendered != nil:
 		return &Manifest{Objects: t.Release.Rendered}, nil
@@ -61,7 +61,7 @@ func Render(t *resolve.Target, s Subject) (*Manifest, []finding.Finding) {
 	return m, findings
 }
 
-func filled(patches []release.Patch, set variables.Set) []release.Patch {
+func fill(patches []release.Patch, set variables.Set) []release.Patch {
 	patches = slices.Clone(patches)
 	for i, patch := range patches {
 		text, _ := set.Scalar(patch.Patch.Patch)

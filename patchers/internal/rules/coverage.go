@@ -2,6 +2,7 @@ package rules
 
 import (
 	"github.com/farrier-io/farrier/patchers/internal/catalog"
+	"github.com/farrier-io/farrier/patchers/internal/placement"
 	"github.com/farrier-io/farrier/patchers/internal/release"
 	"github.com/farrier-io/farrier/patchers/internal/resolve"
 	"github.com/farrier-io/farrier/patchers/internal/write"
@@ -31,9 +32,29 @@ func Coverage(t *resolve.Target, v *release.Values) []schemas.Coverage {
 		case row.Route == schemas.RouteAdmission && w.Optional:
 			row.Detail = "only when used"
 		}
+		row.Fields = fieldRoutes(t, w)
 		rows[i] = row
 	}
 	return rows
+}
+
+func fieldRoutes(t *resolve.Target, w catalog.Workload) map[string]schemas.FieldRoute {
+	var routes map[string]schemas.FieldRoute
+	for _, field := range placement.Fields {
+		if field.Name() == catalog.FieldTolerations || t.Profile == nil || !field.In(t.Profile.Spec) {
+			continue
+		}
+		route := schemas.FieldRoute{Route: t.Route(w, field.Name())}
+		if route.Route == schemas.RouteValues {
+			feed, _ := w.Feed(field.Name())
+			route.Value = feed.Key
+		}
+		if routes == nil {
+			routes = map[string]schemas.FieldRoute{}
+		}
+		routes[string(field.Name())] = route
+	}
+	return routes
 }
 
 // absence gives a function that says why the values leave a workload out, if they do.

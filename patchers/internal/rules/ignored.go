@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/farrier-io/farrier/patchers/internal/catalog"
 	"github.com/farrier-io/farrier/patchers/internal/finding"
 	"github.com/farrier-io/farrier/patchers/internal/values"
 	"github.com/farrier-io/farrier/schemas"
@@ -22,6 +23,10 @@ func ignoredValues(in Input, planned Planned) []finding.Finding {
 	}
 	var unread []string
 	for _, value := range in.Product.Values {
+		if value.Field != catalog.FieldTolerations && !in.Feeds(value) && !values.IsEmpty(v.Get(value.Key)) {
+			findings = append(findings, v.Finding(schemas.CodeValueIgnored, values.Key(value.Key),
+				"%s %s does not read %s", in.Product.Name, in.Chart, value.Key).Do("use the profile's nodeSelector"))
+		}
 		if !in.Read(value) && !values.IsEmpty(v.Get(value.Key)) {
 			unread = append(unread, value.Key)
 		}

@@ -33,8 +33,8 @@ func place(in Input) Result {
 		}
 		result.Wishes = append(result.Wishes, wish)
 		for _, value := range values {
-			if edit := wish.Edit(value, in.Values); edit != nil && in.Feeds(value) {
-				result.Edits = append(result.Edits, edit)
+			if in.Feeds(value) {
+				result.Edits = append(result.Edits, wish.Edits(value, in.Values)...)
 			}
 		}
 	}

@@ -4,24 +4,21 @@ package rules
 // them could strand pods that run, so they are reported, with the way to clear them.
 
 import (
+	"maps"
 	"slices"
+	"strings"
 
 	"github.com/farrier-io/farrier/patchers/internal/catalog"
 	"github.com/farrier-io/farrier/patchers/internal/env"
 	"github.com/farrier-io/farrier/patchers/internal/finding"
+	"github.com/farrier-io/farrier/patchers/internal/values"
 	"github.com/farrier-io/farrier/schemas"
 )
 
 func remembered(in Input, planned Planned) []finding.Finding {
 	rancher := catalog.Find(catalog.Rancher)
-	var kept []catalog.Value
-	for _, value := range rancher.Values {
-		gave := in.Earlier.Touches(value.Key) || slices.Contains(in.Site.Remembered, value.Key)
-		if value.ConfigKey != "" && gave && planned.Values.Get(value.Key) == nil {
-			kept = append(kept, value)
-		}
-	}
-	findings := KeptValues(in.Release.At(), kept)
+	given := slices.Concat(slices.Collect(maps.Keys(in.Earlier.Set)), slices.Collect(maps.Keys(in.Earlier.Was)), in.Site.Remembered)
+	findings := KeptValues(in.Release.At(), given, planned.Values.Typed)
 	setting := rancher.UpgradeController.SettingEnv
 	if slices.Contains(in.Earlier.Set[catalog.EnvKey], setting) && len(env.Find(atEnv.List(planned.Values.Typed), setting)) == 0 {
 		findings = append(findings, KeptSetting(in.Release.At()))
@@ -29,18 +26,44 @@ func remembered(in Input, planned Planned) []finding.Finding {
 	return findings
 }
 
-// KeptValues reports values that Rancher goes on using.
-func KeptValues(at finding.Place, kept []catalog.Value) []finding.Finding {
-	if len(kept) == 0 {
-		return nil
+// KeptValues reports those of the given keys that the values no longer have, and that Rancher goes on using.
+func KeptValues(at finding.Place, given []string, tree values.Tree) []finding.Finding {
+	var lists, entries []string
+	for _, value := range catalog.Find(catalog.Rancher).Values {
+		present, _ := values.Get(tree, values.Key(value.Key))
+		switch {
+		case value.ConfigKey == "":
+		case value.Field != catalog.FieldTolerations:
+			entries = append(entries, vanishedEntries(value.Key, given, present)...)
+		case present == nil && slices.Contains(given, value.Key):
+			lists = append(lists, value.Key)
+		}
 	}
-	keys := make([]string, len(kept))
-	for i, value := range kept {
-		keys[i] = value.Key
+	var findings []finding.Finding
+	if len(lists) > 0 {
+		findings = append(findings, finding.New(schemas.CodeSettingRemembered, at,
+			"Rancher goes on using the last %s that it was given", finding.Sentence(lists)).
+			Do("to change that, set your own, with every taint that those pods need"))
 	}
-	return []finding.Finding{finding.New(schemas.CodeSettingRemembered, at,
-		"Rancher goes on using the last %s that it was given", finding.Sentence(keys)).
-		Do("to change that, set your own, with every taint that those pods need")}
+	if len(entries) > 0 {
+		findings = append(findings, finding.New(schemas.CodeSettingRemembered, at,
+			"Rancher merges maps with those that it was given before, so it goes on using %s", finding.Sentence(entries)).
+			Do("to clear that, set each to null in the same commit"))
+	}
+	return findings
+}
+
+// vanishedEntries lists the given keys that were entries of a map, and are not now. A null counts as an entry.
+func vanishedEntries(key string, given []string, present any) []string {
+	vanished := slices.DeleteFunc(slices.Clone(given), func(entry string) bool {
+		return !strings.HasPrefix(entry, key+".") && !strings.HasPrefix(entry, key+"[")
+	})
+	names, _ := present.(values.Tree)
+	for name := range names {
+		vanished = slices.DeleteFunc(vanished, func(entry string) bool { return entry == values.Key(key).Child(name).String() })
+	}
+	slices.Sort(vanished)
+	return slices.Compact(vanished)
 }
 
 // KeptSetting reports that version management stays off.

@@ -91,7 +91,11 @@ func (d *Draft) replace(layer int, key schemas.Path, tree values.Tree, err error
 
 // Write makes the value the key's effective one, and records where it went and what placeholder stood there.
 func (d *Draft) Write(dotted string, value any) {
-	key := values.Key(dotted)
+	d.WriteAt(values.Key(dotted), value)
+}
+
+// WriteAt is Write for a key whose steps may have dots in them.
+func (d *Draft) WriteAt(key schemas.Path, value any) {
 	layer, ok := d.claim(key)
 	if !ok {
 		return
@@ -107,7 +111,8 @@ func (d *Draft) Write(dotted string, value any) {
 	}
 	faults := len(d.Findings)
 	d.Put(layer, key, d.unassigned(layer, key, value))
-	if len(d.Findings) == faults && !reflect.DeepEqual(d.Values.Get(dotted), value) {
+	effective, _ := values.Get(d.Values.Typed, key)
+	if len(d.Findings) == faults && !reflect.DeepEqual(effective, value) {
 		overruled := finding.Because("changes it afterwards", finding.Do("move that value out of it"))
 		d.unresolved(d.Values.Layers[max(d.Values.Owner(key), 0)], key, overruled)
 	}

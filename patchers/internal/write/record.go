@@ -10,7 +10,7 @@ import (
 	"github.com/farrier-io/farrier/schemas"
 )
 
-const newestRecord = 1
+const newestRecord = 2
 
 // Record is the farrier.io/managed mark: what patch changed, item by item, so
 // that it can be taken back even after the user has edited around it. Users'
@@ -20,6 +20,7 @@ const newestRecord = 1
 type Record struct {
 	Version int `json:"v"`
 	// Set lists the items added or changed: flag names, variable names, or the IDs of tolerations.
+	// From version 2 it also has the IDs of match expressions, and the strings that were written.
 	Set map[string][]string `json:"set,omitempty"`
 	// Was has the original of what was replaced. A key without one was absent,
 	// or has only gained items.

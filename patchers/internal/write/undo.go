@@ -30,7 +30,12 @@ func (d *Draft) CanUndo() bool {
 // Recorded finds a key in the layer where the last plan wrote it, or in the one
 // to which the user has since moved it.
 func (d *Draft) Recorded(dotted string) (layer int, value any) {
-	key, layers := values.Key(dotted), d.Given.Layers
+	return d.RecordedAt(values.Key(dotted))
+}
+
+// RecordedAt is Recorded for a key whose steps may have dots in them.
+func (d *Draft) RecordedAt(key schemas.Path) (layer int, value any) {
+	dotted, layers := key.String(), d.Given.Layers
 	layer = d.release.Home
 	if name, elsewhere := d.Earlier.In[dotted]; elsewhere {
 		if i := slices.IndexFunc(layers, func(l release.Layer) bool { return l.Name == name && !l.Secret }); i >= 0 {

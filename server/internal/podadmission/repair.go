@@ -65,9 +65,9 @@ func (r *Repairer) Lead(ctx context.Context) error {
 // warnIfTooLate leaves the pod alone: deleting one could end a Helm operation halfway.
 func (r *Repairer) warnIfTooLate(pod *corev1.Pod) {
 	edit := r.policy().Repair(pod)
-	if edit.TooLate {
-		r.log.Warn("a pod lacks the profile's node selector or priority class, which only a new pod can get; delete it",
-			"pod", cache.MetaObjectToName(pod).String(), "workload", edit.Workload)
+	if len(edit.Missed) > 0 {
+		r.log.Warn("a pod lacks fields of the profile that only a new pod can get; delete it",
+			"pod", cache.MetaObjectToName(pod).String(), "workload", edit.Workload, "fields", edit.Missed)
 	}
 }
 

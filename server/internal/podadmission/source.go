@@ -3,7 +3,6 @@ package podadmission
 import (
 	"context"
 	"log/slog"
-	"slices"
 	"sync/atomic"
 
 	corev1 "k8s.io/api/core/v1"
@@ -86,11 +85,10 @@ func (s *Source) priorityClass(name string) []*schedulingv1.PriorityClass {
 // profileSpec is empty while the profile does not exist, as it may be applied
 // after the service that defines its kind.
 func (s *Source) profileSpec() schemas.ProfileSpec {
-	for _, profile := range slices.Concat(s.store.Profiles(), schemas.BuiltInProfiles()) {
-		if profile.Name == s.profile {
-			s.missingProfile.Store(false)
-			return profile.Spec
-		}
+	profile, found := schemas.FindProfile(s.store.Profiles(), schemas.Pin{Name: s.profile})
+	if found {
+		s.missingProfile.Store(false)
+		return profile.Spec
 	}
 	if !s.missingProfile.Swap(true) {
 		s.log.Warn("the pod profile does not exist, so pods get only the releases' tolerations; apply it, or correct --pod-profile", "profile", s.profile)

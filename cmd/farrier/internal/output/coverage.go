@@ -1,7 +1,9 @@
 package output
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -13,15 +15,21 @@ func title(release schemas.ReleaseReport) string {
 	return fmt.Sprintf("%s: %s %s, profile %s", name, release.Chart, release.Version, release.Profile.Name)
 }
 
-// coverageRows starts with the heading. There is a verdict column only if check gave any.
+// coverageRows starts with the heading. There is a column for each further field
+// that the profile sets, and one of verdicts if check gave any.
 func coverageRows(release schemas.ReleaseReport) [][]string {
-	rows := [][]string{{"Workload", "Route", "Verdict", "Detail"}}
+	fields := slices.Sorted(maps.Keys(release.Coverage[0].Fields))
+	rows := [][]string{slices.Concat([]string{"Workload", "Route"}, fields, []string{"Verdict", "Detail"})}
 	for _, c := range release.Coverage {
-		rows = append(rows, []string{c.Workload, string(c.Route), string(c.Verdict), c.Detail})
+		row := []string{c.Workload, string(c.Route)}
+		for _, field := range fields {
+			row = append(row, string(cmp.Or(c.Fields[field].Route, schemas.RouteNone)))
+		}
+		rows = append(rows, append(row, string(c.Verdict), c.Detail))
 	}
 	if !slices.ContainsFunc(release.Coverage, func(c schemas.Coverage) bool { return c.Verdict != "" }) {
 		for i, row := range rows {
-			rows[i] = slices.Delete(row, 2, 3)
+			rows[i] = slices.Delete(row, len(row)-2, len(row)-1)
 		}
 	}
 	return rows

@@ -111,12 +111,14 @@ function indented(line) {
 
 function coverageTable(release, captioned) {
   const rank = ({ route }) => Object.keys(routes).indexOf(route);
-  const rows = release.coverage.toSorted((a, b) => rank(a) - rank(b)).map(({ workload, route, detail }) => element("tr", "",
+  const names = Object.keys(release.coverage[0].fields ?? {});
+  const badge = (route) => element("td", "", element("span", `badge ${route}`, route));
+  const rows = release.coverage.toSorted((a, b) => rank(a) - rank(b)).map(({ workload, route, detail, fields }) => element("tr", "",
     element("td", "", element("code", "", workload), element("div", "muted", detail ?? "")),
-    element("td", "", element("span", `badge ${route}`, route))));
+    badge(route), ...names.map((name) => badge(fields?.[name].route ?? "none"))));
   return element("table", "",
     captioned ? element("caption", "", nameOf(release)) : "",
-    element("thead", "", element("tr", "", element("th", "", "Workload"), element("th", "", "Route"))),
+    element("thead", "", element("tr", "", ...["Workload", "Route", ...names].map((name) => element("th", "", name)))),
     element("tbody", "", ...rows));
 }
 

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/farrier-io/farrier/patchers/internal/catalog"
+	"github.com/farrier-io/farrier/patchers/internal/placement"
 )
 
 const introduction = `<!-- Generated from the catalog by make generate. DO NOT EDIT. -->
@@ -19,12 +20,12 @@ const introduction = `<!-- Generated from the catalog by make generate. DO NOT E
 
 An older chart is left as it is. A newer one gets the rules of the nearest known version, and check asks for the chart.
 
-| Route | How tolerations get to the pod |
+| Route | How a field of the profile gets to the pod |
 |---|---|
 | values | Through a value of the chart |
 | post-render | Through a patch in the release's postRenderers |
 | admission | Only through [pod admission](pods.md) |
-| none | They do not: the pod tolerates everything, or runs in a downstream cluster |
+| none | It does not: the pod is left as it is, or runs in a downstream cluster |
 
 Flux post-renders hooks in %s. Pod admission reaches them under any Flux.
 `
@@ -60,27 +61,34 @@ func writeWorkloads(page *bytes.Buffer, product *catalog.Product) {
 		}
 	}
 	slices.SortStableFunc(rows, func(a, b row) int { return strings.Compare(a.name, b.name) })
-	page.WriteString("\n| Workload | Versions | Kind | Route |\n|---|---|---|---|\n")
+	page.WriteString("\n| Workload | Versions | Kind |")
+	for _, field := range placement.Fields {
+		fmt.Fprintf(page, " `%s` |", field.Name())
+	}
+	fmt.Fprintf(page, "\n|---|---|---|%s\n", strings.Repeat("---|", len(placement.Fields)))
 	for _, r := range rows {
 		fmt.Fprintf(page, "| %s | %s | %s |\n", r.name, spans(product, versions[r]), r.cells)
 	}
 }
 
 func describe(w catalog.Workload) string {
-	kind, route := w.Kind, string(w.Route(catalog.FieldTolerations))
+	cells := w.Kind
 	if w.Hook {
-		kind += ", a hook"
+		cells += ", a hook"
 	}
 	if w.Origin == catalog.Downstream {
-		kind += ", downstream"
+		cells += ", downstream"
 	}
-	if feed, fed := w.Feed(catalog.FieldTolerations); fed {
-		route += ": `" + feed.Key + "`"
+	for _, field := range placement.Fields {
+		cells += " | " + string(w.Route(field.Name()))
+		if feed, fed := w.Feed(field.Name()); fed {
+			cells += ": `" + feed.Key + "`"
+		}
+		if w.TakenOver != nil {
+			cells += " at first; admission once Fleet redeploys it"
+		}
 	}
-	if w.TakenOver != nil {
-		route += " at first; admission once Fleet redeploys it"
-	}
-	return kind + " | " + route
+	return cells
 }
 
 func writeFeatures(page *bytes.Buffer, product *catalog.Product) {
