@@ -81,6 +81,8 @@ func TestRepairReportsWhatOnlyANewPodCanGet(t *testing.T) {
 		spec    string
 		tooLate bool
 	}{
+		{onPool, "nodeName: worker", true},
+		{onPool, "nodeSelector: {pool: apps}", false},
 		{onPool, `nodeSelector: {pool: infra, a.io/b: ""}`, false},
 		{ranked, "priorityClassName: high, priority: 100", false},
 		{policy, "nodeName: worker", false},

@@ -9,6 +9,7 @@ lastPatches: [0.10.16, 0.11.14, 0.12.19, 0.13.15, 0.14.10, 0.15.6, 0.16.1]
 imageTags:
   - {key: image.tag}
 ignored:
+  gitjob.nodeSelector: nodeSelector
   extraTolerations: tolerations
   fleet.tolerations: tolerations
   gitjob.tolerations: tolerations

@@ -14,6 +14,10 @@ ignored:
   preUpgrade.tolerations: extraTolerations
   global.tolerations: extraTolerations
   env: extraEnv
+  nodeSelector: the profile's nodeSelector
+  affinity: extraNodeSelectorTerms
+  postDelete.nodeSelector: the profile's nodeSelector
+  preUpgrade.nodeSelector: the profile's nodeSelector
 
 values:
   - {key: extraTolerations, field: tolerations, own: true}
