@@ -31,11 +31,12 @@ const (
 
 // What was not judged. Each is an error of check, which may be allowed.
 const (
-	CodeNoRelease          Code = "no-release"
-	CodeChartAmbiguous     Code = "chart-ambiguous"
-	CodeChartMismatch      Code = "chart-mismatch"
-	CodeVersionUnsupported Code = "version-unsupported"
-	CodeFileSkipped        Code = "file-skipped"
+	CodeNoRelease           Code = "no-release"
+	CodeChartAmbiguous      Code = "chart-ambiguous"
+	CodeChartMismatch       Code = "chart-mismatch"
+	CodeVersionUnsupported  Code = "version-unsupported"
+	CodePriorityClassUnseen Code = "priority-class-unseen"
+	CodeFileSkipped         Code = "file-skipped"
 )
 
 // Warnings.

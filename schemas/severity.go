@@ -60,6 +60,7 @@ var codes = map[Code]class{
 	CodePatchUnmatched:           warning,
 	CodePinMismatch:              fault,
 	CodePlacementConflict:        fault,
+	CodePriorityClassUnseen:      unjudged,
 	CodeProfileChanged:           note,
 	CodeProfileNeeded:            fault,
 	CodeRenderFailed:             fault,

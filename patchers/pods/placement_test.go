@@ -84,6 +84,7 @@ func TestRepairReportsWhatOnlyANewPodCanGet(t *testing.T) {
 		{onPool, "nodeName: worker", true},
 		{onPool, "nodeSelector: {pool: apps}", false},
 		{onPool, `nodeSelector: {pool: infra, a.io/b: ""}`, false},
+		{ranked, "priority: 0", true},
 		{ranked, "priorityClassName: high, priority: 100", false},
 		{policy, "nodeName: worker", false},
 	} {

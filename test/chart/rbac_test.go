@@ -36,6 +36,7 @@ func TestRightsGrowOnlyWithTheFeature(t *testing.T) {
 				"+cluster: list,watch helmcharts ocirepositories externalartifacts",
 				"+cluster: list,watch helmreleases",
 				"+cluster: list,watch patchprofiles",
+				"+cluster: list,watch priorityclasses",
 				"+farrier-system: create leases",
 				"+farrier-system: get,list,watch secrets mine",
 				"+farrier-system: get,update leases farrier",
@@ -51,7 +52,7 @@ func TestRightsGrowOnlyWithTheFeature(t *testing.T) {
 		},
 		{
 			"pod admission", "{controller: {enabled: false}, releaseNamespaces: []}",
-			[]string{"+cluster: list,watch nodes", "+cluster: list,watch priorityclasses", "+cluster: list,watch,patch pods"},
+			[]string{"+cluster: list,watch nodes", "+cluster: list,watch,patch pods"},
 		},
 		{
 			"a release namespace", "{controller: {enabled: false}, releaseNamespaces: [apps]}",

@@ -11,10 +11,6 @@ rules:
   - apiGroups: [""]
     resources: [nodes]
     verbs: [list, watch]
-  # A pod that names a missing class is refused, so the profile's must be seen first.
-  - apiGroups: [scheduling.k8s.io]
-    resources: [priorityclasses]
-    verbs: [list, watch]
   # For repairs. Rancher makes its namespaces later, so they can have no Roles
   # yet. The policy below narrows patch to them.
   - apiGroups: [""]

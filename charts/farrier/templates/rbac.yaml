@@ -21,6 +21,10 @@ rules:
   - apiGroups: [source.toolkit.fluxcd.io]
     resources: [helmcharts, ocirepositories, externalartifacts]
     verbs: [list, watch]
+  # A pod that names a missing class is refused, so the profile's must be seen first.
+  - apiGroups: [scheduling.k8s.io]
+    resources: [priorityclasses]
+    verbs: [list, watch]
   # To set the caBundle.
   - apiGroups: [admissionregistration.k8s.io]
     resources: [mutatingwebhookconfigurations]

@@ -15,3 +15,6 @@ var PolicyAPIs = []PolicyAPI{
 	{Version: "v1beta1", From: Version{Major: 1, Minor: 34}, Gated: true},
 	{Version: "v1alpha1", From: Version{Major: 1, Minor: 32}, Gated: true},
 }
+
+// SystemPriorityClasses are in every cluster.
+var SystemPriorityClasses = []string{"system-cluster-critical", "system-node-critical"}

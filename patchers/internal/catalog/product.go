@@ -26,6 +26,8 @@ type Product struct {
 	Ignored map[string]string `json:"ignored"`
 	// Values are those that place pods.
 	Values []Value `json:"values"`
+	// PriorityClass is the one that the chart makes, and gives its server by default.
+	PriorityClass string `json:"priorityClass"`
 	// NameOverride is the value that replaces the chart's name in its objects' names.
 	NameOverride string `json:"nameOverride"`
 	// ExtraObjects is the value through which users add objects of their own.
@@ -96,6 +98,9 @@ type Bundle struct {
 	// Under is the value that holds the bundled chart's values.
 	Under             string `json:"under"`
 	TaintCopyVersions Range  `json:"taintCopyVersions"`
+	// Passes are values of the product that it gives the chart as they are, through
+	// the keys of the same names in rancher-config.
+	Passes []string `json:"passes"`
 	// RemovedBy are the flags that, all false, keep the chart from being installed.
 	RemovedBy []string `json:"removedBy"`
 	// Switches names the flag from which Rancher sets each of these values.

@@ -13,13 +13,14 @@ type Field string
 
 // The fields.
 const (
-	FieldTolerations  Field = "tolerations"
-	FieldNodeSelector Field = "nodeSelector"
-	FieldAffinity     Field = "affinity"
+	FieldTolerations   Field = "tolerations"
+	FieldNodeSelector  Field = "nodeSelector"
+	FieldAffinity      Field = "affinity"
+	FieldPriorityClass Field = "priorityClassName"
 )
 
 // Fields lists them.
-var Fields = []Field{FieldTolerations, FieldNodeSelector, FieldAffinity}
+var Fields = []Field{FieldTolerations, FieldNodeSelector, FieldAffinity, FieldPriorityClass}
 
 // Value is a Helm value that feeds one field of some pods. The chart appends a
 // list to the pod's built-in one, and merges a map into it.
@@ -32,6 +33,8 @@ type Value struct {
 	Default Tolerations `json:"default"`
 	// Expressions says that it holds match expressions for the pod's required node affinity.
 	Expressions bool `json:"expressions"`
+	// OverriddenBy are keys that beat it for some of its pods.
+	OverriddenBy []string `json:"overriddenBy"`
 	// ConfigKey is the key of rancher-config through which Rancher passes the
 	// value to a chart that it installs. Rancher keeps such a value when it vanishes.
 	ConfigKey string `json:"configKey"`

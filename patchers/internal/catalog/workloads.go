@@ -81,7 +81,11 @@ func (p *Product) adopt(inner Workload, binary Version) Workload {
 		}
 	}
 	for _, feed := range inner.FedBy {
-		feed.Value, _ = p.Value(under + feed.Key)
+		key := under + feed.Key
+		if slices.Contains(p.Bundle.Passes, feed.Key) {
+			key = feed.Key
+		}
+		feed.Value, _ = p.Value(key)
 		feed.Through = "" // with no post-renderer between them, the copy is the value
 		w.FedBy = append(w.FedBy, feed)
 	}

@@ -120,8 +120,11 @@ func (s *Stream) Write(plan Plan) (bool, error) {
 		if render.IsConfig(object) {
 			s.Patched[i] = s.withConfig(object, given, planned)
 		}
-		if _, known := render.WorkloadOf(plan.Target, planned, object); known && render.MakesPods(object) {
+		if w, known := render.WorkloadOf(plan.Target, planned, object); known && render.MakesPods(object) {
 			for _, wish := range plan.Wishes {
+				if plan.Target.Route(w, wish.Field()) == schemas.RouteAdmission {
+					continue
+				}
 				at := render.PodSpecPath(render.Kind(object)).Child(string(wish.Field()))
 				s.Patched[i] = at.With(s.Patched[i], wish.Merge(render.PodSpec(object)))
 			}
@@ -144,6 +147,11 @@ func (s *Stream) withConfig(config Object, given, planned values.Tree) Object {
 		top := values.Key(value.Key)[0]
 		if value.ConfigKey != "" && !reflect.DeepEqual(planned[top], given[top]) {
 			config = schemas.Path{"data", value.ConfigKey}.With(config, render.ConfigText(planned[top]))
+		}
+	}
+	for _, key := range cmp.Or(s.product.Bundle, &catalog.Bundle{}).Passes {
+		if text := (schemas.Path{key}).Text(planned); text != "" {
+			config = schemas.Path{"data", key}.With(config, text)
 		}
 	}
 	return config

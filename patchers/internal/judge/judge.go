@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	schedulingv1 "k8s.io/api/scheduling/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/farrier-io/farrier/patchers/internal/catalog"
 	"github.com/farrier-io/farrier/patchers/internal/finding"
@@ -88,6 +90,9 @@ func newScene(in Input) *scene {
 	s.admission = grant.Grant{Profile: s.profile, Nodes: in.Nodes.Linux}
 	if in.Admission != nil && in.Admission.Profile != nil {
 		s.admission.Profile = in.Admission.Profile.Spec
+	}
+	if name := s.admission.Profile.PriorityClassName; name != "" { // without it, pods schedule all the same
+		s.admission.PriorityClasses = []*schedulingv1.PriorityClass{{ObjectMeta: metav1.ObjectMeta{Name: name}}}
 	}
 	if s.admissionReadsRelease() {
 		s.admission.Released = s.own

@@ -17,7 +17,6 @@ func Admit(g grant.Grant, w catalog.Workload, pod *corev1.PodSpec) []grant.Opera
 	for _, field := range Fields {
 		patch = append(patch, field.Admit(g, w, pod)...)
 	}
-	patch = append(patch, g.AdmitPriorityClass(pod)...)
 	return patch
 }
 
@@ -29,7 +28,6 @@ func Mutations(g grant.Grant, longRunning string) []cel.Mutation {
 			all = append(all, mutation)
 		}
 	}
-	all = append(all, g.PriorityClassMutations()...)
 	return all
 }
 

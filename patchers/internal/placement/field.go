@@ -19,7 +19,7 @@ import (
 )
 
 // Fields lists the fields, in the order of their operations in a post-render patch.
-var Fields = []Field{Tolerations{}, NodeSelector{}}
+var Fields = []Field{Tolerations{}, NodeSelector{}, PriorityClass{}}
 
 // Field is one field of a pod's spec that a profile can set.
 type Field interface {

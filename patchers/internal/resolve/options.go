@@ -58,6 +58,8 @@ type Site struct {
 	Flux        Flux
 	// Admission is nil unless pod admission is known to run in the installer's own cluster.
 	Admission *Admission
+	// PriorityClasses names those that are known to exist in the installer's own cluster.
+	PriorityClasses []string
 	// UpgradeUsers name what needs system-upgrade-controller: Plans, and the user's own release of it.
 	UpgradeUsers []string
 	// Remembered lists the keys that the service's plans have written. Git mode has its own record.

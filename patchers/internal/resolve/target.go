@@ -98,10 +98,16 @@ func (t *Target) Read(value catalog.Value) bool {
 
 // Route is the way by which this release gets a field to the workload.
 func (t *Target) Route(w catalog.Workload, field catalog.Field) schemas.Route {
-	feed, _ := w.Feed(field)
 	route := w.Route(field)
-	noPostRender := route == schemas.RoutePostRender && t.Release.Routes.PostRender == release.NoPostRender
-	if noPostRender || !t.Read(feed.Value) {
+	switch {
+	case route == schemas.RoutePostRender && t.Release.Routes.PostRender == release.NoPostRender:
+		return schemas.RouteAdmission
+	// Rancher learns the values of the charts that it installs from rancher-config.
+	case route == schemas.RouteValues && w.Origin == catalog.Runtime && t.Product.Bundle != nil && t.Namespace() != t.Product.Namespace:
+		return schemas.RouteAdmission
+	// A hook can run before the chart's own class is made, or after it is deleted.
+	case field == catalog.FieldPriorityClass && w.Hook && t.Profile != nil && t.Product.PriorityClass != "" &&
+		t.Profile.Spec.PriorityClassName == t.Product.PriorityClass:
 		return schemas.RouteAdmission
 	}
 	return route

@@ -3,13 +3,13 @@ package podadmission
 import (
 	"context"
 	"log/slog"
+	"slices"
 	"sync/atomic"
 
 	corev1 "k8s.io/api/core/v1"
 	schedulingv1 "k8s.io/api/scheduling/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	informers "k8s.io/client-go/informers/core/v1"
-	schedulinginformers "k8s.io/client-go/informers/scheduling/v1"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/tools/cache"
 
@@ -25,7 +25,6 @@ type Source struct {
 	profile  string
 	log      *slog.Logger
 	nodes    cache.SharedIndexInformer
-	classes  cache.SharedIndexInformer
 	released *released
 	// These say that an absence has been logged.
 	missingProfile, missingClass atomic.Bool
@@ -36,7 +35,6 @@ func NewSource(client kubernetes.Interface, objects *store.Store, profile string
 	s := &Source{
 		store: objects, profile: profile, log: log,
 		nodes:    informers.NewNodeInformer(client, 0, nil),
-		classes:  schedulinginformers.NewPriorityClassInformer(client, 0, nil),
 		released: &released{store: objects, log: log},
 	}
 	return s, s.nodes.SetTransform(func(object any) (any, error) {
@@ -52,9 +50,8 @@ func NewSource(client kubernetes.Interface, objects *store.Store, profile string
 // ends. The store must have started.
 func (s *Source) Start(ctx context.Context) error {
 	go s.nodes.RunWithContext(ctx)
-	go s.classes.RunWithContext(ctx)
 	s.released.start(ctx)
-	cache.WaitForCacheSync(ctx.Done(), s.nodes.HasSynced, s.classes.HasSynced)
+	cache.WaitForCacheSync(ctx.Done(), s.nodes.HasSynced)
 	s.Policy() // to log a misspelt name now
 	return ctx.Err()
 }
@@ -65,21 +62,19 @@ func (s *Source) Policy() pods.Policy {
 	for _, node := range s.nodes.GetStore().List() {
 		policy.Nodes = append(policy.Nodes, node.(*corev1.Node))
 	}
-	policy.PriorityClasses = s.priorityClass(policy.Profile.PriorityClassName)
+	policy.PriorityClasses = s.priorityClasses(policy.Profile.PriorityClassName)
 	return policy
 }
 
-// priorityClass lists the class of that name, if there is one.
-func (s *Source) priorityClass(name string) []*schedulingv1.PriorityClass {
-	class, exists, _ := s.classes.GetStore().GetByKey(name)
-	if exists {
-		s.missingClass.Store(false)
-		return []*schedulingv1.PriorityClass{class.(*schedulingv1.PriorityClass)}
+// priorityClasses warns if the wanted one is not among them.
+func (s *Source) priorityClasses(wanted string) []*schedulingv1.PriorityClass {
+	classes := s.store.PriorityClasses()
+	missing := wanted != "" && !slices.ContainsFunc(classes, func(c *schedulingv1.PriorityClass) bool { return c.Name == wanted })
+	warned := s.missingClass.Swap(missing)
+	if missing && !warned {
+		s.log.Warn("the pod profile's PriorityClass does not exist, so pods do not get it; create it", "priorityClassName", wanted)
 	}
-	if name != "" && !s.missingClass.Swap(true) {
-		s.log.Warn("the pod profile's PriorityClass does not exist, so pods do not get it; create it", "priorityClassName", name)
-	}
-	return nil
+	return classes
 }
 
 // profileSpec is empty while the profile does not exist, as it may be applied

@@ -16,7 +16,8 @@ import (
 // ConfigMap or Secret.
 func (s *Store) InputWithoutValues(document patchers.Object) patchers.Input {
 	source, _ := s.source(document)
-	return patchers.Input{Release: document, Source: source, Site: patchers.Site{Profiles: s.Profiles()}}
+	site := patchers.Site{Profiles: s.Profiles(), PriorityClasses: s.classes.GetStore().ListKeys()}
+	return patchers.Input{Release: document, Source: source, Site: site}
 }
 
 // Input gathers what the core needs to know of a release in a release

@@ -40,6 +40,7 @@ type Store struct {
 	namespaces []string
 	factory    lassocache.SharedCacheFactory
 	profiles   cache.SharedIndexInformer
+	classes    cache.SharedIndexInformer
 	// releases is nil, and sources empty, in a cluster without Flux.
 	releases cache.SharedIndexInformer
 	sources  map[string]cache.SharedIndexInformer
@@ -64,6 +65,9 @@ func New(config Config) (*Store, error) {
 	if s.profiles, err = s.watch(ProfileResource, schemas.ProfileKind, dropManagedFields); err != nil {
 		return nil, err
 	}
+	if err := s.watchClasses(config.Client); err != nil {
+		return nil, err
+	}
 	if err := s.watchFlux(config); err != nil {
 		return nil, fmt.Errorf("looking for Flux: %w", err)
 	}
@@ -78,6 +82,8 @@ func (s *Store) Start(ctx context.Context) error {
 	if s.HasFlux() {
 		s.values.start(ctx)
 	}
+	go s.classes.RunWithContext(ctx)
+	cache.WaitForCacheSync(ctx.Done(), s.classes.HasSynced)
 	s.factory.WaitForCacheSync(ctx)
 	return ctx.Err()
 }

@@ -19,6 +19,7 @@ values:
   - {key: tolerations, field: tolerations, own: true}
   - {key: nodeSelector, field: nodeSelector}
   - {key: affinity, field: affinity}
+  - {key: priorityClassName, field: priorityClassName}
 
 workloads:
   - name: fleet-controller
@@ -27,7 +28,7 @@ workloads:
     kind: Deployment
     os: selector
     shards: shards
-    fedBy: [{key: tolerations}, {key: nodeSelector}, {key: affinity, versions: ">=0.14.0"}]
+    fedBy: [{key: tolerations}, {key: nodeSelector}, {key: affinity, versions: ">=0.14.0"}, {key: priorityClassName}]
     builtIn: [os]
     target: {name: "fleet-controller(-shard-.*)?"}
     match: {namespaces: [cattle-fleet-system], serviceAccount: fleet-controller, labels: app=fleet-controller}
@@ -39,7 +40,7 @@ workloads:
     kind: Deployment
     os: selector
     shards: shards
-    fedBy: [{key: tolerations}, {key: nodeSelector}, {key: affinity, versions: ">=0.14.0"}]
+    fedBy: [{key: tolerations}, {key: nodeSelector}, {key: affinity, versions: ">=0.14.0"}, {key: priorityClassName}]
     builtIn: [os]
     disabledBy: [gitops.enabled]
     target: {name: "gitjob(-shard-.*)?"}
@@ -52,7 +53,7 @@ workloads:
     kind: Deployment
     os: selector
     shards: shards
-    fedBy: [{key: tolerations}, {key: nodeSelector}, {key: affinity, versions: ">=0.14.0"}]
+    fedBy: [{key: tolerations}, {key: nodeSelector}, {key: affinity, versions: ">=0.14.0"}, {key: priorityClassName}]
     builtIn: [os]
     disabledBy: [helmops.enabled]
     target: {name: "helmops(-shard-.*)?"}

@@ -28,6 +28,8 @@ values:
   - {key: webhook.nodeSelector, field: nodeSelector, configKey: rancher-webhook}
   - {key: fleet.affinity, field: affinity, configKey: fleet}
   - {key: webhook.affinity, field: affinity, configKey: rancher-webhook}
+  - {key: priorityClassName, field: priorityClassName, overriddenBy: [fleet.priorityClassName, webhook.priorityClassName]}
+priorityClass: rancher-critical
 nameOverride: nameOverride
 extraObjects: extraObjects
 
@@ -113,6 +115,7 @@ workloads:
     fedBy:
       - {key: extraTolerations, versions: ">=2.9.6"}
       - {key: extraNodeSelectorTerms, versions: ">=2.10.7"}
+      - {key: priorityClassName}
     builtIn: [os]
     # Its name follows the release's; these labels are on it under any name.
     target: {labelSelector: "app,chart,heritage,release"}
@@ -175,6 +178,7 @@ workloads:
       - {key: webhook.tolerations}
       - {key: webhook.nodeSelector}
       - {key: webhook.affinity, versions: ">=2.15.0"}
+      - {key: priorityClassName}
     builtIn: [os]
     match: {namespaces: [cattle-system], serviceAccount: rancher-webhook}
     revisions:
@@ -197,6 +201,7 @@ workloads:
 
   - name: capi-controller-manager
     kind: Deployment
+    fedBy: [{key: priorityClassName, versions: "<2.13.0"}]
     match: {namespaces: [cattle-provisioning-capi-system, cattle-capi-system], serviceAccount: capi-manager}
     revisions:
       - {versions: "<2.10.0", os: selector, removedBy: [[embedded-cluster-api]], builtIn: [os, controlplane-true, control-plane-any, master, etcd-any]}
@@ -254,6 +259,7 @@ workloads:
 
   - name: hosted-cluster-operator
     kind: Deployment
+    fedBy: [{key: priorityClassName}]
     os: selector
     removedBy: [[multi-cluster-management]]
     optional: true
@@ -320,6 +326,7 @@ workloads:
 bundle:
   product: fleet
   under: fleet
+  passes: [priorityClassName]
   taintCopyVersions: ">=2.10.0"
   # Rancher switches Fleet back on while it manages other clusters.
   removedBy: [fleet, multi-cluster-management]
