@@ -166,7 +166,7 @@ func TestMarks(t *testing.T) {
 		{name: "both modes", text: marked(label + `annotations: {farrier.io/managed: '{"v":1}'}`), code: schemas.CodeModeConflict},
 		{name: "a pin of nothing", text: marked("annotations: {farrier.io/profile: gone}"), code: schemas.CodePinMismatch, says: "no such PatchProfile", line: 6},
 		{name: "a short digest", text: marked("annotations: {farrier.io/profile: 'default@sha256:00'}"), code: schemas.CodePinMismatch},
-		{name: "a record from the future", text: marked(`annotations: {farrier.io/managed: '{"v":2}'}`), code: schemas.CodeSchemaInvalid, says: "newer Farrier"},
+		{name: "a record from the future", text: marked(`annotations: {farrier.io/managed: '{"v":3}'}`), code: schemas.CodeSchemaInvalid, says: "newer Farrier"},
 		{name: "a damaged record", text: marked("annotations: {farrier.io/managed: '{'}"), code: schemas.CodeSchemaInvalid, says: "damaged"},
 		{name: "an invalid profile among the inputs", others: tree{"p.yaml": profileText("p", "drian: {}")}, code: schemas.CodeSchemaInvalid, line: 4},
 	})
