@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"path/filepath"
@@ -71,4 +72,15 @@ func TestOnlyPullOpensAConnection(t *testing.T) {
 	}
 	absent := run(t, 1, "", strings.Replace(stream, "2.13.3", "2.13.8", 1), "check", "-", "--pull")
 	expect.Holds(t, absent.Stdout, "rancher 2.13.8 cannot be pulled", "[unchecked]")
+}
+
+func TestAPatchThatSelectsNothingIsReported(t *testing.T) {
+	const renderer = "  postRenderers: [{kustomize: {patches: [{target: {name: %s}, patch: '- {op: add, path: /metadata/labels, value: {}}'}]}}]\n"
+	for name, unmatched := range map[string]bool{"rancher": false, "ranchr": true} {
+		release := read(t, example("rancher.yaml")) + fmt.Sprintf(renderer, name)
+		got := messages(report(t, 1, release, "check", "-", "--chart", testChart("rancher")), schemas.CodePatchUnmatched)
+		if strings.Contains(got, "selects none") != unmatched {
+			t.Errorf("with the target %s: %q", name, got)
+		}
+	}
 }

@@ -111,8 +111,12 @@ var words = map[Action][3]string{
 // For words the remedy. It is empty for a reader who cannot take it.
 func (r Remedy) For(reader Reader) string {
 	text := strings.Replace(words[r.Action][reader], "%", r.Detail, 1)
-	if r.Then != nil && text != "" && r.Then.For(reader) != "" {
-		text += ", then " + r.Then.For(reader)
+	if r.Then == nil {
+		return text
 	}
-	return text
+	next := r.Then.For(reader)
+	if text == "" || next == "" {
+		return text + next
+	}
+	return text + ", then " + next
 }

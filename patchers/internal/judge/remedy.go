@@ -59,23 +59,34 @@ func (s *scene) toleratingRemedies(pod render.Pod, taints []corev1.Taint) []find
 			missing = missing.Union(toleration.Of(schemas.TolerationOf(scheduling.TolerationFor(taint))))
 		}
 	}
-	remedies := s.routeRemedies(pod, route, len(missing) > 0)
 	if len(missing) == 0 {
-		return remedies
+		return s.routeRemedies(pod, route)
 	}
-	add := finding.Do("add the toleration to profile %s", name)
+	add, repin := finding.Do("add the toleration to profile %s", name), finding.To(finding.RunPatch, " --profile ", name)
 	if builtIn, _ := schemas.FindProfile(nil, schemas.Pin{Name: name}); builtIn != nil {
-		add = finding.Do("write a profile with that toleration")
+		add, repin.Detail = finding.Do("write a profile with that toleration"), " with it as --profile"
 	}
-	add.Paste = yamldoc.Marshal(release.Object{"tolerations": missing.Typed()})
-	if len(remedies) > 0 {
-		add.Then, remedies = &remedies[0], remedies[1:]
+	add.Paste, add.Then = yamldoc.Marshal(release.Object{"tolerations": missing.Typed()}), &repin
+	further := s.blockedRoute(pod, route)
+	if len(further) > 0 {
+		repin.Then, further = &further[0], further[1:]
 	}
-	return append([]finding.Remedy{add}, remedies...)
+	return append([]finding.Remedy{add}, further...)
 }
 
-// routeRemedies say what it takes for the profile's tolerations to get to the pod.
-func (s *scene) routeRemedies(pod render.Pod, route schemas.Route, profileChanges bool) []finding.Remedy {
+// routeRemedies say what it takes for tolerations that the profile has to get to the pod.
+func (s *scene) routeRemedies(pod render.Pod, route schemas.Route) []finding.Remedy {
+	if remedies := s.blockedRoute(pod, route); remedies != nil {
+		return remedies
+	}
+	if s.OutOfDate {
+		return []finding.Remedy{finding.To(finding.RunPatch)}
+	}
+	return []finding.Remedy{finding.Do("make sure that no later post-renderer replaces its tolerations")}
+}
+
+// blockedRoute has the remedies for a route that patch alone cannot open.
+func (s *scene) blockedRoute(pod render.Pod, route schemas.Route) []finding.Remedy {
 	w, routes := pod.Workload, s.Release.Routes
 	feed, _ := w.Feed(catalog.FieldTolerations)
 	switch {
@@ -89,12 +100,10 @@ func (s *scene) routeRemedies(pod render.Pod, route schemas.Route, profileChange
 		return s.admissionRemedies()
 	case route == schemas.RoutePostRender && routes.PostRender == release.ExternalPostRender:
 		return append([]finding.Remedy{finding.To(finding.UsePostRenderer)}, s.admissionRemedies()...)
-	case route == schemas.RoutePostRender && w.Hook && routes.Hooks == release.HooksUnpatched:
+	case route == schemas.RoutePostRender && w.Hook && routes.Hooks == release.HooksUnpatched && !s.Admits(w):
 		return append(s.admissionRemedies(), finding.Do("use a Flux that post-renders hooks"))
-	case s.OutOfDate || profileChanges:
-		return []finding.Remedy{finding.To(finding.RunPatch)}
 	}
-	return []finding.Remedy{finding.Do("make sure that no later post-renderer replaces its tolerations")}
+	return nil
 }
 
 func (s *scene) admissionRemedies() []finding.Remedy {

@@ -1,0 +1,295 @@
+package judge_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/farrier-io/farrier/patchers/internal/finding"
+	"github.com/farrier-io/farrier/patchers/internal/fixture"
+	"github.com/farrier-io/farrier/patchers/internal/judge"
+	"github.com/farrier-io/farrier/patchers/internal/render"
+	"github.com/farrier-io/farrier/patchers/internal/resolve"
+	"github.com/farrier-io/farrier/patchers/internal/rules"
+	"github.com/farrier-io/farrier/patchers/internal/scheduling"
+	"github.com/farrier-io/farrier/schemas"
+)
+
+type (
+	given   = fixture.Release
+	patches = []fixture.Patch
+	lines   = []string
+)
+
+const (
+	infra        = fixture.Infra
+	taint        = "dedicated=infra:NoSchedule"
+	controlPlane = "node-role.kubernetes.io/control-plane=true "
+	atSpec       = "/spec/template/spec"
+)
+
+// testCase is a release as it stands, and one workload's verdict.
+type testCase struct {
+	name  string
+	given given
+	// Each node is its labels and taints, as kubectl takes them. With none, a node with the taint stands in.
+	nodes    lines
+	added    lines
+	workload string
+	want     schemas.Verdict
+	// found is the finding about that workload, if any.
+	found string
+}
+
+func nodeOf(t *testing.T, i int, text string) *corev1.Node {
+	t.Helper()
+	node := &corev1.Node{}
+	node.Name, node.Labels = string(rune('a'+i)), map[string]string{}
+	for word := range strings.FieldsSeq(text) {
+		if taint, err := scheduling.ParseTaint(word); err == nil {
+			node.Spec.Taints = append(node.Spec.Taints, taint)
+		} else {
+			key, value, _ := strings.Cut(word, "=")
+			node.Labels[key] = value
+		}
+	}
+	return node
+}
+
+func (c testCase) judge(t *testing.T) ([]schemas.Coverage, []finding.Finding) {
+	t.Helper()
+	var nodes []*corev1.Node
+	for i, text := range c.nodes {
+		nodes = append(nodes, nodeOf(t, i, text))
+	}
+	if nodes == nil {
+		c.added = lines{taint}
+	}
+	cluster, err := scheduling.GiveNodes(nodes, c.added)
+	if err != nil {
+		t.Fatal(err)
+	}
+	target, draft := c.given.Resolve(t)
+	manifest, _ := render.Render(target, render.Subject{Values: draft.Values, Patches: target.Release.Patches()})
+	return judge.Verdicts(judge.Input{Target: target, Values: draft.Values, Manifest: manifest, Nodes: cluster}, rules.Coverage(target, draft.Values))
+}
+
+func testVerdicts(t *testing.T, cases []testCase) {
+	for _, c := range cases {
+		t.Run(c.name, func(t *testing.T) {
+			rows, findings := c.judge(t)
+			if got := rows[slices.IndexFunc(rows, func(row schemas.Coverage) bool { return row.Workload == c.workload })].Verdict; got != c.want {
+				t.Errorf("%s is %s, want %s", c.workload, got, c.want)
+			}
+			findings = slices.DeleteFunc(findings, func(f finding.Finding) bool { return f.Workload != c.workload })
+			if c.found != "" {
+				fixture.Found(t, findings[:min(len(findings), 1)], c.found)
+			} else if passes := c.want == schemas.VerdictSchedules || c.want == schemas.VerdictAbsent; passes == (len(findings) > 0) {
+				t.Errorf("%s has the findings %v", c.want, findings)
+			}
+		})
+	}
+}
+
+const (
+	schedules = schemas.VerdictSchedules
+	pending   = schemas.VerdictPending
+	unknown   = schemas.VerdictUnknown
+	returns   = schemas.VerdictReturns
+	absent    = schemas.VerdictAbsent
+)
+
+func fleet(version, values string, userPatches ...fixture.Patch) given {
+	return given{Chart: "fleet", Version: version, Values: values, Patches: userPatches}
+}
+
+func TestTaints(t *testing.T) {
+	const own, forFleet = "extraTolerations: [" + infra + "]", "fleet: {tolerations: [" + infra + "]}"
+	runs := resolve.Site{Admission: &resolve.Admission{Namespaces: lines{"cattle-system"}}}
+	testVerdicts(t, []testCase{
+		{name: "untolerated", workload: "rancher", want: pending, found: "error unschedulable: add the toleration to profile test, then run farrier patch -w --profile test"},
+		{name: "tolerated", given: given{Values: own}, workload: "rancher", want: schedules},
+		{name: "by a value that this version lacks", given: given{Version: "2.9.5", Values: own}, workload: "rancher", want: pending},
+		{name: "one node is enough", nodes: lines{taint, "pool=b"}, workload: "rancher", want: schedules},
+		{name: "a cordon is not to be tolerated", nodes: lines{"node.kubernetes.io/unschedulable:NoSchedule"}, workload: "rancher", want: pending, found: "error unschedulable: uncordon"},
+		{name: "Rancher's do not reach Fleet", given: given{Values: own}, workload: "gitjob", want: pending},
+		{name: "Fleet's do", given: given{Values: forFleet}, workload: "gitjob", want: schedules},
+		{name: "only in cattle-system", given: given{Values: forFleet, Profile: fixture.Tolerant, Spec: "targetNamespace: ui"}, workload: "gitjob", want: pending, found: "error unschedulable: install the chart in"},
+		{name: "and not its agent", given: given{Values: forFleet}, workload: "fleet-agent", want: pending},
+		{name: "admission gives the profile's", given: given{Profile: fixture.Tolerant, Site: runs}, workload: "helm-operation", want: schedules},
+		{name: "and the release's own", given: given{Values: own, Site: runs}, workload: "helm-operation", want: schedules},
+		{name: "of a namespace that it reads", given: given{Values: own, Site: resolve.Site{Admission: &resolve.Admission{}}}, workload: "helm-operation", want: pending},
+		{
+			name: "its profile may be another", workload: "helm-operation", want: pending,
+			given: given{Profile: fixture.Tolerant, Site: resolve.Site{Admission: &resolve.Admission{Profile: fixture.Profile(t, "")}}},
+		},
+		{
+			name: "Fleet takes its agent over", workload: "fleet-agent", want: pending, found: "error unschedulable: spec.agentTolerations",
+			given: given{Chart: "fleet-agent", Version: "0.14.3", Profile: fixture.Tolerant, Values: "fleetAgent: {tolerations: [" + infra + "]}"},
+		},
+		{name: "a server that tolerates a cordon", given: given{Values: "extraTolerations: [{operator: Exists}]"}, workload: "rancher", want: returns, found: "warning returns-to-cordoned"},
+		{name: "a job may", given: fleet("0.14.3", "tolerations: [{operator: Exists}]"), workload: "gitrepo-job", want: schedules},
+	})
+}
+
+func TestRanchersCopyOfTheTaints(t *testing.T) {
+	rke2 := lines{controlPlane + taint}
+	testVerdicts(t, []testCase{
+		{name: "for each operation", nodes: rke2, workload: "helm-operation", want: schedules},
+		{name: "with a new taint", nodes: rke2, added: lines{"new:NoSchedule"}, workload: "helm-operation", want: schedules},
+		{name: "but not for an uninstall", given: given{Profile: fixture.Disabling}, nodes: rke2, workload: "helm-operation", want: unknown},
+		{name: "not from kubeadm's label", nodes: lines{"node-role.kubernetes.io/control-plane= " + taint}, workload: "helm-operation", want: pending},
+		{name: "not on 2.9", given: given{Version: "2.9.12"}, nodes: rke2, workload: "helm-operation", want: pending},
+		{name: "from RKE1's label on 2.11", given: given{Version: "2.11.0"}, nodes: lines{"node-role.kubernetes.io/controlplane=true " + taint}, workload: "helm-operation", want: schedules},
+		{name: "not on 2.10", given: given{Version: "2.10.12"}, nodes: lines{"node-role.kubernetes.io/controlplane=true " + taint}, workload: "helm-operation", want: pending},
+		{name: "once for a chart", nodes: rke2, workload: "gitjob", want: unknown, found: "error unchecked: when Rancher installed it"},
+		{name: "so not a new taint", nodes: rke2, added: lines{"new:NoSchedule"}, workload: "gitjob", want: pending},
+		{name: "nor beside a list", given: given{Values: "fleet: {tolerations: []}"}, nodes: rke2, workload: "gitjob", want: pending},
+		{name: "the agent will get a cordon", nodes: rke2, workload: "fleet-agent", want: returns},
+	})
+}
+
+func TestSelectors(t *testing.T) {
+	const inPool = "nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: [{key: pool, operator: In, values: [b]}]}]}}"
+	const terms = "extraNodeSelectorTerms: [{key: pool, operator: In, values: [b]}]"
+	poolA, windows := lines{"pool=a"}, lines{"pool=a", "kubernetes.io/os=windows"}
+	testVerdicts(t, []testCase{
+		{name: "one that fits", given: given{Values: "fleet: {nodeSelector: {pool: a}}"}, nodes: poolA, workload: "gitjob", want: schedules},
+		{name: "one that does not", given: given{Values: "fleet: {nodeSelector: {pool: b}}"}, nodes: poolA, workload: "gitjob", want: pending, found: "error unschedulable: fits no node"},
+		{name: "the webhook's", given: given{Values: "webhook: 'nodeSelector: {pool: b}'"}, nodes: poolA, workload: "rancher-webhook", want: pending},
+		{name: "a stand-in has any label", given: fleet("0.14.3", "{nodeSelector: {pool: b}, tolerations: ["+infra+"]}"), workload: "gitjob", want: schedules},
+		{name: "a shard's", given: fleet("0.14.3", "shards: [{id: x, nodeSelector: {pool: b}}]"), nodes: poolA, workload: "gitjob", want: pending, found: "error unschedulable: gitjob-shard-x"},
+		{name: "an affinity", given: fleet("0.14.0", "affinity: {"+inPool+"}"), nodes: poolA, workload: "gitjob", want: pending},
+		{name: "before Fleet reads it", given: fleet("0.13.15", "affinity: {"+inPool+"}"), nodes: poolA, workload: "gitjob", want: schedules},
+		{name: "Rancher's terms", given: given{Version: "2.10.7", Values: terms}, nodes: poolA, workload: "rancher", want: pending},
+		{name: "before it reads them", given: given{Version: "2.10.6", Values: terms}, nodes: poolA, workload: "rancher", want: schedules},
+		{name: "a GitRepo's job copies it", given: fleet("0.15.2", "nodeSelector: {pool: b}"), nodes: poolA, workload: "gitrepo-job", want: pending},
+		{name: "Windows takes a hook", nodes: windows, workload: "rancher-pre-upgrade", want: unknown, found: "error windows-node"},
+		{name: "unless it is tainted", nodes: lines{"pool=a", "kubernetes.io/os=windows " + taint}, workload: "rancher-pre-upgrade", want: schedules},
+		{name: "and never Rancher", nodes: windows, workload: "rancher", want: schedules},
+	})
+}
+
+func TestReplicas(t *testing.T) {
+	apart := func(more string) given { return given{Values: "{antiAffinity: required, " + more + "}"} }
+	testVerdicts(t, []testCase{
+		{name: "three by default", given: apart(""), nodes: lines{"", ""}, workload: "rancher", want: pending, found: "error unschedulable: only 2 would take one"},
+		{name: "as many as nodes", given: apart("replicas: 2"), nodes: lines{"", ""}, workload: "rancher", want: schedules},
+		{name: "that take them", given: apart("replicas: 2"), nodes: lines{"", taint}, workload: "rancher", want: pending},
+		{name: "by zone", given: apart("replicas: 2, topologyKey: zone"), nodes: lines{"zone=a", "zone=a"}, workload: "rancher", want: pending},
+		{name: "a node in no zone takes any", given: apart("topologyKey: zone"), nodes: lines{"zone=a", ""}, workload: "rancher", want: schedules},
+		{name: "only preferred", nodes: lines{""}, workload: "rancher", want: schedules},
+	})
+}
+
+func TestWhatIsSwitchedOff(t *testing.T) {
+	const controller, turtles = "system-upgrade-controller", "rancher-turtles-controller-manager"
+	const settingOff = "extraEnv: [" + fixture.SettingOff + "]"
+	onRancher := func(text string) patches { return patches{{Target: "{kind: Deployment}", Text: text}} }
+	wiped := onRancher("- {op: replace, path: " + atSpec + "/containers/0/env, value: []}")
+	indexed := onRancher("- {op: remove, path: " + atSpec + "/containers/0/env/9}")
+	testVerdicts(t, []testCase{
+		{name: "the controller runs", workload: controller, want: returns, found: "warning returns-to-cordoned"},
+		{name: "against the profile", given: given{Profile: fixture.Disabling}, workload: controller, want: returns, found: "error returns-to-cordoned"},
+		{name: "its Setting is off", given: given{Values: settingOff}, workload: controller, want: absent},
+		{name: "its flag is not enough", given: given{Version: "2.11.0", Values: "features: " + fixture.FlagOff}, workload: controller, want: returns},
+		{name: "but for 2.10", given: given{Version: "2.10.12", Values: "features: " + fixture.FlagOff}, workload: controller, want: absent},
+		{name: "in a sound string", given: given{Version: "2.10.12", Values: "features: nope=true," + fixture.FlagOff}, workload: controller, want: returns},
+		{name: "a patch takes the switch away", given: given{Profile: fixture.Disabling, Values: settingOff, Patches: wiped}, workload: controller, want: returns},
+		{name: "or may", given: given{Profile: fixture.Disabling, Values: settingOff, Patches: indexed}, workload: controller, want: unknown},
+		{name: "by a value", given: fleet("0.14.3", "gitops: {enabled: false}"), workload: "gitjob", want: absent},
+		{name: "by a bundled chart's", given: given{Values: "fleet: {helmops: {enabled: false}}"}, workload: "helmops", want: absent},
+		{name: "by a flag", given: given{Values: "features: turtles=false"}, workload: turtles, want: absent},
+		{name: "that Rancher ignores", given: given{Values: "features: turtles=false,nope=true"}, workload: turtles, want: pending},
+		{name: "by a flag for Fleet's value", given: given{Values: "features: continuous-delivery=false"}, workload: "gitrepo-job", want: absent},
+		{name: "Fleet comes back on", given: given{Values: "features: fleet=false"}, workload: "fleet-controller", want: pending},
+		{name: "unless Rancher manages no cluster", given: given{Values: "features: fleet=false,multi-cluster-management=false"}, workload: "fleet-controller", want: absent},
+	})
+}
+
+func TestPatchesWithoutTheChart(t *testing.T) {
+	const tolerates = "tolerations: [" + infra + "]"
+	on := func(target string, operations ...string) fixture.Patch {
+		return fixture.Patch{Target: target, Text: "- " + strings.Join(operations, "\n- ")}
+	}
+	const gives, wipes = "{op: add, path: " + atSpec + "/tolerations, value: [" + infra + "]}", "{op: remove, path: " + atSpec + "/tolerations}"
+	const unrelated = "{op: add, path: " + atSpec + "/containers/0/image, value: a}"
+	hook := func(flux string) given {
+		return given{Patches: patches{on("{kind: Job}", gives)}, Site: resolve.Site{Flux: resolve.Flux{Version: flux}}}
+	}
+	config := given{Values: "fleet: {" + tolerates + "}", Patches: patches{on("{kind: ConfigMap}", "{op: replace, path: /data/fleet, value: 'a: b'}")}}
+	testVerdicts(t, []testCase{
+		{name: "one gives the toleration", given: fleet("0.14.3", "", on("{name: gitjob}", gives)), workload: "gitjob", want: schedules},
+		{name: "one takes it away", given: fleet("0.14.3", tolerates, on("{name: gitjob}", unrelated, wipes)), workload: "gitjob", want: pending},
+		{name: "and from what copies it", given: fleet("0.14.3", tolerates, on("{name: fleet-controller}", wipes)), workload: "gitrepo-job", want: pending},
+		{name: "one has nothing to do with it", given: fleet("0.14.3", tolerates, on("{labelSelector: a=b}", unrelated)), workload: "gitjob", want: schedules},
+		{name: "one selects by label", given: fleet("0.14.3", tolerates, on("{labelSelector: a=b}", wipes)), workload: "gitjob", want: unknown, found: "error unchecked: --chart"},
+		{name: "one fails", given: fleet("0.14.3", tolerates, on("{name: gitjob}", "{op: remove, path: "+atSpec+"/affinity/a}")), workload: "gitjob", want: unknown},
+		{name: "Rancher is in no namespace", given: given{Patches: patches{on("{kind: Deployment, namespace: cattle-system}", gives)}}, workload: "rancher", want: pending},
+		{name: "one replaces rancher-config", given: config, workload: "gitjob", want: pending},
+		{name: "a hook under Flux 2.9", given: hook("2.9"), workload: "rancher-pre-upgrade", want: schedules},
+		{name: "under 2.8", given: hook("2.8"), workload: "rancher-pre-upgrade", want: pending},
+		{name: "under any", given: hook(""), workload: "rancher-pre-upgrade", want: unknown, found: "error unchecked: --flux-version"},
+	})
+}
+
+func TestWhatIsNotKnownMattersOnlyWhereItCould(t *testing.T) {
+	const own, variable = "extraTolerations: [" + infra + "]", `{key: "${K}", operator: Exists}`
+	unread := []fixture.From{{Entry: "{kind: Secret, name: s}"}}
+	testVerdicts(t, []testCase{
+		{name: "a Secret could have the list", given: given{From: unread}, workload: "rancher", want: unknown, found: "error unchecked: Secret/s/values.yaml"},
+		{name: "the release's beats it", given: given{From: unread, Values: own}, workload: "rancher", want: schedules},
+		{name: "it could have a selector", given: given{From: unread, Values: own}, nodes: lines{taint}, workload: "rancher", want: unknown},
+		{name: "it feeds no such pod", given: given{From: unread}, workload: "helm-operation", want: pending},
+		{name: "a variable could be the key", given: given{Values: "extraTolerations: [" + variable + "]"}, workload: "rancher", want: unknown},
+		{name: "another toleration will do", given: given{Values: "extraTolerations: [" + variable + ", " + infra + "]"}, workload: "rancher", want: schedules},
+		{name: "a default counts", given: given{Values: `extraTolerations: [{key: "${K:=dedicated}", operator: Exists}]`}, workload: "rancher", want: schedules},
+		{name: "a variable for all of Fleet's", given: given{Values: `fleet: "${FLEET}"`}, workload: "gitjob", want: unknown},
+		{name: "in a selector", given: given{Values: `fleet: {nodeSelector: {pool: "${P}"}}`}, nodes: lines{"pool=a"}, workload: "gitjob", want: unknown},
+	})
+}
+
+func TestFindingsOnTheReleaseAsAWhole(t *testing.T) {
+	for name, c := range map[string]struct {
+		testCase
+		found lines
+	}{
+		"none":                 {testCase{given: fleet("0.14.3", ""), nodes: lines{""}}, nil},
+		"a newer chart":        {testCase{given: fleet("0.14.99", ""), nodes: lines{""}}, lines{"error unchecked: may have other pods"}},
+		"an unknown namespace": {testCase{given: given{Spec: `targetNamespace: "${NS}"`}, nodes: lines{""}}, lines{"error unchecked: its namespace"}},
+		"optional workloads":   {testCase{}, lines{"warning may-not-schedule: dashboard-shell"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			_, findings := c.judge(t)
+			fixture.Found(t, slices.DeleteFunc(findings, func(f finding.Finding) bool { return f.Workload != "" }), c.found...)
+		})
+	}
+}
+
+func TestRepeatedEnv(t *testing.T) {
+	for values, found := range map[string]lines{
+		"{proxy: a, extraEnv: [{name: TZ}]}":                          nil,
+		"{proxy: a, extraEnv: [{name: NO_PROXY}]}":                    {"error render-failed: NO_PROXY twice"},
+		"extraEnv: [{name: TZ}, {name: TZ}, {name: TZ}]":              {"error render-failed: TZ twice"},
+		"{features: fleet=true, extraEnv: [{name: CATTLE_FEATURES}]}": {"error features-invalid"},
+	} {
+		target, draft := given{Values: values}.Resolve(t)
+		manifest, _ := render.Render(target, render.Subject{Values: draft.Values})
+		fixture.Found(t, judge.RepeatedEnv(target, manifest), found...)
+	}
+}
+
+func TestAPatchThatKustomizeCannotRead(t *testing.T) {
+	for text, found := range map[string]lines{
+		`[{"op": "add", "path": "/a", "value": 1}]`: nil,
+		"[{op: add, path: /a, value: 1}]":           {"error render-failed: strict JSON"},
+		"a: b: c":                                   {"error render-failed: cannot read"},
+		"[${OPERATIONS}]":                           nil,
+	} {
+		target, draft := given{Patches: patches{{Target: "{kind: Job}", Text: text}}}.Resolve(t)
+		_, findings := render.Render(target, render.Subject{Values: draft.Values, Patches: target.Release.Patches()})
+		fixture.Found(t, findings, found...)
+	}
+}

@@ -1,0 +1,56 @@
+package rules
+
+import (
+	"testing"
+
+	"github.com/farrier-io/farrier/patchers/internal/fixture"
+	"github.com/farrier-io/farrier/patchers/internal/release"
+	"github.com/farrier-io/farrier/schemas"
+)
+
+func TestValidate(t *testing.T) {
+	for _, c := range []testCase{
+		{name: "placeholders", given: given{Values: `{features: null, extraEnv: {}, extraTolerations: {}, fleet: "", webhook: null}`}},
+		{name: "a list of flags", given: given{Values: "features: [legacy=true]"}, found: lines{"error schema-invalid: is a list, not a string"}},
+		{name: "a map of tolerations", given: given{Values: "extraTolerations: {key: a}"}, found: lines{"error schema-invalid: is a map, not a list"}},
+		{name: "a misspelt field, once", given: given{Values: "extraTolerations: [{kye: a}]"}, found: lines{"error schema-invalid: kye"}},
+		{name: "Exists with a value", given: given{Values: "fleet: 'tolerations: [{key: a, operator: Exists, value: b}]'"}, found: lines{"error schema-invalid: cannot go with"}},
+		{name: "Gt, which some clusters have", given: given{Values: "extraTolerations: [{key: a, operator: Gt, value: '5'}]"}},
+		{name: "broken YAML in a string", given: given{Values: "fleet: 'a: ['"}, found: lines{"error schema-invalid: Rancher cannot read"}},
+		{name: "an unknown variable", given: given{Values: `extraTolerations: [{key: "${K}", effect: "${E}", tolerationSeconds: "${S}"}]`}},
+		{name: "a wrong default", given: given{Values: `extraTolerations: [{key: a, effect: "${E:=Never}"}]`}, found: lines{"error schema-invalid: effect"}},
+		{name: "a default that loses its quotes", given: given{Values: `extraEnv: [{name: A, value: "${V:=true}"}]`}, found: lines{"error schema-invalid: dropped the quotes"}},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			in, _ := inputOf(t, c.given)
+			invalid, findings := Validate(in.Target, in.Values)
+			fixture.Found(t, findings, c.found...)
+			if len(invalid) != len(c.found) {
+				t.Errorf("the invalid keys are %v", invalid)
+			}
+		})
+	}
+}
+
+// needsHostname is a chart whose schema requires a string at that key.
+type needsHostname struct{ release.Chart }
+
+func (needsHostname) Identity() (name, version, appVersion string, links []string) {
+	return "rancher", "2.13.3", "", nil
+}
+
+func (needsHostname) Validate(values map[string]any) ([]schemas.Fault, error) {
+	schema, err := schemas.Compile([]byte(`{"required": ["hostname"], "properties": {"hostname": {"type": "string", "maxLength": 3}}}`))
+	return schema.Validate(values), err
+}
+
+func TestChartSchema(t *testing.T) {
+	chart := needsHostname{}
+	testReview(t, chartSchema, []testCase{
+		{name: "it passes", given: given{Archive: chart, Values: "hostname: a"}},
+		{name: "it fails", given: given{Archive: chart, Values: "hostname: 1"}, found: lines{"error schema-invalid: by the chart's schema"}},
+		{name: "a key is missing", given: given{Archive: chart}, found: lines{"error schema-invalid: is missing"}},
+		{name: "and may be in a Secret", given: given{Archive: chart, From: from{{Entry: "{kind: Secret, name: s}"}}}},
+		{name: "an unknown variable", given: given{Archive: chart, Values: `hostname: "${HOST}"`}},
+	})
+}

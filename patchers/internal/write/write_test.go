@@ -1,0 +1,147 @@
+package write_test
+
+import (
+	"testing"
+
+	"github.com/farrier-io/farrier/patchers/internal/env"
+	"github.com/farrier-io/farrier/patchers/internal/fixture"
+	"github.com/farrier-io/farrier/patchers/internal/release"
+	"github.com/farrier-io/farrier/patchers/internal/resolve"
+	"github.com/farrier-io/farrier/patchers/internal/write"
+)
+
+type (
+	given = fixture.Release
+	from  = []fixture.From
+)
+
+const configMap, secret = "{kind: ConfigMap, name: c}", "{kind: Secret, name: s}"
+
+var (
+	legacyOff = write.Flags{{Name: "legacy"}}
+	switchOff = write.SwitchOff{Name: "S"}
+)
+
+func TestWhereAKeyIsWritten(t *testing.T) {
+	const mine, both = "extraEnv: [{name: A, value: a}]", `extraEnv: [{name: A, value: a}, {name: S, value: "false"}]`
+	const ours, filled = `extraEnv: [{name: S, value: "false"}]`, `{kind: Secret, name: s, targetPath: "extraEnv[0].value"}`
+	const optedIn = `labels: {farrier.io/enabled: "true"}`
+	ignore, unresolved := resolve.Options{IgnoreValuesFrom: true}, "error values-from-unresolved: "
+	for name, c := range map[string]struct {
+		given given
+		// The trees that the layers have afterwards, if there is no error.
+		first, supplement, inline string
+		found                     []string
+	}{
+		"inline, if nothing sets it": {given: given{From: from{{Entry: configMap, Data: "a: b"}}}, first: "a: b", inline: ours},
+		"in the ConfigMap that does": {given: given{From: from{{Entry: configMap, Data: mine}}}, first: both},
+		"inline, over that":          {given: given{From: from{{Entry: configMap, Data: "extraEnv: []"}}, Values: mine}, first: "extraEnv: []", inline: both},
+		"inline, over an unread one": {given: given{From: from{{Entry: secret}}, Values: mine}, inline: both},
+		"beside a Secret's item":     {given: given{From: from{{Entry: filled, Data: "hunter2"}}, Values: mine}, first: "extraEnv: [{value: hunter2}]", inline: both},
+		"which may be unread":        {given: given{From: from{{Entry: filled}}, Values: mine}, inline: both},
+		"in the supplement":          {given: given{From: from{{Entry: secret, Data: mine}}, Service: true}, first: mine, supplement: both},
+		"over an entry, if told to":  {given: given{From: from{{Entry: secret}}, Options: ignore}, inline: ours},
+		"or if the record says so":   {given: given{From: from{{Entry: secret}}, Record: `{"v":1,"ignored":["Secret/s/values.yaml"]}`}, inline: ours},
+		"which masks a Secret":       {given: given{From: from{{Entry: secret, Data: mine}}, Options: ignore}, found: []string{"warning value-ignored"}},
+		"the service will read it":   {given: given{From: from{{Entry: secret}}, Metadata: optedIn}, found: []string{"info values-from-unread"}},
+		"not in a Secret":            {given: given{From: from{{Entry: secret, Data: mine}}}, found: []string{unresolved + "writes to no Secret"}},
+		"not over an unread entry":   {given: given{From: from{{Entry: configMap}}}, found: []string{unresolved + "could set it"}},
+		"not in a shared ConfigMap":  {given: given{From: from{{Entry: configMap, Data: mine, Locked: true}}}, found: []string{unresolved + "is shared"}},
+		"not inside a variable":      {given: given{Values: `extraEnv: "${ENV}"`}, found: []string{unresolved + "comes from a variable"}},
+		"not over the flags' Secret": {given: given{From: from{{Entry: filled}}, Values: "extraEnv: [{name: CATTLE_FEATURES}]"}, found: []string{unresolved}},
+		"not over the chart's files": {
+			given: given{Spec: "chart: {spec: {chart: rancher, version: 2.13.3, valuesFiles: [prod.yaml]}}"}, found: []string{unresolved + "valuesFiles"},
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			target, draft := c.given.Resolve(t)
+			switchOff.Apply(draft)
+			draft.Finish()
+			if fixture.Found(t, draft.Findings, c.found...); c.found == nil {
+				layers := draft.Values.Layers
+				fixture.Equal(t, layers[0].Tree, c.first)
+				fixture.Equal(t, layers[target.Release.Supplement].Tree, c.supplement)
+				fixture.Equal(t, layers[target.Release.Home].Tree, c.inline)
+			}
+		})
+	}
+}
+
+func undo(d *write.Draft) {
+	write.UndoFlags(d, legacyOff)
+	write.UndoSwitchOff(d)
+	write.UndoItems(d, "fleet.list", env.Name)
+}
+
+func TestEachEditHasItsInverse(t *testing.T) {
+	items := write.Items{Key: "fleet.list", Items: []any{env.Entry("ours", "")}, ID: env.Name}
+	for _, original := range []string{
+		"",
+		`{features: "", extraEnv: [], fleet: {}}`,
+		"{features: null, extraEnv: {}, fleet: {list: null}}",
+		`{features: "legacy=1,fleet=true", extraEnv: [{name: S, value: "true"}], fleet: {list: [{name: mine}], a: b}}`,
+		`{features: "legacy=true, fleet=true,", fleet: "a: b\n"}`,
+		"{features: fleet=true, extraEnv: [{name: CATTLE_FEATURES, value: 'legacy=t, auth=t'}]}",
+		"extraEnv: [{name: CATTLE_FEATURES}]",
+		`features: "legacy=${V}"`,
+	} {
+		target, draft := given{Values: original}.Resolve(t)
+		for _, edit := range []write.Edit{legacyOff, switchOff, items} {
+			edit.Apply(draft)
+		}
+		patched := *target.Release
+		patched.Layers = draft.Values.Layers
+		record, _ := write.ReadRecord(release.Mark{Text: draft.Record.String(), Present: true})
+		back := write.NewDraft(&patched, record, false)
+		undo(back)
+		fixture.Equal(t, back.Values.Typed, original)
+	}
+}
+
+func TestUndoKeepsWhatTheUserHasChangedSince(t *testing.T) {
+	const added = `{"v":1,"set":{"features":["legacy"],"extraEnv":["S"],"fleet.list":["ours"]}}`
+	const replaced = `{"v":1,"set":{"features":["legacy"]},"was":{"features":"legacy=true","extraEnv.S":{"name":"S","value":"true"}}}`
+	for name, c := range map[string]struct{ record, values, want string }{
+		"a flag flipped":         {added, "features: legacy=true", "features: legacy=true"},
+		"a flag made a variable": {added, `features: "legacy=${V}"`, `features: "legacy=${V}"`},
+		"a flag added":           {added, "features: legacy=false,fleet=true", "features: fleet=true"},
+		"with a space":           {added, "features: 'legacy=false, fleet=true'", "features: ' fleet=true'"},
+		"beside a flipped one":   {replaced, "features: legacy=false,fleet=true", "features: legacy=true,fleet=true"},
+		"a variable flipped":     {added, `extraEnv: [{name: S, value: "true"}]`, `extraEnv: [{name: S, value: "true"}]`},
+		"a replaced one changed": {replaced, `extraEnv: [{name: S, value: x}]`, `extraEnv: [{name: S, value: x}]`},
+		"an item added":          {added, "fleet: {list: [{name: ours}, {name: mine}]}", "fleet: {list: [{name: mine}]}"},
+		"an emptied list":        {`{"v":1,"set":{"fleet.list":[]}}`, "fleet: {list: []}", ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			_, draft := given{Values: c.values, Record: c.record}.Resolve(t)
+			undo(draft)
+			fixture.Equal(t, draft.Values.Typed, c.want)
+		})
+	}
+}
+
+func TestUndoNeedsTheLayerThatWasWritten(t *testing.T) {
+	const record = `{"v":1,"set":{"features":["legacy"]},"in":{"features":"ConfigMap/c/values.yaml"}}`
+	_, draft := given{Record: record, From: from{{Entry: configMap}}}.Resolve(t)
+	if draft.CanUndo() {
+		t.Error("an unread layer can be undone")
+	}
+	_, draft = given{Record: record, From: from{{Entry: configMap, Data: "features: fleet=true,legacy=false # why\n"}}}.Resolve(t)
+	if undo(draft); string(draft.Finish()[0]) != "features: fleet=true # why\n" {
+		t.Errorf("got %q", draft.Finish()[0])
+	}
+}
+
+func TestReadRecord(t *testing.T) {
+	for text, says := range map[string]string{`{"v":99}`: "newer Farrier", "{": "damaged", "{}": "damaged"} {
+		_, findings := write.ReadRecord(release.Mark{Text: text, Present: true})
+		fixture.Found(t, findings, "error schema-invalid: "+says)
+	}
+}
+
+func TestAKeyInsideTextThatIsNoMap(t *testing.T) {
+	_, draft := given{Values: "fleet: 'a: b: c'"}.Resolve(t)
+	draft.Write("fleet.tolerations", []any{})
+	fixture.Found(t, draft.Findings, "error edit-failed: fleet cannot be written")
+	fixture.Equal(t, draft.Values.Typed, "fleet: 'a: b: c'")
+}

@@ -1,0 +1,96 @@
+apiVersion: helm.toolkit.fluxcd.io/v2
+kind: HelmRelease
+metadata:
+  name: rancher
+  namespace: cattle-system
+  annotations:
+    farrier.io/profile: control-plane@sha256:0e7014a369619706260643725b8ca39fc9cd83676c5021a8f386ab0406cedb59
+    farrier.io/managed: '{"v":1,"set":{"extraEnv":["CATTLE_IMPORTED_CLUSTER_VERSION_MANAGEMENT"],"extraTolerations":["e1a89983","b6e34069","b202c956"],"features":["managed-system-upgrade-controller"],"fleet.tolerations":["f0ded952","e1a89983","b6e34069","b202c956"],"webhook.tolerations":["f0ded952","e1a89983","b6e34069","b202c956"]}}'
+spec:
+  interval: 30m
+  chart:
+    spec:
+      chart: rancher
+      version: 2.13.3
+      sourceRef: {kind: HelmRepository, name: charts}
+  values:
+    hostname: rancher.example.com # public
+    extraTolerations:
+      - {key: edge, operator: Exists}
+      - key: node-role.kubernetes.io/control-plane
+        operator: Exists
+        effect: NoSchedule
+      - key: node-role.kubernetes.io/etcd
+        operator: Exists
+        effect: NoExecute
+      - key: CriticalAddonsOnly
+        operator: Exists
+    features: managed-system-upgrade-controller=false
+    extraEnv:
+      - name: CATTLE_IMPORTED_CLUSTER_VERSION_MANAGEMENT
+        value: "false"
+    fleet:
+      tolerations:
+        - key: edge
+          operator: Exists
+        - key: node-role.kubernetes.io/control-plane
+          operator: Exists
+          effect: NoSchedule
+        - key: node-role.kubernetes.io/etcd
+          operator: Exists
+          effect: NoExecute
+        - key: CriticalAddonsOnly
+          operator: Exists
+    webhook:
+      tolerations:
+        - key: edge
+          operator: Exists
+        - key: node-role.kubernetes.io/control-plane
+          operator: Exists
+          effect: NoSchedule
+        - key: node-role.kubernetes.io/etcd
+          operator: Exists
+          effect: NoExecute
+        - key: CriticalAddonsOnly
+          operator: Exists
+  postRenderers:
+    - kustomize:
+        patches:
+          - target:
+              kind: Job
+              name: ".*-post-delete"
+              annotationSelector: helm.sh/hook=post-delete
+            patch: |-
+              # farrier.io/managed
+              - op: add
+                path: /spec/template/spec/tolerations
+                value:
+                  - key: edge
+                    operator: Exists
+                  - key: node-role.kubernetes.io/control-plane
+                    operator: Exists
+                    effect: NoSchedule
+                  - key: node-role.kubernetes.io/etcd
+                    operator: Exists
+                    effect: NoExecute
+                  - key: CriticalAddonsOnly
+                    operator: Exists
+          - target:
+              kind: Job
+              name: ".*-pre-upgrade"
+              annotationSelector: helm.sh/hook=pre-upgrade
+            patch: |-
+              # farrier.io/managed
+              - op: add
+                path: /spec/template/spec/tolerations
+                value:
+                  - key: edge
+                    operator: Exists
+                  - key: node-role.kubernetes.io/control-plane
+                    operator: Exists
+                    effect: NoSchedule
+                  - key: node-role.kubernetes.io/etcd
+                    operator: Exists
+                    effect: NoExecute
+                  - key: CriticalAddonsOnly
+                    operator: Exists

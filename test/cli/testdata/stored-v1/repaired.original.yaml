@@ -1,0 +1,19 @@
+apiVersion: helm.toolkit.fluxcd.io/v2
+kind: HelmRelease
+metadata:
+  name: rancher
+  namespace: cattle-system
+spec:
+  interval: 30m
+  chart:
+    spec:
+      chart: rancher
+      version: 2.13.3
+      sourceRef: {kind: HelmRepository, name: charts}
+  values:
+    features: "legacy=false, harvester=false"
+    extraEnv:
+      - name: CATTLE_FEATURES
+        value: uiextension=false
+      - name: CATTLE_IMPORTED_CLUSTER_VERSION_MANAGEMENT
+        value: "true"

@@ -1,0 +1,3 @@
+# Rancher for the lab
+hostname: rancher.example.com
+features: harvester=false
