@@ -29,10 +29,11 @@ type Change struct {
 	Target schemas.Target
 }
 
-// Changes reads a patch. It is false for one that is not YAML.
+// Changes reads a patch. It is false for one that kustomize cannot read, which takes all that starts with [ for JSON.
 func Changes(patch schemas.Patch) ([]Change, bool) {
-	file, err := yamldoc.Parse([]byte(patch.Patch))
-	if err != nil {
+	text := []byte(patch.Patch)
+	file, err := yamldoc.Parse(text)
+	if err != nil || strings.HasPrefix(strings.TrimSpace(patch.Patch), "[") && !json.Valid(text) {
 		return nil, false
 	}
 	var changes []Change

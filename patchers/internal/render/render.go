@@ -44,6 +44,10 @@ func Render(t *resolve.Target, s Subject) (*Manifest, []finding.Finding) {
 	case t.Release.Rendered != nil:
 		return &Manifest{Objects: t.Release.Rendered}, nil
 	case t.Archive == nil:
+		if i := slices.IndexFunc(patches, unreadable); i >= 0 {
+			return nil, []finding.Finding{finding.New(schemas.CodeRenderFailed, patches[i].At, "kustomize cannot read this post-render patch").
+				Do("write it as YAML with a dash for each operation, or as strict JSON")}
+		}
 		m := &Manifest{Predicted: true}
 		objects, bypassing := m.setHooksAside(t, Predict(t, s.Values.Filled()))
 		objects, m.Untried = Try(objects, patches)
@@ -59,6 +63,11 @@ func Render(t *resolve.Target, s Subject) (*Manifest, []finding.Finding) {
 		findings = append(findings, compareWithCatalog(t, s.Values.Filled(), s.KubeVersion)...)
 	}
 	return m, findings
+}
+
+func unreadable(patch release.Patch) bool {
+	_, readable := Changes(patch.Patch)
+	return !readable && !variables.Unknown(patch.Patch.Patch)
 }
 
 func fill(patches []release.Patch, set variables.Set) []release.Patch {
