@@ -29,7 +29,8 @@ type kubeFlags struct {
 }
 
 func (f *kubeFlags) register(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&f.kubeconfig, "kubeconfig", "", "reach the cluster with this `FILE`, not $KUBECONFIG or ~/.kube/config")
+	cmd.Flags().StringVar(&f.kubeconfig, "kubeconfig", "",
+		"reach the cluster with this `FILE`, not $KUBECONFIG or ~/.kube/config")
 	cmd.Flags().StringVar(&f.context, "context", "", "use this `CONTEXT` of the kubeconfig")
 }
 
@@ -44,11 +45,11 @@ func newDoctor() *cobra.Command {
 		Short: "Find what holds a pod or a node, and rehearse a drain or a new taint",
 		Long: `Read a cluster, or a dump of one, and change nothing. Make a dump with:
 
-  kubectl get nodes,ns,pods,deploy,rs,sts,ds,jobs,cronjobs,pdb,pv -A -o yaml`,
+  kubectl get nodes,ns,pods,deploy,rs,sts,ds,jobs,cronjobs,pdb,pv,pc -A -o yaml`,
 		Example: `  farrier doctor
   farrier doctor --drain worker-1
   farrier doctor --roll --selector node-role.kubernetes.io/control-plane
-  farrier doctor --from dump.yaml --taint dedicated=infra:NoSchedule --selector node-role.kubernetes.io/control-plane`,
+  farrier doctor --from dump.yaml --taint dedicated=infra:NoSchedule --selector pool=infra`,
 		Args: usage(cobra.NoArgs),
 		RunE: func(cmd *cobra.Command, _ []string) error { return c.run(cmd) },
 	}
@@ -57,14 +58,17 @@ func newDoctor() *cobra.Command {
 	flags, q := cmd.Flags(), &c.question
 	flags.StringArrayVar(&c.dumps, "from", nil, "read a `DUMP` in YAML or JSON, or - for standard input; "+
 		"beside a cluster only if --kubeconfig or --context names one (repeatable)")
-	flags.StringArrayVar(&q.Drain, "drain", nil, "rehearse the drain of this `NODE`; several are drained together (repeatable)")
+	flags.StringArrayVar(&q.Drain, "drain", nil,
+		"rehearse the drain of this `NODE`; several are drained together (repeatable)")
 	flags.BoolVar(&q.Roll, "roll", false, "rehearse a drain of each selected node in turn")
-	addChoice(cmd, &c.drainer, "drainer", "", "what drains (default cluster-api for its Machines' nodes, or else kubectl)",
+	addChoice(cmd, &c.drainer, "drainer", "",
+		"what drains (default cluster-api for its Machines' nodes, or else kubectl)",
 		string(schemas.DrainerClusterAPI), string(schemas.DrainerKubectl))
 	flags.BoolVar(&q.Force, "force", false, "kubectl drain is given --force")
 	flags.BoolVar(&q.DeleteEmptyDirData, "delete-emptydir-data", false, "kubectl drain is given --delete-emptydir-data")
 	flags.StringArrayVar(&c.taints, "taint", nil, "say what the taint `KEY[=VALUE]:EFFECT` would strand (repeatable)")
-	flags.StringVar(&c.rke2Config, "rke2-config", "", "look for the node-taint of this `FILE`, and of FILE.d, on the nodes")
+	flags.StringVar(&c.rke2Config, "rke2-config", "",
+		"look for the node-taint of this `FILE`, and of FILE.d, on the nodes")
 	flags.StringVarP(&c.selector, "selector", "l", "",
 		"the `LABELS` of the nodes that --roll, --taint and --rke2-config are for (default all nodes)")
 	addChoice(cmd, &c.format, "output", "o", "the format", "text", "json", "markdown")
@@ -86,7 +90,9 @@ func (c *doctorCommand) run(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	report := schemas.Report{Releases: []schemas.ReleaseReport{}, Findings: diagnosis.Findings, Drains: diagnosis.Drains}
+	report := schemas.Report{
+		Releases: []schemas.ReleaseReport{}, Findings: diagnosis.Findings, Drains: diagnosis.Drains,
+	}
 	tally := fmt.Sprintf("%s, %s, %s",
 		output.Count(diagnosis.Nodes, "node"), output.Count(diagnosis.Workloads, "workload"), output.TallyFindings(report))
 	if err := c.print(output.NewPrinter(cmd.OutOrStdout()), report, tally); err != nil {
@@ -102,7 +108,8 @@ func (c *doctorCommand) conflict() error {
 	case c.selector != "" && !q.Roll && len(c.taints) == 0 && c.rke2Config == "":
 		return errors.New("--selector needs --roll, --taint or --rke2-config")
 	case len(c.taints) > 0 && (q.Roll || len(q.Drain) > 0):
-		return errors.New("a drain is rehearsed on the nodes as they are, so it cannot go with --taint; run one and then the other")
+		return errors.New("a drain is rehearsed on the nodes as they are, so it cannot go with --taint; " +
+			"run one and then the other")
 	}
 	return nil
 }

@@ -42,7 +42,8 @@ or else the newest.`,
 
 func (c *drainRuleCommand) run(cmd *cobra.Command, paths []string) (err error) {
 	if len(validation.IsDNS1123Label(c.namespace)) > 0 {
-		return fmt.Errorf("--namespace %q is not a namespace's name; use lower-case letters, digits and dashes", c.namespace)
+		return fmt.Errorf("--namespace %q is not a namespace's name; use lower-case letters, digits and dashes",
+			c.namespace)
 	}
 	switch {
 	case len(paths) > 0 && c.given():

@@ -69,22 +69,27 @@ type admission struct {
 	runs bool
 	// known says that grant has the very profile. It never has the releases' tolerations.
 	known bool
-	grant grant.Grant
+	// profile names the one in grant, if it has any.
+	profile string
+	grant   grant.Grant
 }
 
 func (c *Cluster) findAdmission(nodes []*corev1.Node) admission {
 	state := &c.farrier
-	a := admission{runs: state.service != nil || state.exported.Name != "", grant: grant.Grant{Nodes: nodes}}
+	a := admission{
+		runs:  state.service != nil || state.exported.Name != "",
+		grant: grant.Grant{Nodes: nodes, PriorityClasses: slices.Collect(maps.Values(c.priorityClasses))},
+	}
 	if state.service != nil {
 		// The service carries on with no profile if the one that it names is missing.
 		a.known = c.hasRead(schemas.Group, "patchprofiles")
 		if profile, found := state.profile(schemas.Pin{Name: state.serviceProfile}); found {
-			a.grant.Profile = profile.Spec
+			a.profile, a.grant.Profile = profile.Name, profile.Spec
 		}
 		return a
 	}
 	if profile, matches := state.profile(state.exported); matches {
-		a.known, a.grant.Profile = true, profile.Spec
+		a.known, a.profile, a.grant.Profile = true, profile.Name, profile.Spec
 	}
 	return a
 }
@@ -96,7 +101,12 @@ func (e *examination) missesProfile(string) bool {
 // edits says whether the workload's next pod goes through admission. A Job that
 // is edited in place of its pods has been through it already.
 func (a admission) edits(w *workload) bool {
-	return a.runs && w.known != nil && w.known.Admissible() && !w.known.Match.AsJob
+	return a.runs && w.admissible()
+}
+
+// admissible says whether pod admission would edit the workload's pods, if it ran.
+func (w *workload) admissible() bool {
+	return w.known != nil && w.known.Admissible() && !w.known.Match.AsJob
 }
 
 // admit returns the pod as admission would leave it.
@@ -111,11 +121,13 @@ func (a admission) admit(w *workload, spec *corev1.PodSpec) *corev1.PodSpec {
 // mayAdmit says whether admission may give a toleration that doctor cannot see: from
 // a profile that was not read, or from the values of a release whose own pods have it.
 func (e *examination) mayAdmit(w *workload, taints []corev1.Taint) bool {
-	if !e.admission.edits(w) || len(w.pods) > 0 || len(taints) == 0 {
+	if !e.admission.edits(w) || len(taints) == 0 {
 		return false
 	}
 	return !e.admission.known || slices.ContainsFunc(e.workloads, func(other *workload) bool {
 		return other.known != nil && other.known.Origin == catalog.Chart && other.template != nil &&
-			!slices.ContainsFunc(taints, func(t corev1.Taint) bool { return !scheduling.Tolerates(other.template.spec.Tolerations, t) })
+			!slices.ContainsFunc(taints, func(t corev1.Taint) bool {
+				return !scheduling.Tolerates(other.template.spec.Tolerations, t)
+			})
 	})
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	schedulingv1 "k8s.io/api/scheduling/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -34,10 +35,11 @@ type Cluster struct {
 	objects    map[ref]*object
 	budgets    map[ref]*drain.Budget
 	// volumes holds, by claim, the node affinity of each bound volume, or nil.
-	volumes    map[ref]*corev1.NodeSelector
-	clusterAPI clusterAPIState
-	rancher    rancherState
-	farrier    farrierState
+	volumes         map[ref]*corev1.NodeSelector
+	priorityClasses map[string]*schedulingv1.PriorityClass
+	clusterAPI      clusterAPIState
+	rancher         rancherState
+	farrier         farrierState
 }
 
 // ReadDump adds the objects in the output of kubectl get, in YAML or JSON.

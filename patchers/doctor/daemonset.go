@@ -32,7 +32,8 @@ func (w *workload) daemonSpec() *corev1.PodSpec {
 		spec.Tolerations = append(spec.Tolerations, scheduling.TolerationFor(taint))
 	}
 	if spec.HostNetwork {
-		spec.Tolerations = append(spec.Tolerations, corev1.Toleration{Key: corev1.TaintNodeNetworkUnavailable, Effect: corev1.TaintEffectNoSchedule})
+		noNetwork := corev1.Taint{Key: corev1.TaintNodeNetworkUnavailable, Effect: corev1.TaintEffectNoSchedule}
+		spec.Tolerations = append(spec.Tolerations, scheduling.TolerationFor(noNetwork))
 	}
 	return &spec
 }
@@ -40,12 +41,13 @@ func (w *workload) daemonSpec() *corev1.PodSpec {
 // strandedDaemon skips one that selects no node, such as a Windows agent
 // in a cluster of Linux nodes.
 func (w *workload) strandedDaemon(nodes nodeSet) (schemas.Finding, bool) {
-	fit := nodes.index.Place(w.daemonSpec())
+	spec := w.daemonSpec()
+	fit := nodes.index.Place(spec)
 	if len(fit.Taints) == 0 {
 		return schemas.Finding{}, false
 	}
 	return w.finding(schemas.CodeStranded,
-		"no node takes a new pod of %s: %s. %s", w, obstacle(fit), w.remedy(fit.Taints)), true
+		"no node takes a new pod of %s: %s. %s", w, obstacle(spec, fit), w.remedy(fit.Taints)), true
 }
 
 // daemon finds a DaemonSet that would lose any of its nodes.
@@ -67,5 +69,6 @@ func (f forecast) daemon(w *workload) (schemas.Finding, bool) {
 		fate = "Its pods there would be evicted."
 	}
 	return w.finding(schemas.CodeStranded,
-		"%s would stop scheduling on %s: %s. %s %s", w, some(lost), obstacle(worst), fate, w.remedy(worst.Taints)), true
+		"%s would stop scheduling on %s: %s. %s %s",
+		w, some(lost), obstacle(spec, worst), fate, w.remedy(worst.Taints)), true
 }

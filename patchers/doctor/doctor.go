@@ -72,7 +72,10 @@ type cause struct {
 var checks = []func(*examination) []schemas.Finding{
 	(*examination).idleOptions,
 	(*examination).orphans,
+	(*examination).profileSelector,
+	(*examination).profileClass,
 	(*examination).stranded,
+	(*examination).lapsed,
 	(*examination).forecast,
 	(*examination).returning,
 	(*examination).drainHolds,
@@ -117,12 +120,13 @@ func (e *examination) selectNodes() error {
 		return errors.New("there are no nodes to judge by; a dump must include them")
 	}
 	if len(e.selected) == 0 {
-		return fmt.Errorf("the selector %s selects none of the %d nodes; compare it with kubectl get nodes --show-labels",
-			e.Selector, len(e.now.all))
+		return fmt.Errorf("the selector %s selects none of the %d nodes; "+
+			"compare it with kubectl get nodes --show-labels", e.Selector, len(e.now.all))
 	}
 	for _, name := range e.Drain {
 		if e.nodes[name] == nil {
-			return fmt.Errorf("there is no node %.80q to drain; the nodes are %s", name, some(slices.Sorted(maps.Keys(e.nodes))))
+			return fmt.Errorf("there is no node %.80q to drain; the nodes are %s",
+				name, some(slices.Sorted(maps.Keys(e.nodes))))
 		}
 	}
 	return nil

@@ -95,6 +95,11 @@ func expect(t *testing.T, q doctor.Question, objects, want []string) doctor.Diag
 	return diagnosis
 }
 
+// usual wants one finding with the code's usual severity.
+func usual(code schemas.Code, phrases string) []string {
+	return []string{fmt.Sprint(code.Severity(), " ", code, "|", phrases)}
+}
+
 // compare takes a phrase that starts with ! for one that must be absent.
 func compare(t *testing.T, findings []schemas.Finding, want []string) {
 	t.Helper()
@@ -146,7 +151,7 @@ func TestStranded(t *testing.T) {
 			pod(web, "", "phase: Failed"), pod("name: bare, namespace: a", "nodeName: n1", ""),
 		}},
 		"a template that names its node": {objects: []string{workload("Job", web, "", "", "nodeName: n1")}},
-		"a selector that fits nothing":   {objects: []string{pod(web, "nodeSelector: {gpu: x}", "")}, want: []string{"stranded|Pod a/web|fits no node"}},
+		"a selector that fits nothing":   {objects: []string{pod(web, "nodeSelector: {gpu: x}", "")}, want: []string{"stranded|Pod a/web|selector gpu=x fits no node"}},
 		"DaemonSets": {
 			objects: []string{workload("DaemonSet", web, "", "", ""), workload("DaemonSet", "name: win, namespace: a", "", "", "nodeSelector: {os: windows}")},
 			want:    []string{"stranded|DaemonSet a/web"},
@@ -167,6 +172,10 @@ func TestStranded(t *testing.T) {
 			objects: []string{workload("DaemonSet", web, "", "", tolerant), pod(web+ownedBy("DaemonSet", "web"), tolerant, refusedFor("Too many pods"))},
 			want:    []string{"stranded|DaemonSet a/web|Too many pods"},
 		},
+		"a controller that cannot make pods": {
+			objects: []string{failing(workload("Deployment", web, "", "", tolerant))},
+			want:    usual(schemas.CodeStranded, `Deployment a/web has failed to make a pod|"exceeded quota"`),
+		},
 		"a pod that waits at a gate": {
 			objects: []string{pod(webPod, tolerant, `conditions: [{type: PodScheduled, status: "False", reason: SchedulingGated}]`)},
 		},
@@ -174,6 +183,11 @@ func TestStranded(t *testing.T) {
 			node("n1", "", `{key: sla, value: "950", effect: NoSchedule}`), pod(webPod, `tolerations: [{key: sla, operator: Gt, value: "900"}]`, ""),
 		}},
 	})
+}
+
+func failing(controller string) string {
+	const status = `{status: {conditions: [{type: ReplicaFailure, status: "True", message: exceeded quota}]}, `
+	return status + controller[1:]
 }
 
 func refusedFor(message string) string {
@@ -193,7 +207,7 @@ func TestForecast(t *testing.T) {
 	}, map[string]scenario{
 		"static pods are not affected":   {taint: "t:NoExecute"},
 		"another node remains":           {running(""), "t:NoSchedule", "role=cp", nil},
-		"NoExecute moves it there":       {running(""), "t:NoExecute", "role=cp", []string{"warning would-evict|Deployment a/web"}},
+		"NoExecute moves it there":       {running(""), "t:NoExecute", "role=cp", usual(schemas.CodeWouldEvict, "Deployment a/web")},
 		"no other node remains":          {running(""), "t:NoSchedule", "", []string{"error stranded|Deployment a/web|t:NoSchedule|would stay"}},
 		"it selects only those nodes":    {running("nodeSelector: {role: cp}"), "t:NoExecute", "role=cp", []string{"stranded|would be evicted"}},
 		"a preference strands nothing":   {running(""), "t:PreferNoSchedule", "", nil},
@@ -220,8 +234,8 @@ func TestBlocksDrain(t *testing.T) {
 	}
 	template := workload("StatefulSet", "name: fleet-agent, namespace: cattle-fleet-system", "", "", returning)
 	run(t, []string{node("n1", "", ""), node("n2", "", infra)}, map[string]scenario{
-		"fleet-agent":            {objects: []string{agent("", returning)}, want: []string{"error blocks-drain|pod fleet-agent-0|come back to n1|--pod-admission"}},
-		"labelled to be skipped": {objects: []string{agent("cluster.x-k8s.io/drain: Skip", returning)}, want: []string{"warning drain-label-only|kubectl drain ignores"}},
+		"fleet-agent":            {objects: []string{agent("", returning)}, want: usual(schemas.CodeBlocksDrain, "pod fleet-agent-0|come back to n1|--pod-admission")},
+		"labelled to be skipped": {objects: []string{agent("cluster.x-k8s.io/drain: Skip", returning)}, want: usual(schemas.CodeDrainLabelOnly, "kubectl drain ignores")},
 		"admission has cured it": {objects: []string{template, agent("", "")}},
 		"a template alone":       {objects: []string{template}, want: []string{"blocks-drain|StatefulSet cattle-fleet-system/fleet-agent"}},
 		"a toleration of all":    {objects: []string{pod(webPod, "nodeName: n1, "+anywhere, "")}, want: []string{"blocks-drain|no key|Replace that toleration"}},
@@ -237,6 +251,18 @@ func TestBlocksDrain(t *testing.T) {
 			pod(webPod, "nodeName: n2, "+returning, ""),
 		}},
 	})
+}
+
+func TestAPodThatComesBackLoopsOnlyUnderClusterAPI(t *testing.T) {
+	annotated := func(annotation string) []string { return []string{host("n1", 1, "annotations: {"+annotation+"}", "")} }
+	blocks, returns := usual(schemas.CodeBlocksDrain, "may never end"), usual(schemas.CodeReturnsToCordoned, "finishes")
+	returner, plain := pod(webPod, "nodeName: n1, "+anywhere, ""), annotated(`node.alpha.kubernetes.io/ttl: "0"`)
+	run(t, []string{returner}, map[string]scenario{
+		"a Machine's node":               {objects: annotated("cluster.x-k8s.io/machine: m1"), want: blocks},
+		"another node":                   {objects: plain, want: returns},
+		"one cut down so as not to tell": {objects: []string{host("n1", 1, "", "")}, want: blocks},
+	})
+	expect(t, doctor.Question{Drainer: schemas.DrainerClusterAPI}, append(plain, returner), blocks)
 }
 
 func TestWhatCannotBeJudgedIsAnError(t *testing.T) {

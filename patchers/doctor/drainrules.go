@@ -46,7 +46,9 @@ func (e *examination) target(node *corev1.Node) drain.Target {
 		t.Drainer = schemas.DrainerKubectl
 	}
 	m := state.machineOf(node)
-	cluster := ref{namespace: node.Annotations[machineNamespaceAnnotation], name: node.Annotations[machineClusterAnnotation]}
+	cluster := ref{
+		namespace: node.Annotations[machineNamespaceAnnotation], name: node.Annotations[machineClusterAnnotation],
+	}
 	if m != nil {
 		cluster, t.Excluded = ref{namespace: m.namespace, name: m.cluster}, len(m.annotated(excludeDraining)) > 0
 	}
@@ -73,7 +75,9 @@ func (s clusterAPIState) selectsMachine(rule *drainRule, m *machine, cluster ref
 func (r *drainRule) forPods(name string) drain.Rule {
 	rule := drain.Rule{Name: name, Behavior: r.Drain.Behavior}
 	for _, pods := range r.Pods {
-		rule.Pods = append(rule.Pods, drain.PodSelector{Labels: ruleSelector(pods.Selector), Namespace: ruleSelector(pods.NamespaceSelector)})
+		rule.Pods = append(rule.Pods, drain.PodSelector{
+			Labels: ruleSelector(pods.Selector), Namespace: ruleSelector(pods.NamespaceSelector),
+		})
 	}
 	return rule
 }
@@ -86,14 +90,17 @@ func ruleSelector(selector *metav1.LabelSelector) labels.Selector {
 	return scheduling.Selector(selector)
 }
 
-// missesClusterAPI says whether Cluster API drains a node, or a rule selects by objects of the kind.
+// missesClusterAPI says whether a node is a Machine, Cluster API drains one, or a rule selects by that kind.
 func (e *examination) missesClusterAPI(kind string) bool {
 	for _, rule := range e.clusterAPI.rules {
 		for _, one := range rule.Machines {
-			if kind == "Machine" && !ruleSelector(one.Selector).Empty() || kind == "Cluster" && !ruleSelector(one.ClusterSelector).Empty() {
+			if kind == "Machine" && !ruleSelector(one.Selector).Empty() ||
+				kind == "Cluster" && !ruleSelector(one.ClusterSelector).Empty() {
 				return true
 			}
 		}
 	}
-	return kind != "Cluster" && slices.ContainsFunc(e.drains, func(r drain.Result) bool { return r.Drainer == schemas.DrainerClusterAPI })
+	byClusterAPI := func(r drain.Result) bool { return r.Drainer == schemas.DrainerClusterAPI }
+	return kind == "Machine" && slices.ContainsFunc(e.now.all, e.clusterAPI.manages) ||
+		kind != "Cluster" && slices.ContainsFunc(e.drains, byClusterAPI)
 }

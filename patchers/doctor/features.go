@@ -2,6 +2,7 @@ package doctor
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -31,7 +32,7 @@ func (c *Cluster) addRelease(h *header, parsed map[string]any) error {
 			r.features = flags.Parse(text(variable, "value"))
 		}
 	}
-	if text(parsed, "spec", "kubeConfig", "secretRef", "name")+text(parsed, "spec", "kubeConfig", "configMapRef", "name") == "" {
+	if _, elsewhere := (schemas.Path{"spec", "kubeConfig"}).In(parsed); !elsewhere {
 		put(&c.rancher.releases, ref{"HelmRelease", h.Namespace, h.Name}, r)
 	}
 	return nil
@@ -63,10 +64,9 @@ func (p *program) badFeatures() (schemas.Finding, bool) {
 	if !p.versionKnown {
 		version = catalog.Version{Patch: 1} // older than the catalog, so that only the syntax is judged
 	}
-	if _, fault := rancher().SwitchedOff(p.features, version); fault != "" {
-		return schemas.CodeFeaturesInvalid.Finding(
-			"%s ignores all of %s over %s, and runs with every default. Correct it in the release, as farrier patch says.",
-			p.from, flags.Env, fault), true
+	if _, fault := rancher().FlagsOff(p.env[flags.Env], version); fault != "" {
+		return schemas.CodeFeaturesInvalid.Finding("%s ignores all of %s over %s, and runs with every default. "+
+			"Correct it in the release, as farrier patch says.", p.from, flags.Env, fault), true
 	}
 	if p.featureEntries > 1 {
 		return schemas.CodeFeaturesInvalid.Finding(
@@ -76,32 +76,33 @@ func (p *program) badFeatures() (schemas.Finding, bool) {
 	return schemas.Finding{}, false
 }
 
-const upgradeAgain = "Helm deletes both entries when an upgrade removes a duplicate, and a second upgrade puts it back. " +
-	"With Flux, run flux reconcile helmrelease --force."
+const upgradeAgain = "Helm deletes both entries when an upgrade removes a duplicate, " +
+	"and a second upgrade puts it back. With Flux, run flux reconcile helmrelease --force."
 
 func (e *examination) lostFeatures(p *program) (schemas.Finding, bool) {
 	name, wanted := e.wantedFeatures(p)
-	running := flags.Parse(p.features)
-	lacking := slices.DeleteFunc(wanted, func(flag string) bool {
-		return slices.ContainsFunc(running, func(f flags.Flag) bool { return f.Name == flag })
-	})
+	lacking := lackingFlags(wanted, flags.Parse(p.env[flags.Env]))
 	code, earlier := schemas.CodeFeaturesInvalid, e.rancher.earlier
 	var f schemas.Finding
 	switch {
 	case len(lacking) > 0 && p.featureEntries == 0:
-		return code.Finding("%s has lost %s, in which %s sets %s. %s", p.from, flags.Env, name, some(lacking), upgradeAgain), true
+		return code.Finding("%s has lost %s, in which %s sets %s. %s",
+			p.from, flags.Env, name, some(lacking), upgradeAgain), true
 	case len(lacking) > 0:
-		return code.Finding("%s of %s lacks %s, which %s sets. See whether the release is held or has failed, or a value masks it.",
+		return code.Finding("%s of %s lacks %s, which %s sets. "+
+			"See whether the release is held or has failed, or a value masks it.",
 			flags.Env, p.from, some(lacking), name), true
 	case p.featureEntries > 0:
 		return f, false
 	case earlier != nil && earlier.featureEntries > 1:
-		return code.Finding("%s has lost %s, which %s had twice. %s", p.from, flags.Env, earlier.from, upgradeAgain), true
-	case p.settingOff && rancher().Accepts(rancher().UpgradeController.Flag, p.version):
+		return code.Finding("%s has lost %s, which %s had twice. %s",
+			p.from, flags.Env, earlier.from, upgradeAgain), true
+	case p.settingOff() && rancher().Accepts(rancher().UpgradeController.Flag, p.version):
 		f = code.Finding("%s may have lost %s: it has version management off, which farrier patch sets with a flag. %s",
 			p.from, flags.Env, upgradeAgain)
-	case earlier != nil && earlier.features != "" && name == (ref{}):
-		f = code.Finding("%s may have lost %s, which %s had. If you did not remove it: %s", p.from, flags.Env, earlier.from, upgradeAgain)
+	case earlier != nil && earlier.env[flags.Env] != "" && name == (ref{}):
+		f = code.Finding("%s may have lost %s, which %s had. If you did not remove it: %s",
+			p.from, flags.Env, earlier.from, upgradeAgain)
 	default:
 		return f, false
 	}
@@ -109,8 +110,20 @@ func (e *examination) lostFeatures(p *program) (schemas.Finding, bool) {
 	return f, true
 }
 
+// lackingFlags spells the wanted flags that are absent, or have the other value.
+func lackingFlags(wanted map[string]bool, running flags.List) []string {
+	var lacking []string
+	for _, name := range slices.Sorted(maps.Keys(wanted)) {
+		flag, _ := running.Find(name)
+		if enabled, valid := flag.Enabled(); !valid || enabled != wanted[name] {
+			lacking = append(lacking, fmt.Sprintf("%s=%t", name, wanted[name]))
+		}
+	}
+	return lacking
+}
+
 // wantedFeatures names Rancher's release, and the flags that its own values and its profile set.
-func (e *examination) wantedFeatures(p *program) (name ref, wanted []string) {
+func (e *examination) wantedFeatures(p *program) (name ref, wanted map[string]bool) {
 	name = p.release
 	for _, other := range slices.SortedFunc(maps.Keys(e.rancher.releases), ref.compare) {
 		if r := e.rancher.releases[other]; name.name == "" && r.isRancher && r.namespace == p.from.namespace {
@@ -121,16 +134,25 @@ func (e *examination) wantedFeatures(p *program) (name ref, wanted []string) {
 	if r == nil {
 		return ref{}, nil
 	}
+	wanted = map[string]bool{}
 	for _, flag := range r.features {
-		wanted = append(wanted, flag.Name)
-	}
-	if profile, matches := e.farrier.profile(r.pin); matches {
-		wanted = slices.AppendSeq(wanted, maps.Keys(profile.Spec.Features))
-		if profile.Spec.DisableSystemUpgradeController {
-			wanted = append(wanted, rancher().UpgradeController.Flag)
+		if enabled, valid := flag.Enabled(); valid {
+			wanted[flag.Name] = enabled
 		}
 	}
-	wanted = slices.DeleteFunc(wanted, func(flag string) bool { return !rancher().Accepts(flag, p.version) })
-	slices.Sort(wanted)
-	return name, slices.Compact(wanted)
+	profile, matches := e.farrier.profile(r.pin)
+	switch {
+	case matches:
+		maps.Copy(wanted, profile.Spec.Features)
+		if profile.Spec.DisableSystemUpgradeController {
+			wanted[rancher().UpgradeController.Flag] = false
+		}
+	case r.pin.Name != "":
+		// The profile that was not read may have flipped any flag.
+		for _, flag := range flags.Parse(p.env[flags.Env]) {
+			delete(wanted, flag.Name)
+		}
+	}
+	maps.DeleteFunc(wanted, func(flag string, _ bool) bool { return !rancher().Accepts(flag, p.version) })
+	return name, wanted
 }

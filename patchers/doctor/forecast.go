@@ -73,8 +73,9 @@ func (f forecast) strands(w *workload) (schemas.Finding, bool) {
 		return schemas.Finding{}, false
 	}
 	// It fits somewhere now, so the new taints are all that stand in its way there.
-	fit := scheduling.Fit{Taints: scheduling.Untolerated(spec.Tolerations, &corev1.Node{Spec: corev1.NodeSpec{Taints: f.Taints}})}
-	problem := fmt.Sprintf("no node would take a new pod of %s: %s.", w, obstacle(fit))
+	tainted := &corev1.Node{Spec: corev1.NodeSpec{Taints: f.Taints}}
+	fit := scheduling.Fit{Taints: scheduling.Untolerated(spec.Tolerations, tainted)}
+	problem := fmt.Sprintf("no node would take a new pod of %s: %s.", w, obstacle(spec, fit))
 	if f.evicts(w) {
 		problem += " What runs now would be evicted."
 	} else if w.running() {
@@ -84,7 +85,9 @@ func (f forecast) strands(w *workload) (schemas.Finding, bool) {
 }
 
 func (f forecast) noExecute() []corev1.Taint {
-	return slices.DeleteFunc(slices.Clone(f.Taints), func(t corev1.Taint) bool { return t.Effect != corev1.TaintEffectNoExecute })
+	return slices.DeleteFunc(slices.Clone(f.Taints), func(t corev1.Taint) bool {
+		return t.Effect != corev1.TaintEffectNoExecute
+	})
 }
 
 // evicts says whether a pod of the workload would be driven off its node, at
@@ -93,7 +96,9 @@ func (f forecast) evicts(w *workload) bool {
 	for _, taint := range f.noExecute() {
 		for _, pod := range w.pods {
 			// Kubernetes goes by the first toleration that matches.
-			i := slices.IndexFunc(pod.spec.Tolerations, func(t corev1.Toleration) bool { return scheduling.Tolerates([]corev1.Toleration{t}, taint) })
+			i := slices.IndexFunc(pod.spec.Tolerations, func(t corev1.Toleration) bool {
+				return scheduling.Tolerates([]corev1.Toleration{t}, taint)
+			})
 			if f.tainted[pod.spec.NodeName] && (i < 0 || pod.spec.Tolerations[i].TolerationSeconds != nil) {
 				return true
 			}

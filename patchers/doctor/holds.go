@@ -1,12 +1,10 @@
 package doctor
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
 	"github.com/farrier-io/farrier/patchers/internal/drain"
-	"github.com/farrier-io/farrier/patchers/internal/scheduling"
 	"github.com/farrier-io/farrier/schemas"
 )
 
@@ -90,9 +88,11 @@ var holdVerbs = map[schemas.DrainVerdict]string{
 
 func (e *examination) blockageFinding(b *blockage) schemas.Finding {
 	w, hold := e.owner(b.pod), b.worst
-	problem := fmt.Sprintf("the drain of %s %s: %s %s.", b.node, holdVerbs[hold.Verdict], w.describe(b.pod.Name), hold.Detail)
+	problem := fmt.Sprintf("the drain of %s %s: %s %s.",
+		b.node, holdVerbs[hold.Verdict], w.describe(b.pod.Name), hold.Detail)
 	own := b.pod.Namespace + "/" + b.pod.Name
-	others := slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(b.pods))), func(pod string) bool { return pod == own })
+	others := slices.Compact(slices.Sorted(slices.Values(b.pods)))
+	others = slices.DeleteFunc(others, func(pod string) bool { return pod == own })
 	if len(others) > 0 {
 		problem += fmt.Sprintf(" The same holds %s.", some(others))
 	}
@@ -115,7 +115,8 @@ var holdRemedies = map[drain.Cause]string{
 	drain.TwoBudgets:     "Delete one of them, or narrow its selector.",
 	drain.LocalData:      "If that data may go, give --delete-emptydir-data to kubectl drain, and to doctor.",
 	drain.NoController:   "If it may be lost, give --force to kubectl drain, and to doctor.",
-	drain.Terminating:    "Look at its events, and at the controller of any finalizer. Remove a finalizer only if its controller is gone.",
+	drain.Terminating: "Look at its events, and at the controller of any finalizer. " +
+		"Remove a finalizer only if its controller is gone.",
 }
 
 func holdRemedy(b *blockage, w *workload) string {
@@ -130,66 +131,12 @@ func holdRemedy(b *blockage, w *workload) string {
 	case hold.Cause == drain.WaitCompleted:
 		return "See that it is deleted when it has finished, as a Job's ttlSecondsAfterFinished does."
 	case hold.Verdict == schemas.DrainUnknown:
-		return "Supply what is lacking, or see for yourself that the replacement will run and give --allow unchecked:" + w.subject()
+		return "Supply what is lacking, or see for yourself that the replacement will run " +
+			"and give --allow unchecked:" + w.subject()
 	case hold.Budget != nil && len(hold.Budget.OwnerReferences) > 0:
 		owner := hold.Budget.OwnerReferences[0]
-		return fmt.Sprintf("%s The budget belongs to %s %s, which may undo an edit, or lift it once the node is cordoned.",
-			holdRemedies[hold.Cause], owner.Kind, owner.Name)
+		return fmt.Sprintf("%s The budget belongs to %s %s, which may undo an edit, "+
+			"or lift it once the node is cordoned.", holdRemedies[hold.Cause], owner.Kind, owner.Name)
 	}
 	return holdRemedies[hold.Cause]
-}
-
-// drainLosses finds what a rehearsed drain leaves Pending, loses, or leaves behind.
-func (e *examination) drainLosses() []schemas.Finding {
-	var findings []schemas.Finding
-	var lost []string
-	for _, result := range e.drains {
-		homeless := map[*workload]int{}
-		for _, o := range result.Outcomes {
-			if o.Refusal != nil {
-				homeless[e.owner(o.Pod)]++
-			}
-		}
-		for _, o := range result.Outcomes {
-			w := e.owner(o.Pod)
-			switch {
-			case o.Refusal != nil && e.first(schemas.CodeStranded, w.String()):
-				findings = append(findings, e.homelessFinding(w, o, result, homeless[w]))
-			case o.Returns && result.Drainer == schemas.DrainerKubectl && e.first(schemas.CodeReturnsToCordoned, w.String()):
-				findings = append(findings, w.finding(schemas.CodeReturnsToCordoned, "%s %s and may come back to %s. %s %s",
-					w.describe(o.Pod.Name), whyItReturns(o.Pod.Spec), result.Node, kubectlLeaves, w.cordonRemedy(o.Pod.Spec)))
-			case o.Lost && len(o.Holds) == 0:
-				lost = append(lost, o.Pod.Namespace+"/"+o.Pod.Name)
-			}
-		}
-	}
-	if len(lost) > 0 {
-		findings = append(findings, schemas.CodeWouldEvict.Finding(
-			"the drain evicts %s, and nothing makes a replacement. Let such a pod finish first, or give it a controller.", some(lost)))
-	}
-	return findings
-}
-
-// homelessFinding is only a warning in a roll, if the pod gets its node back and others serve meanwhile.
-func (e *examination) homelessFinding(w *workload, o *drain.Outcome, result drain.Result, homeless int) schemas.Finding {
-	remedy := "Add a node that it can use first, or make room on one."
-	lasting := slices.DeleteFunc(slices.Clone(o.Refusal.Taints), scheduling.Transient)
-	if len(lasting) > 0 && len(lasting) == len(o.Refusal.Taints) && !o.Refusal.Crowded {
-		remedy = "Add a node that it can use first, or: " + w.remedy(lasting)
-	}
-	f := w.finding(schemas.CodeStranded, "after the drain of %s, no node takes the replacement of %s: of %s, %s. %s",
-		result.Node, w.describe(o.Pod.Name), count(len(e.now.all), "node"), cmp.Or(o.Refusal.Summary, "none fits"), remedy)
-	serving := slices.DeleteFunc(slices.Clone(w.pods), func(pod *object) bool { return !pod.ready })
-	if o.Resumes && len(serving) > homeless {
-		f.Severity = schemas.SeverityWarning
-		f.Message += " Otherwise it waits until the node is back."
-	}
-	return f
-}
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

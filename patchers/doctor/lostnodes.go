@@ -23,7 +23,8 @@ func (e *examination) lostNodes() []schemas.Finding {
 	var findings []schemas.Finding
 	for _, node := range e.now.all {
 		pods, health := terminating[node.Name], drain.HealthOf(node)
-		if len(pods) == 0 || health != drain.Lost && health != drain.NotReady || !e.first(schemas.CodeStuckDeleting, node.Name) {
+		down := health == drain.Lost || health == drain.NotReady
+		if len(pods) == 0 || !down || !e.first(schemas.CodeStuckDeleting, node.Name) {
 			continue
 		}
 		slices.Sort(pods)

@@ -55,7 +55,8 @@ func (c *Cluster) addMachine(h *header, parsed map[string]any) error {
 	annotations, _ := schemas.Path{"metadata", "annotations"}.In(parsed)
 	keys, _ := annotations.(map[string]any)
 	// v1beta1 keeps the newer conditions apart.
-	err := cmp.Or(decode(parsed, schemas.Path{"status"}, &older), decode(parsed, schemas.Path{"status", "v1beta2"}, &newer))
+	err := cmp.Or(
+		decode(parsed, schemas.Path{"status"}, &older), decode(parsed, schemas.Path{"status", "v1beta2"}, &newer))
 	m := &machine{
 		ref: ref{"Machine", h.Namespace, h.Name}, labels: h.Labels, annotations: slices.Sorted(maps.Keys(keys)),
 		cluster: text(parsed, "spec", "clusterName"), providerID: text(parsed, "spec", "providerID"),
@@ -74,7 +75,8 @@ func (c *Cluster) addMachineCluster(h *header, _ map[string]any) error {
 
 // machineOf is nil if the node's Machine is not in the input.
 func (s clusterAPIState) machineOf(node *corev1.Node) *machine {
-	if m := s.machines[ref{"Machine", node.Annotations[machineNamespaceAnnotation], node.Annotations[machineAnnotation]}]; m != nil {
+	name := ref{"Machine", node.Annotations[machineNamespaceAnnotation], node.Annotations[machineAnnotation]}
+	if m := s.machines[name]; m != nil {
 		return m
 	}
 	for _, m := range s.byNode[node.Name] {
@@ -104,7 +106,8 @@ func (e *examination) stuckMachines() []schemas.Finding {
 				says += " (" + c.Reason + ")"
 			}
 		}
-		f := schemas.CodeStuckDeleting.Finding("%s has been deleting since %s.%s %s", m.ref, m.deleted.UTC().Format(time.RFC3339), says, m.remedy())
+		f := schemas.CodeStuckDeleting.Finding("%s has been deleting since %s.%s %s",
+			m.ref, m.deleted.UTC().Format(time.RFC3339), says, m.remedy())
 		f.Workload = m.subject()
 		if !drain.Overdue(m.deleted, e.Time) && !m.deleted.After(e.Time) {
 			f.Severity = schemas.SeverityWarning
@@ -120,8 +123,8 @@ func (m *machine) deletionCondition() condition {
 		return c
 	}
 	for _, name := range []string{
-		"PreDrainDeleteHookSucceeded", "DrainingSucceeded", "VolumeDetachSucceeded", "PreTerminateDeleteHookSucceeded",
-		"InfrastructureReady",
+		"PreDrainDeleteHookSucceeded", "DrainingSucceeded", "VolumeDetachSucceeded",
+		"PreTerminateDeleteHookSucceeded", "InfrastructureReady",
 	} {
 		if c := findCondition(m.conditions, name); c.Status == corev1.ConditionFalse {
 			return c
@@ -139,6 +142,7 @@ func (m *machine) annotated(prefix string) []string {
 func (m *machine) remedy() string {
 	const hookRemedy = "It waits for the hook %s. See why the hook's controller has not lifted it. " +
 		"Remove the annotation yourself only if that controller is gone, as its work is then left undone."
+	const readLogs = "Look at the logs of Cluster API and of its infrastructure provider."
 	c := m.deletionCondition()
 	step := c.Type + c.Reason
 	switch {
@@ -153,7 +157,7 @@ func (m *machine) remedy() string {
 	case len(m.annotated(preTerminateHook)) > 0:
 		return fmt.Sprintf(hookRemedy, some(m.annotated(preTerminateHook)))
 	case len(m.finalizers) > 0:
-		return fmt.Sprintf("Its finalizers are %s. Look at the logs of Cluster API and of its infrastructure provider.", some(m.finalizers))
+		return fmt.Sprintf("Its finalizers are %s. %s", some(m.finalizers), readLogs)
 	}
-	return "Look at the logs of Cluster API and of its infrastructure provider."
+	return readLogs
 }

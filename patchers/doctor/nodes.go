@@ -19,9 +19,11 @@ func (c *Cluster) addNode(h *header, parsed map[string]any) error {
 	if err := decode(parsed, schemas.Path{"status"}, &status); err != nil {
 		return err
 	}
-	node := &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: h.Name, Labels: h.Labels, Annotations: map[string]string{}}}
-	for _, key := range []string{machineAnnotation, machineNamespaceAnnotation, machineClusterAnnotation} {
-		node.Annotations[key] = text(parsed, "metadata", "annotations", key)
+	node := &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: h.Name, Labels: h.Labels}}
+	if annotations, stated := (schemas.Path{"metadata", "annotations"}).In(parsed); stated {
+		for _, key := range []string{machineAnnotation, machineNamespaceAnnotation, machineClusterAnnotation} {
+			put(&node.Annotations, key, text(annotations, key))
+		}
 	}
 	node.Status.Allocatable = status.Allocatable
 	node.Status.Conditions = []corev1.NodeCondition{{

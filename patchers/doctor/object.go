@@ -1,10 +1,12 @@
 package doctor
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
 
+	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -44,6 +46,8 @@ type object struct {
 	replicas *int32
 	parallel bool
 	revision string
+	// failure is its message, if it has failed to make a pod.
+	failure string
 }
 
 // state is what is read of an object beside its pod.
@@ -72,15 +76,15 @@ func podAt(path ...string) func(*Cluster, *header, map[string]any) error {
 			ref: ref{text(parsed, "kind"), h.Namespace, h.Name}, controller: controllerOf(h),
 			created: h.CreationTimestamp.Time, deleted: h.DeletionTimestamp.Time, finalizers: h.Finalizers,
 		}
-		for _, err := range []error{
-			decode(parsed, at.Child("spec"), &spec), decode(parsed, at.Child("metadata"), &metadata), o.readState(parsed),
-		} {
-			if err != nil {
-				return err
-			}
+		err := cmp.Or(
+			decode(parsed, at.Child("spec"), &spec), decode(parsed, at.Child("metadata"), &metadata),
+			o.readState(parsed))
+		if err != nil {
+			return err
 		}
 		o.labels, o.spec = metadata.Labels, spec.core()
-		o.static = o.controller.kind == "Node" || text(parsed, "metadata", "annotations", corev1.MirrorPodAnnotationKey) != ""
+		mirror := text(parsed, "metadata", "annotations", corev1.MirrorPodAnnotationKey)
+		o.static = o.controller.kind == "Node" || mirror != ""
 		o.recognise(h, &spec)
 		put(&c.objects, o.ref, o)
 		container, _ := at.Child("spec", "containers", "0").In(parsed)
@@ -103,7 +107,9 @@ func controllerOf(h *header) ref {
 	return ref{kind.Kind, h.Namespace, owner.Name}
 }
 
-var controllerKinds = []string{"Deployment", "ReplicaSet", "ReplicationController", "StatefulSet", "DaemonSet", "Job", "CronJob"}
+var controllerKinds = []string{
+	"Deployment", "ReplicaSet", "ReplicationController", "StatefulSet", "DaemonSet", "Job", "CronJob",
+}
 
 func (o *object) readState(parsed map[string]any) error {
 	var s state
@@ -115,7 +121,11 @@ func (o *object) readState(parsed map[string]any) error {
 	}
 	holds := func(name string) bool { return findCondition(s.Status.Conditions, name).Status == corev1.ConditionTrue }
 	o.phase, o.ready = s.Status.Phase, holds(string(corev1.PodReady))
-	o.replicas, o.parallel, o.revision = s.Spec.Replicas, s.Spec.PodManagementPolicy == "Parallel", s.Status.UpdateRevision
+	o.replicas, o.revision = s.Spec.Replicas, s.Status.UpdateRevision
+	o.parallel = s.Spec.PodManagementPolicy == string(appsv1.ParallelPodManagement)
+	if holds(string(appsv1.DeploymentReplicaFailure)) {
+		o.failure = quote(findCondition(s.Status.Conditions, string(appsv1.DeploymentReplicaFailure)))
+	}
 	o.idle = !o.deleted.IsZero() || o.finished() || s.Spec.Suspend || ptr.Deref(o.replicas, 1) == 0 ||
 		o.kind == "Job" && (holds(string(batchv1.JobComplete)) || holds(string(batchv1.JobFailed)))
 	scheduled := findCondition(s.Status.Conditions, string(corev1.PodScheduled))
@@ -131,7 +141,8 @@ func (o *object) finished() bool {
 
 func (o *object) recognise(h *header, spec *podSpec) {
 	candidate := catalog.Candidate{
-		Namespace: h.Namespace, GenerateName: h.GenerateName, ServiceAccount: spec.ServiceAccountName, Labels: o.labels,
+		Namespace: h.Namespace, GenerateName: h.GenerateName, Labels: o.labels,
+		ServiceAccount: spec.ServiceAccountName,
 	}
 	for _, owner := range h.OwnerReferences {
 		candidate.OwnerKinds = append(candidate.OwnerKinds, owner.Kind)
@@ -153,8 +164,8 @@ func (o *object) recogniseByShape(spec *podSpec) {
 	for _, w := range catalog.Recognisable() {
 		marks := catalog.Remedied()[w.Name]
 		source, prefixed := strings.CutPrefix(spec.ServiceAccountName, marks.AccountPrefix)
-		if marks.InitContainer != "" && prefixed &&
-			slices.ContainsFunc(spec.InitContainers, func(c container) bool { return c.Name == marks.InitContainer }) {
+		marked := func(c container) bool { return c.Name == marks.InitContainer }
+		if marks.InitContainer != "" && prefixed && slices.ContainsFunc(spec.InitContainers, marked) {
 			o.known, o.source = new(w), source
 		}
 	}

@@ -16,6 +16,9 @@ type podSpec struct {
 	ServiceAccountName        string                            `json:"serviceAccountName"`
 	RestartPolicy             corev1.RestartPolicy              `json:"restartPolicy"`
 	SchedulerName             string                            `json:"schedulerName"`
+	PriorityClassName         string                            `json:"priorityClassName"`
+	Priority                  *int32                            `json:"priority"`
+	PreemptionPolicy          *corev1.PreemptionPolicy          `json:"preemptionPolicy"`
 	ResourceClaims            []corev1.PodResourceClaim         `json:"resourceClaims"`
 	Overhead                  corev1.ResourceList               `json:"overhead"`
 	Resources                 *corev1.ResourceRequirements      `json:"resources"`
@@ -41,8 +44,10 @@ type volume struct {
 func (s *podSpec) core() corev1.PodSpec {
 	spec := corev1.PodSpec{
 		NodeName: s.NodeName, NodeSelector: s.NodeSelector, Tolerations: s.Tolerations, Affinity: s.Affinity,
-		TopologySpreadConstraints: s.TopologySpreadConstraints, HostNetwork: s.HostNetwork, RestartPolicy: s.RestartPolicy,
-		SchedulerName: s.SchedulerName, ResourceClaims: s.ResourceClaims, Overhead: s.Overhead, Resources: s.Resources,
+		TopologySpreadConstraints: s.TopologySpreadConstraints, HostNetwork: s.HostNetwork,
+		RestartPolicy: s.RestartPolicy, SchedulerName: s.SchedulerName,
+		PriorityClassName: s.PriorityClassName, Priority: s.Priority, PreemptionPolicy: s.PreemptionPolicy,
+		ResourceClaims: s.ResourceClaims, Overhead: s.Overhead, Resources: s.Resources,
 		Containers: coreContainers(s.Containers), InitContainers: coreContainers(s.InitContainers),
 	}
 	for _, v := range s.Volumes {
@@ -61,7 +66,8 @@ func coreContainers(containers []container) []corev1.Container {
 	var all []corev1.Container
 	for _, c := range containers {
 		all = append(all, corev1.Container{
-			Resources: corev1.ResourceRequirements{Requests: c.Resources.Requests}, Ports: c.Ports, RestartPolicy: c.RestartPolicy,
+			Resources: corev1.ResourceRequirements{Requests: c.Resources.Requests},
+			Ports:     c.Ports, RestartPolicy: c.RestartPolicy,
 		})
 	}
 	return all

@@ -2,6 +2,7 @@ package doctor
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -31,12 +32,16 @@ type program struct {
 	// version is the newest known one when the image's tag names none.
 	version      catalog.Version
 	versionKnown bool
-	// features is the last of so many entries. It is unread if it comes from another object.
-	features       string
+	// env has the last value of each variable that Farrier sets.
+	env map[string]string
+	// featureEntries counts those of CATTLE_FEATURES. The last is unread if it comes from another object.
 	featureEntries int
 	featuresUnread bool
-	// settingOff says that version management is off in the environment.
-	settingOff bool
+}
+
+// settingOff says whether version management is off in the environment.
+func (p *program) settingOff() bool {
+	return p.env[rancher().UpgradeController.SettingEnv] == "false"
 }
 
 // managedCluster is a clusters.management.cattle.io object.
@@ -63,31 +68,33 @@ func (s *rancherState) noteProgram(o *object, h *header, container any) {
 	if o.known == nil {
 		return
 	}
-	slot := map[catalog.Role]**program{catalog.RoleServer: &s.server, catalog.RoleClusterAgent: &s.agent}[o.known.Role]
-	switch {
-	case slot == nil:
-	case !o.idle && (*slot == nil || o.kind == "Deployment"):
-		*slot = readProgram(o, h, container)
-	case o.idle && slot == &s.server && o.kind == "ReplicaSet" && (s.earlier == nil || o.created.After(s.earlier.created)):
+	outranks := func(known *program) bool { return !o.idle && (known == nil || o.kind == "Deployment") }
+	retired := o.idle && o.kind == "ReplicaSet"
+	switch role := o.known.Role; {
+	case role == catalog.RoleClusterAgent && outranks(s.agent):
+		s.agent = readProgram(o, h, container)
+	case role == catalog.RoleServer && outranks(s.server):
+		s.server = readProgram(o, h, container)
+	case role == catalog.RoleServer && retired && (s.earlier == nil || o.created.After(s.earlier.created)):
 		s.earlier = readProgram(o, h, container)
 	}
 }
 
 func readProgram(o *object, h *header, container any) *program {
 	p := &program{from: o.ref, created: o.created, version: rancher().Newest()}
-	p.release = ref{"HelmRelease", h.Labels["helm.toolkit.fluxcd.io/namespace"], h.Labels["helm.toolkit.fluxcd.io/name"]}
+	p.release = ref{"HelmRelease", h.Labels[fluxHelm+"/namespace"], h.Labels[fluxHelm+"/name"]}
 	image, _, _ := strings.Cut(text(container, "image"), "@")
 	if version, ok := catalog.ParseVersion(image[strings.LastIndex(image, ":")+1:]); ok {
 		p.version, p.versionKnown = version, true
 	}
 	for _, variable := range items(container, "env") {
-		switch text(variable, "name") {
-		case flags.Env:
-			p.features = text(variable, "value")
+		name := text(variable, "name")
+		if slices.Contains(rancher().OwnEnv(), name) {
+			put(&p.env, name, text(variable, "value"))
+		}
+		if name == flags.Env {
 			_, p.featuresUnread = schemas.Path{"valueFrom"}.In(variable)
 			p.featureEntries++
-		case rancher().UpgradeController.SettingEnv:
-			p.settingOff = text(variable, "value") == "false"
 		}
 	}
 	return p

@@ -20,7 +20,8 @@ func (c *Cluster) addBudget(h *header, parsed map[string]any) error {
 		Name: h.Name, Namespace: h.Namespace, Generation: h.Generation, OwnerReferences: h.OwnerReferences,
 	}}
 	put(&c.budgets, ref{namespace: h.Namespace, name: h.Name}, budget)
-	return cmp.Or(decode(parsed, schemas.Path{"spec"}, &budget.Spec), decode(parsed, schemas.Path{"status"}, &budget.Status))
+	return cmp.Or(
+		decode(parsed, schemas.Path{"spec"}, &budget.Spec), decode(parsed, schemas.Path{"status"}, &budget.Status))
 }
 
 func (c *Cluster) addVolume(_ *header, parsed map[string]any) error {
@@ -28,8 +29,8 @@ func (c *Cluster) addVolume(_ *header, parsed map[string]any) error {
 	err := decode(parsed, schemas.Path{"spec", "nodeAffinity"}, &affinity)
 	// A released volume still names its claim, which may since have been made again.
 	if phase := text(parsed, "status", "phase"); phase == "" || phase == string(corev1.VolumeBound) {
-		claim := ref{namespace: text(parsed, "spec", "claimRef", "namespace"), name: text(parsed, "spec", "claimRef", "name")}
-		put(&c.volumes, claim, affinity.Required)
+		claim, _ := schemas.Path{"spec", "claimRef"}.In(parsed)
+		put(&c.volumes, ref{namespace: text(claim, "namespace"), name: text(claim, "name")}, affinity.Required)
 	}
 	return err
 }
@@ -73,11 +74,14 @@ func (e *examination) drainInput() drain.Cluster {
 		input.Budgets = append(input.Budgets, e.budgets[name])
 	}
 	e.owners = map[ref]*workload{}
+	lowest := e.lowestPriority()
 	for _, w := range e.workloads {
-		controller := e.controller(w)
+		controller, barred := e.controller(w), e.barred(w)
 		for _, pod := range slices.Concat(w.pods, w.ended) {
 			e.owners[pod.ref] = w
-			input.Pods = append(input.Pods, e.drainPod(w, pod, controller))
+			p := e.drainPod(w, pod, controller)
+			p.Barred, p.Preempts = barred, preempts(&pod.spec, lowest)
+			input.Pods = append(input.Pods, p)
 		}
 	}
 	return input
@@ -141,7 +145,10 @@ func (w *workload) unmodelled(pod *object) string {
 		return "a Job counts an eviction as a failure, and may give up"
 	case !slices.Contains(controllerKinds, w.kind):
 		return "that is up to its " + w.kind
-	case w.template != nil && w.template.revision != "" && w.template.revision != pod.labels[appsv1.StatefulSetRevisionLabel]:
+	case w.template == nil:
+	case w.template.failure != "":
+		return "its " + w.kind + " has failed to make a pod"
+	case w.template.revision != "" && w.template.revision != pod.labels[appsv1.StatefulSetRevisionLabel]:
 		return "its StatefulSet's template has changed"
 	}
 	return ""
@@ -201,8 +208,8 @@ func (e *examination) unmodelled() []schemas.Finding {
 	}
 	if len(unsized) > 0 && e.anyOutcome(func(o *drain.Outcome) bool { return o.Replaced }) {
 		findings = append(findings, schemas.CodeResourceUnread.Finding(
-			"the input has no status.allocatable for %s, so room there was not checked. Give --from the whole output of: kubectl get nodes -o yaml",
-			some(unsized)))
+			"the input has no status.allocatable for %s, so room there was not checked. "+
+				"Give --from the whole output of: kubectl get nodes -o yaml", some(unsized)))
 	}
 	return findings
 }
@@ -214,7 +221,9 @@ func (e *examination) drainReports() []schemas.DrainReport {
 		!e.Allow.Allows(schemas.CodeResourceUnread, "poddisruptionbudgets.policy")
 	var reports []schemas.DrainReport
 	for _, result := range e.drains {
-		report := schemas.DrainReport{Node: result.Node, Drainer: result.Drainer, Verdict: result.Verdict(), Pods: []schemas.DrainedPod{}}
+		report := schemas.DrainReport{
+			Node: result.Node, Drainer: result.Drainer, Verdict: result.Verdict(), Pods: []schemas.DrainedPod{},
+		}
 		if blind {
 			report.Verdict = drain.Worse(report.Verdict, schemas.DrainUnknown)
 		}
@@ -228,7 +237,8 @@ func (e *examination) drainReports() []schemas.DrainReport {
 
 var fates = map[schemas.DrainVerdict]schemas.Fate{
 	schemas.DrainFinishes: schemas.FateEvicted, schemas.DrainWaits: schemas.FateAwaited,
-	schemas.DrainUnknown: schemas.FateMayBlock, schemas.DrainMayBlock: schemas.FateMayBlock, schemas.DrainBlocks: schemas.FateBlocks,
+	schemas.DrainUnknown: schemas.FateMayBlock, schemas.DrainMayBlock: schemas.FateMayBlock,
+	schemas.DrainBlocks: schemas.FateBlocks,
 }
 
 func drainedPod(o *drain.Outcome) schemas.DrainedPod {
@@ -242,6 +252,8 @@ func drainedPod(o *drain.Outcome) schemas.DrainedPod {
 		pod.Fate, details = schemas.FateSkipped, []string{o.Skipped}
 	case o.Refusal != nil:
 		details = append(details, "no node takes its replacement: "+o.Refusal.Summary)
+	case o.Evicted && o.Pod.Barred != "":
+		details = append(details, "its replacement is refused, as "+o.Pod.Barred)
 	case o.Lost:
 		details = append(details, "nothing replaces it")
 	}

@@ -32,6 +32,10 @@ func cordoned(name string) string {
 	return host(name, 4, "", "unschedulable: true")
 }
 
+func unreachable(node string) string {
+	return with(node, "status: {", "status: {conditions: [{type: Ready, status: Unknown}], ")
+}
+
 func cpu(cores int) string {
 	return fmt.Sprintf("containers: [{resources: {requests: {cpu: %d}}}]", cores)
 }
@@ -211,6 +215,22 @@ func TestABudgetThatWaitsOnAReplacement(t *testing.T) {
 		"whose volume was not read": {
 			[]string{replicas("web", claim, "n1", "n1"), keep}, "unknown: evicted>n2 may-block>n2", []string{"error unchecked|PersistentVolume|unchecked:a/web"},
 		},
+		"whose PriorityClass is gone": {
+			[]string{replicas("web", "priorityClassName: high", "n1", "n1"), keep}, "blocks: evicted blocks",
+			[]string{`stranded|no PriorityClass "high"`, "blocks-drain|replacement of web-0, which is refused"},
+		},
+		"whose controller fails to make pods": {
+			[]string{replicas("web", "", "n1", "n1"), failing(workload("ReplicaSet", web, "replicas: 2", "", "")), keep},
+			"unknown: evicted>n2 may-block>n2", []string{"stranded|quota", "unchecked|failed to make a pod"},
+		},
+		"that may preempt": {
+			[]string{replicas("web", cpu(1)+", priority: 9", "n1", "n1"), replicas("db", cpu(4), "n2"), keep},
+			"may-block: evicted may-block", []string{"blocks-drain|unless it preempts", "stranded|may preempt"},
+		},
+		"that may go to a node which is down": {
+			[]string{replicas("web", anywhere, "n1", "n1"), unreachable(host("n3", 1, "", "")), keep},
+			"may-block: evicted>n1 may-block>n2", []string{"blocks-drain|n3, though that node is down", "returns-to"},
+		},
 		"that an operator makes": {
 			[]string{with(replicas("web", "", "n1", "n1"), "ReplicaSet", "PodSet"), keep},
 			"unknown: evicted>n2 may-block>n2", []string{"error unchecked|up to its PodSet"},
@@ -248,11 +268,12 @@ func TestRoomForTheReplacement(t *testing.T) {
 		"in another namespace": taken(web(""), with(replicas("db", apart, "n2"), "namespace: a", "namespace: b")),
 		"for every namespace": refused("anti-affinity", web(""),
 			with(replicas("db", apart, "n2"), "namespace: a", "namespace: b", "topologyKey", "namespaceSelector: {}, topologyKey")),
-		"affinity":                    refused("pod affinity", web(near)),
-		"that is met":                 taken(web(near), replicas("db", "", "n2")),
-		"the cordoned node's spread":  refused("topology spread", replicas("web", spread, "n1", "n2")),
-		"unless it honours its taint": taken(replicas("web", with(spread, "maxSkew", "nodeTaintsPolicy: Honor, maxSkew"), "n1", "n2")),
-		"a local volume":              refused("volume's node affinity", web("volumes: [{persistentVolumeClaim: {claimName: data}}]"), volume),
+		"affinity":                       refused("pod affinity", web(near)),
+		"that is met":                    taken(web(near), replicas("db", "", "n2")),
+		"the cordoned node's spread":     refused("topology spread", replicas("web", spread, "n1", "n2")),
+		"unless it honours its taint":    taken(replicas("web", with(spread, "maxSkew", "nodeTaintsPolicy: Honor, maxSkew"), "n1", "n2")),
+		"a local volume":                 refused("volume's node affinity", web("volumes: [{persistentVolumeClaim: {claimName: data}}]"), volume),
+		"a node that has just gone down": refused("unreachable", web(""), unreachable(host("n2", 4, "", ""))),
 		"a node of unknown size": {
 			[]string{web(cpu(5)), node("n2", "", "")}, "finishes: evicted>n2", []string{"warning resource-unread|status.allocatable for n2"},
 		},
@@ -269,7 +290,7 @@ func TestWhatEachDrainerDoes(t *testing.T) {
 		workload("DaemonSet", "name: agent, namespace: a", "", "", ""), with(member("agent-0", "n1", emptyDir, ready), "ReplicaSet", "DaemonSet"),
 		pod("name: etcd, namespace: a, annotations: {kubernetes.io/config.mirror: x}", "nodeName: n1", ready),
 	}
-	lost := with(host("n1", 8, "", ""), "status: {", "status: {conditions: [{type: Ready, status: Unknown}], ")
+	lost := unreachable(host("n1", 8, "", ""))
 	deleted := func(at, more string) string {
 		return with(one, "namespace: a", `namespace: a, deletionTimestamp: "`+at+`"`+more)
 	}
@@ -299,7 +320,7 @@ func TestWhatEachDrainerDoes(t *testing.T) {
 		"an unknown label":             {[]string{labelled("later", one)}, "finishes: evicted>n2", nil},
 		"waiting for a server":         {[]string{labelled("wait-completed", one)}, "blocks: blocks", []string{"error blocks-drain|never completes"}},
 		"waiting for a Job": {
-			[]string{labelled("wait-completed", with(one, "ReplicaSet", "Job"))}, "waits: awaited", []string{"warning drain-waits"},
+			[]string{labelled("wait-completed", with(one, "ReplicaSet", "Job"))}, "waits: awaited", usual(schemas.CodeDrainWaits, "completed"),
 		},
 		"whose pod stays when it is done": {
 			[]string{labelled("WaitCompleted", with(one, "Running", "Succeeded"))}, "may-block: may-block", []string{"blocks-drain|until it is deleted"},
@@ -372,16 +393,42 @@ func TestRoll(t *testing.T) {
 			[]string{with(replicas("web", "", "n1", "n2"), ownedBy("ReplicaSet", "web"), ""), budget("keep", "minAvailable: 1", "")},
 			"finishes: evicted; blocks: blocks", []string{"blocks-drain|drain of n2", "would-evict"},
 		},
+		"a pod that does not start is not mended by moving": {
+			[]string{member("web-0", "n1", "", "phase: Pending"), member("web-1", "n2", "", ready), keep},
+			"finishes: evicted>n2; may-block: may-block>n1 may-block>n1",
+			[]string{"error blocks-drain|counts on pod web-0, which is not ready now"},
+		},
+		"unless the budget can do without it": {
+			[]string{member("web-0", "n1", "", "phase: Pending"), member("web-1", "n2", "", ready),
+				budget("keep", "maxUnavailable: 2", "")},
+			"finishes: evicted>n2; finishes: evicted>n1 evicted>n1", nil,
+		},
 		"one cause is one message": {
 			[]string{replicas("web", "", "n1", "n2"), budget("keep", "maxUnavailable: 0", "")},
 			"blocks: blocks; blocks: blocks", []string{"blocks-drain|The same holds a/web-1|The nodes are n1, n2"},
 		},
 	})
-	// The large node is likely to get web-0, but n2 may, and its drain then waits on a replacement.
+	// The first replacement can go only to n3, and nothing shows that it runs there.
 	rehearse(t, doctor.Question{Roll: true, Selector: labels.Set{"pool": "p4"}.AsSelector()}, map[string]rehearsal{
+		"a later drain counts on an operator's replacement": {
+			[]string{host("n1", 4, "", ""), host("n3", 64, "", ""), keep,
+				with(replicas("web", cpu(3), "n1", "n2"), "ReplicaSet", "PodSet")},
+			"finishes: evicted>n3; unknown: may-block>n3", []string{"error unchecked|counts on the replacement of web-0"},
+		},
+		"or on one that its StatefulSet holds back": {
+			[]string{host("n1", 4, "", ""), host("n3", 64, "", ""), budget("keep", "minAvailable: 1", ""), with(
+				replicas("web", cpu(3), "n3", "n1", "n2")+"\n---\n"+member("web-0", "n3", "", unready),
+				"ReplicaSet", "StatefulSet")},
+			"finishes: evicted>n3; may-block: may-block>n3", []string{"blocks-drain|may not make until web-0 is ready"},
+		},
+	})
+	// n3 is likely to get web-0, but n2 may, and its drain then waits on a replacement.
+	rehearse(t, doctor.Question{Roll: true, Selector: labels.Set{"pool": "p8"}.AsSelector()}, map[string]rehearsal{
 		"an unlucky roll gathers a budget's pods": {
-			[]string{host("n1", 4, "", ""), host("n3", 64, "", ""), keep, with(replicas("web", cpu(1), "n1", "n2"), "ReplicaSet", "PodSet")},
-			"finishes: evicted>n3; unknown: may-block>n3", []string{"unchecked|if earlier drains move pods here"},
+			[]string{host("n1", 8, "", "taints: ["+infra+"]"), host("n2", 8, "", ""), host("n3", 3, "", ""), keep,
+				replicas("web", cpu(1), "n1", "n2"), replicas("worker", cpu(3), "n2")},
+			"finishes: evicted>n3; may-block: may-block>n3 evicted",
+			[]string{"blocks-drain|if earlier drains move pods here", "stranded|worker-0"},
 		},
 	})
 	rehearse(t, doctor.Question{Roll: true, Drainer: schemas.DrainerClusterAPI}, map[string]rehearsal{

@@ -36,25 +36,24 @@ func (w *workload) remedy(taints []corev1.Taint) string {
 	if len(taints) == 0 {
 		return "Correct it, or label a node to fit."
 	}
-	tolerate := w.fill(cmp.Or(w.remedies().Tolerate, "Give it {tolerations}."), taints)
-	transient := slices.DeleteFunc(slices.Clone(taints), func(t corev1.Taint) bool { return !scheduling.Transient(t) })
-	if len(transient) == 0 {
-		return tolerate
-	}
+	tolerate := cmp.Or(w.remedies().Tolerate, "Give it {tolerations}.")
 	// A new node is not ready until its bootstrap workload runs, so the start-up taint is the cause.
-	for _, taint := range transient {
+	for _, taint := range taints {
 		lifter := scheduling.LiftedBy(taint)
 		if lifter == "" {
 			continue
 		}
 		return fmt.Sprintf("%s is a start-up taint: the node waits for %s to lift it. See that this runs. "+
 			"Only if this workload is that, or deploys it, should it tolerate the taint: %s",
-			taint.Key, lifter, w.fill(cmp.Or(w.remedies().Tolerate, "Give it {tolerations}."), []corev1.Taint{taint}))
+			taint.Key, lifter, w.fill(tolerate, []corev1.Taint{taint}))
 	}
-	if slices.ContainsFunc(transient, scheduling.Failure) {
+	switch {
+	case slices.ContainsFunc(taints, scheduling.Failure):
 		return "That taint reports a failure, and is not to be tolerated: mend or replace the node."
+	case slices.ContainsFunc(taints, scheduling.Transient):
+		return "The node is cordoned or about to go, which is not to be tolerated: uncordon it, or add a node."
 	}
-	return "The node is cordoned or about to go, which is not to be tolerated: uncordon it, or add a node."
+	return w.fill(tolerate, taints)
 }
 
 // cordonRemedy says what keeps a pod with the spec from coming back to a cordoned node.
@@ -73,7 +72,9 @@ func (w *workload) cordonRemedy(spec *corev1.PodSpec) string {
 
 // cordonToleration is the widest of the pod's tolerations of a cordon. It must have one.
 func cordonToleration(spec *corev1.PodSpec) corev1.Toleration {
-	all := slices.DeleteFunc(slices.Clone(spec.Tolerations), func(t corev1.Toleration) bool { return !scheduling.ToleratesCordon(t) })
+	all := slices.DeleteFunc(slices.Clone(spec.Tolerations), func(t corev1.Toleration) bool {
+		return !scheduling.ToleratesCordon(t)
+	})
 	return slices.MinFunc(all, func(a, b corev1.Toleration) int { return strings.Compare(a.Key, b.Key) })
 }
 

@@ -69,6 +69,16 @@ func TestWhatAdmissionGives(t *testing.T) {
 	}.Digest()}
 	binding := "{apiVersion: admissionregistration.k8s.io/v1, kind: MutatingAdmissionPolicyBinding, " +
 		`metadata: {name: b, annotations: {farrier.io/profile: "` + pin.String() + `"}}}`
+	selecting := with(profile, "spec: {", "spec: {nodeSelector: {pool: none}, ")
+	ranking := with(profile, "spec: {", "spec: {priorityClassName: high, ")
+	const high = "{apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, metadata: {name: high}, value: 9}"
+	agent := func(spec string) string {
+		return workload("StatefulSet", "name: fleet-agent, namespace: cattle-fleet-system", "", "app: fleet-agent",
+			"serviceAccountName: fleet-agent, "+spec)
+	}
+	agentPod := func(spec string) string {
+		return pod("name: fleet-agent-0, namespace: cattle-fleet-system"+ownedBy("StatefulSet", "fleet-agent"), spec, "")
+	}
 	stranded := []string{"error stranded|CronJob cattle-fleet-system/cleanup|in the profile"}
 	run(t, []string{node("n1", "", infra), cleanup}, map[string]scenario{
 		"nothing":                     {want: stranded},
@@ -82,7 +92,29 @@ func TestWhatAdmissionGives(t *testing.T) {
 			objects: []string{binding, with(profile, "spec: {", "spec: {disableSystemUpgradeController: true, ")}, want: []string{"warning may-not-schedule"},
 		},
 		"its node selector": {
-			objects: []string{farrier, with(profile, "spec: {", "spec: {nodeSelector: {pool: none}, ")}, want: []string{"error stranded|fits no node"},
+			objects: []string{farrier, selecting}, want: []string{"error stranded|pool=none of profile infra, which fits no node"},
+		},
+		"which a Pending pod keeps": {
+			objects: []string{farrier, selecting, agent(""), agentPod("nodeSelector: {pool: none}")},
+			want:    []string{"stranded|new pods of Rancher", "stranded|pod fleet-agent-0|its selector cannot change"},
+		},
+		"and a running one loses": {objects: []string{
+			farrier, selecting, agent(""), agentPod("nodeName: n1, nodeSelector: {pool: old}"), node("n1", "pool: none", infra),
+		}},
+		"its PriorityClass":             {objects: []string{farrier, ranking, high}},
+		"which is missing":              {objects: []string{farrier, ranking}, want: usual(schemas.CodeValueIgnored, `"high"|profile infra`)},
+		"a class that a template names": {objects: []string{farrier, profile, high, agent("priorityClassName: high")}},
+		"or Kubernetes' own":            {objects: []string{farrier, profile, agent("priorityClassName: system-node-critical")}},
+		"or a missing one": {
+			objects: []string{farrier, profile, agent("priorityClassName: high")}, want: []string{`error stranded|is refused|"high"`},
+		},
+		"a pod from before the profile": {
+			objects: []string{farrier, profile, agent(""), agentPod("")}, want: []string{"stranded|now gives|delete the pod"},
+		},
+		"a pod that it admitted": {objects: []string{farrier, profile, agent(""), agentPod("nodeName: n1, " + tolerant)}},
+		"before it was stopped": {
+			objects: []string{profile, agent(""), agentPod("nodeName: n1, " + tolerant)},
+			want:    append(stranded, usual(schemas.CodeMayNotSchedule, "fleet-agent runs by tolerating dedicated")...),
 		},
 		"perhaps a release's toleration": {
 			objects: []string{farrier, workload("Deployment", "name: gitjob, namespace: cattle-fleet-system", "", "app: gitjob", "serviceAccountName: gitjob, "+tolerant)},

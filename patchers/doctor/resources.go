@@ -35,20 +35,29 @@ type use struct {
 const (
 	management = "management.cattle.io"
 	clusterAPI = "cluster.x-k8s.io"
+	fluxHelm   = "helm.toolkit.fluxcd.io"
 )
 
 var (
-	forPods      = &use{unchecked: "what runs, and what is Pending", needed: always, essential: (*examination).asksDrain}
+	forPods = &use{
+		unchecked: "what runs, and what is Pending", needed: always, essential: (*examination).asksDrain,
+	}
 	forWorkloads = &use{unchecked: "workloads that have no pod now", needed: (*examination).missesWorkloads}
-	forBudgets   = &use{unchecked: "whether a budget holds a drain", needed: (*examination).rehearses, essential: (*examination).asksDrain}
+	forBudgets   = &use{
+		unchecked: "whether a budget holds a drain", needed: (*examination).rehearses,
+		essential: (*examination).asksDrain,
+	}
+	forClasses   = &use{unchecked: "whether a pod's PriorityClass exists", needed: (*examination).namesClasses}
 	forVolumes   = &use{unchecked: "whether a volume ties a pod to its node", needed: (*examination).evictsClaims}
-	forSelectors = &use{unchecked: "selectors of namespaces by their labels", needed: (*examination).selectsNamespaces}
+	forSelectors = &use{unchecked: "selectors of namespaces by label", needed: (*examination).selectsNamespaces}
 	forMachines  = &use{
 		unchecked: "MachineDrainRules, and Machines that are stuck", needed: (*examination).missesClusterAPI,
 		elsewhere: "the management cluster",
 	}
 	forRancher  = &use{unchecked: "why system-upgrade-controller runs", needed: (*examination).switchesControllerOff}
-	forReleases = &use{unchecked: "whether Rancher runs with its release's flags", needed: (*examination).fluxInstallsRancher}
+	forReleases = &use{
+		unchecked: "whether Rancher runs with its release's flags", needed: (*examination).fluxInstallsRancher,
+	}
 	forProfiles = &use{unchecked: "what pod admission gives", needed: (*examination).missesProfile}
 )
 
@@ -64,12 +73,13 @@ var resources = []Resource{
 	resource("batch", "CronJob", podAt("spec", "jobTemplate", "spec", "template"), forWorkloads),
 	resource("policy", "PodDisruptionBudget", (*Cluster).addBudget, forBudgets),
 	resource("", "PersistentVolume", (*Cluster).addVolume, forVolumes),
+	resource("scheduling.k8s.io", "PriorityClass", (*Cluster).addPriorityClass, forClasses),
 	resource(clusterAPI, "Machine", (*Cluster).addMachine, forMachines),
 	resource(clusterAPI, "MachineDrainRule", (*Cluster).addDrainRule, forMachines),
 	resource(clusterAPI, "Cluster", (*Cluster).addMachineCluster, forMachines),
 	resource(management, "Feature", (*Cluster).addFeature, forRancher),
 	resource(management, "Cluster", (*Cluster).addManagedCluster, forRancher),
-	resource("helm.toolkit.fluxcd.io", "HelmRelease", (*Cluster).addRelease, forReleases),
+	resource(fluxHelm, "HelmRelease", (*Cluster).addRelease, forReleases),
 	resource(schemas.Group, schemas.ProfileKind, (*Cluster).addProfile, forProfiles),
 	resource("admissionregistration.k8s.io", "MutatingAdmissionPolicyBinding", (*Cluster).addPolicyBinding, nil),
 }
@@ -108,7 +118,7 @@ func (c *Cluster) hasRead(group, plural string) bool {
 
 // Custom says that not every cluster serves the resource.
 func (r Resource) Custom() bool {
-	return strings.Contains(r.Group, ".")
+	return strings.Contains(r.Group, ".") && r.Group != "scheduling.k8s.io"
 }
 
 func always(*examination, string) bool { return true }
@@ -146,16 +156,17 @@ func (e *examination) unread() []schemas.Finding {
 }
 
 func (e *examination) gapFinding(u *use, access Access, names []string) schemas.Finding {
-	problem := "the input has no " + strings.Join(names, ", ")
-	remedy := fmt.Sprintf("If there are any, give --from the output of: kubectl get %s -A -o yaml", strings.Join(names, ","))
+	listed, argument := strings.Join(names, ", "), strings.Join(names, ",")
+	problem := "the input has no " + listed
+	remedy := fmt.Sprintf("If there are any, give --from the output of: kubectl get %s -A -o yaml", argument)
 	switch access {
 	case Failed:
-		problem = "the cluster failed to list " + strings.Join(names, ", ")
-		remedy = fmt.Sprintf("See why with: kubectl get %s -A", strings.Join(names, ","))
+		problem = "the cluster failed to list " + listed
+		remedy = fmt.Sprintf("See why with: kubectl get %s -A", argument)
 	case Forbidden:
-		problem = "you may not list " + strings.Join(names, ", ")
-		remedy = fmt.Sprintf("Have a role bound to you that comes from: kubectl create clusterrole farrier-doctor-%s --verb list --resource %s",
-			names[0], strings.Join(names, ","))
+		problem = "you may not list " + listed
+		remedy = fmt.Sprintf("Have a role bound to you that comes from: "+
+			"kubectl create clusterrole farrier-doctor-%s --verb list --resource %s", names[0], argument)
 	}
 	if u == nil {
 		f := schemas.CodeResourceUnread.Finding("%s, so they were not checked. %s", problem, remedy)
@@ -167,7 +178,8 @@ func (e *examination) gapFinding(u *use, access Access, names []string) schemas.
 	}
 	f := schemas.CodeResourceUnread.Finding("%s, so this was not checked: %s. %s", problem, u.unchecked, remedy)
 	// A dump cannot show that a cluster has no budgets, but every cluster has pods.
-	if u == forPods && access == Forbidden || u.essential != nil && u.essential(e) && (access != Absent || u == forPods) {
+	known := access != Absent || u == forPods
+	if u == forPods && access == Forbidden || known && u.essential != nil && u.essential(e) {
 		f.Severity = schemas.SeverityError
 	}
 	for _, name := range names {

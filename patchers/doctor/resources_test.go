@@ -36,6 +36,12 @@ func TestWhatWasNotRead(t *testing.T) {
 		"rules, for a Machine": {
 			lacking: "machinedrainrules.cluster.x-k8s.io", object: isMachine, q: drainN1, want: "warning|management cluster", verdict: "finishes",
 		},
+		"a node's Machine": {lacking: "machines.cluster.x-k8s.io", object: isMachine, want: "warning|stuck"},
+		"classes":          {lacking: "priorityclasses.scheduling.k8s.io", want: "info"},
+		"a workload's class": {
+			lacking: "priorityclasses.scheduling.k8s.io", want: "warning|PriorityClass exists",
+			object: workload("Deployment", web, "", "", "priorityClassName: high"),
+		},
 		"the labels that a rule needs": {
 			lacking: "clusters.cluster.x-k8s.io", object: rule("r", "Skip", "machines: [{clusterSelector: {matchLabels: {a: b}}}]"), want: "warning",
 		},

@@ -14,12 +14,16 @@ import (
 // returning finds, on every node, the workloads whose evicted pods may be replaced
 // on the same cordoned node. Where a drain is asked about, its rehearsal does.
 func (e *examination) returning() []schemas.Finding {
+	if e.asksDrain() {
+		return nil
+	}
 	var findings []schemas.Finding
+	loops := e.mayLoop()
 	for _, w := range e.active() {
-		if e.asksDrain() || w.kind == "DaemonSet" || !w.replaced() {
+		if w.kind == "DaemonSet" || !w.replaced() {
 			continue
 		}
-		if finding, is := e.returns(w); is {
+		if finding, is := e.returns(w, loops); is {
 			e.first(schemas.CodeReturnsToCordoned, w.String())
 			findings = append(findings, finding)
 		}
@@ -27,7 +31,18 @@ func (e *examination) returning() []schemas.Finding {
 	return findings
 }
 
-func (e *examination) returns(w *workload) (finding schemas.Finding, is bool) {
+// mayLoop says whether Cluster API may drain a node. Every real node has annotations,
+// so one with none has been cut from a dump with those that would tell.
+func (e *examination) mayLoop() bool {
+	if e.Drainer != "" {
+		return e.Drainer == schemas.DrainerClusterAPI
+	}
+	return slices.ContainsFunc(e.now.all, func(n *corev1.Node) bool {
+		return n.Annotations == nil || e.clusterAPI.manages(n)
+	})
+}
+
+func (e *examination) returns(w *workload, loops bool) (finding schemas.Finding, is bool) {
 	pods := w.pods
 	if len(pods) == 0 && w.kind != "Job" && w.kind != "CronJob" {
 		pods = []*object{w.template}
@@ -39,18 +54,21 @@ func (e *examination) returns(w *workload) (finding schemas.Finding, is bool) {
 		}
 		problem := fmt.Sprintf("%s %s and would come back to a cordoned node", w, whyItReturns(spec))
 		if pod.kind == "Pod" && node != nil {
-			problem = fmt.Sprintf("%s %s and would come back to %s when it is cordoned", w.describe(pod.name), whyItReturns(spec), node.Name)
+			problem = fmt.Sprintf("%s %s and would come back to %s when it is cordoned",
+				w.describe(pod.name), whyItReturns(spec), node.Name)
 		}
 		byLabel, _ := drain.Target{}.Behavior(pod.labels, nil)
 		switch {
-		case e.Drainer == schemas.DrainerKubectl:
-			return w.finding(schemas.CodeReturnsToCordoned, "%s. %s %s", problem, kubectlLeaves, w.cordonRemedy(spec)), true
+		case !loops:
+			return w.finding(schemas.CodeReturnsToCordoned, "%s. %s %s",
+				problem, kubectlLeaves, w.cordonRemedy(spec)), true
 		case byLabel == drain.Skip:
 			finding, is = w.finding(schemas.CodeDrainLabelOnly,
 				"%s, but is labelled %s=%s. Cluster API honours the label; kubectl drain ignores it.",
 				problem, scheduling.DrainLabel, scheduling.DrainSkip), true
 		case !e.ruleSkips(pod, node):
-			return w.finding(schemas.CodeBlocksDrain, "%s, so a drain by Cluster API may never end. %s", problem, w.cordonRemedy(spec)), true
+			return w.finding(schemas.CodeBlocksDrain, "%s, so a drain by Cluster API may never end. %s",
+				problem, w.cordonRemedy(spec)), true
 		}
 	}
 	return finding, is

@@ -65,7 +65,8 @@ func parseNodeTaint(value *yaml.Node) ([]corev1.Taint, error) {
 	for _, entry := range entries {
 		var joined string
 		if entry.Decode(&joined) != nil {
-			return nil, fmt.Errorf("line %d: node-taint: a taint is text; write KEY[=VALUE]:EFFECT, with no space after the colon", entry.Line)
+			return nil, fmt.Errorf("line %d: node-taint: a taint is text; "+
+				"write KEY[=VALUE]:EFFECT, with no space after the colon", entry.Line)
 		}
 		for text := range strings.FieldsFuncSeq(joined, func(r rune) bool { return r == ',' }) {
 			taint, err := ParseTaint(text)
@@ -83,13 +84,14 @@ func (e *examination) missingTaints() []schemas.Finding {
 	var findings []schemas.Finding
 	for i, taint := range e.Registered {
 		same := func(t corev1.Taint) bool { return t.ToString() == taint.ToString() }
+		differs := func(t corev1.Taint) bool { return t.MatchTaint(&taint) && !same(t) }
 		var lacking []string
 		overwrite := ""
 		for _, node := range e.selected {
 			if !slices.ContainsFunc(node.Spec.Taints, same) {
 				lacking = append(lacking, node.Name)
 			}
-			if slices.ContainsFunc(node.Spec.Taints, func(t corev1.Taint) bool { return t.MatchTaint(&taint) && !same(t) }) {
+			if slices.ContainsFunc(node.Spec.Taints, differs) {
 				overwrite = " --overwrite"
 			}
 		}
@@ -101,7 +103,8 @@ func (e *examination) missingTaints() []schemas.Finding {
 			caution = "If the file is not for every node, give --selector. " + caution
 		}
 		findings = append(findings, schemas.CodeTaintMissing.Finding(
-			"node-taint %s is missing from %s: RKE2 applies it only when a node registers. %s, then run: kubectl taint nodes %s %s%s",
+			"node-taint %s is missing from %s: RKE2 applies it only when a node registers. "+
+				"%s, then run: kubectl taint nodes %s %s%s",
 			taint.ToString(), some(lacking), caution, strings.Join(lacking, " "), taint.ToString(), overwrite))
 	}
 	return findings

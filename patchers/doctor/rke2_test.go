@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/farrier-io/farrier/patchers/doctor"
+	"github.com/farrier-io/farrier/schemas"
 )
 
 func TestRKE2Taints(t *testing.T) {
@@ -52,7 +53,8 @@ func TestTaintMissing(t *testing.T) {
 	nodes := []string{node("has", "cp: x", infra), node("lacks", "cp: x", ""), node("worker", "", "{key: dedicated, value: gpu, effect: NoSchedule}")}
 	taint := corev1.Taint{Key: "dedicated", Value: "infra", Effect: "NoSchedule"}
 	q := doctor.Question{Registered: []corev1.Taint{taint, taint}}
-	expect(t, q, nodes, []string{"error taint-missing|--selector|kubectl taint nodes lacks worker dedicated=infra:NoSchedule --overwrite"})
+	expect(t, q, nodes, usual(schemas.CodeTaintMissing,
+		"--selector|kubectl taint nodes lacks worker dedicated=infra:NoSchedule --overwrite"))
 	q.Selector = labels.Set{"cp": "x"}.AsSelector()
 	expect(t, q, nodes, []string{"taint-missing|kubectl taint nodes lacks dedicated=infra:NoSchedule"})
 	expect(t, q, nodes[:1], nil)

@@ -3,6 +3,9 @@ package doctor
 import (
 	"fmt"
 
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
 	"github.com/farrier-io/farrier/patchers/internal/scheduling"
 	"github.com/farrier-io/farrier/schemas"
 )
@@ -13,22 +16,22 @@ func (e *examination) orphans() []schemas.Finding {
 	for _, w := range e.active() {
 		remedy := w.remedies().Orphan
 		if w.kind == "Pod" && remedy != "" && !w.running() && e.first(schemas.CodeStranded, w.String()) {
-			findings = append(findings, w.finding(schemas.CodeStranded, "%s is Pending, and orphaned. %s", w, w.fill(remedy, nil)))
+			findings = append(findings,
+				w.finding(schemas.CodeStranded, "%s is Pending, and orphaned. %s", w, w.fill(remedy, nil)))
 		}
 	}
 	return findings
 }
 
-// stranded finds the workloads that no node takes as things stand.
+// stranded finds the workloads that get no pod, or no node, as things stand.
 func (e *examination) stranded() []schemas.Finding {
 	var findings []schemas.Finding
 	for _, w := range e.active() {
-		finding, is := e.strandedPod(w)
-		if !is {
-			finding, is = e.strandedNext(w)
-		}
-		if is && e.first(schemas.CodeStranded, w.String()) {
-			findings = append(findings, finding)
+		for _, find := range []func(*workload) (schemas.Finding, bool){e.strandedPod, e.refused, e.strandedNext} {
+			if finding, is := find(w); is && e.first(schemas.CodeStranded, w.String()) {
+				findings = append(findings, finding)
+				break
+			}
 		}
 	}
 	return findings
@@ -50,11 +53,38 @@ func (e *examination) strandedPod(w *workload) (schemas.Finding, bool) {
 		if fit.Schedules {
 			return w.finding(schemas.CodeStranded, "no node takes %s.%s", w.describe(pod.name), says), true
 		}
-		remedy := w.remedy(fit.Taints)
-		if w.template != nil && e.now.place(&w.template.spec).Schedules && w.kind != "DaemonSet" {
-			remedy = "Its template would get a node: delete the pod, or mend the admission policy that changes it."
-		}
-		return w.finding(schemas.CodeStranded, "no node takes %s: %s.%s %s", w.describe(pod.name), obstacle(fit), says, remedy), true
+		return w.finding(schemas.CodeStranded, "no node takes %s: %s.%s %s",
+			w.describe(pod.name), obstacle(&pod.spec, fit), says, e.pendingRemedy(w, pod, fit)), true
+	}
+	return schemas.Finding{}, false
+}
+
+func (e *examination) pendingRemedy(w *workload, pod *object, fit scheduling.Fit) string {
+	switch {
+	case w.template == nil || w.kind == "DaemonSet":
+	case !e.now.place(e.admission.admit(w, &w.template.spec)).Schedules:
+	case e.now.place(e.replacement(w, pod)).Schedules:
+		return "Pod admission now gives a new pod what it lacks: delete the pod."
+	default:
+		return "Its template would get a node: delete the pod, or mend the admission policy that changes it."
+	}
+	if len(fit.Taints) == 0 && e.hasProfileSelector(w, &pod.spec) {
+		return fmt.Sprintf("Label a node to fit. Or correct profile %s and have the pod made again, "+
+			"as its selector cannot change.", e.admission.profile)
+	}
+	return w.remedy(fit.Taints)
+}
+
+// refused finds a workload whose pods the API server does not take.
+func (e *examination) refused(w *workload) (schemas.Finding, bool) {
+	switch {
+	case !w.replaced():
+	case e.barred(w) != "":
+		return w.finding(schemas.CodeStranded, "a new pod of %s is refused, as %s. "+
+			"Create the class, or correct priorityClassName where it is set.", w, e.barred(w)), true
+	case w.template != nil && w.template.failure != "":
+		return w.finding(schemas.CodeStranded, "%s has failed to make a pod. Its controller says: %s",
+			w, w.template.failure), true
 	}
 	return schemas.Finding{}, false
 }
@@ -67,11 +97,12 @@ func (e *examination) strandedNext(w *workload) (schemas.Finding, bool) {
 	if !w.replaced() {
 		return schemas.Finding{}, false
 	}
-	fit := e.now.place(e.next(w))
+	spec := e.next(w)
+	fit := e.now.place(spec)
 	if fit.Schedules {
 		return schemas.Finding{}, false
 	}
-	problem := fmt.Sprintf("no node takes a new pod of %s: %s.", w, obstacle(fit))
+	problem := fmt.Sprintf("no node takes a new pod of %s: %s.", w, obstacle(spec, fit))
 	if w.running() {
 		problem += " What runs now cannot be replaced."
 	}
@@ -80,7 +111,7 @@ func (e *examination) strandedNext(w *workload) (schemas.Finding, bool) {
 
 // strandedFinding is only a warning where pod admission may add what the template lacks.
 func (e *examination) strandedFinding(w *workload, problem string, fit scheduling.Fit) schemas.Finding {
-	if e.mayAdmit(w, fit.Taints) {
+	if len(w.pods) == 0 && e.mayAdmit(w, fit.Taints) {
 		return w.finding(schemas.CodeMayNotSchedule,
 			"going by its template, %s Pod admission runs here: make sure that its profile or a release has %s.",
 			problem, tolerationsFor(fit.Taints))
@@ -88,9 +119,16 @@ func (e *examination) strandedFinding(w *workload, problem string, fit schedulin
 	return w.finding(schemas.CodeStranded, "%s %s", problem, w.remedy(fit.Taints))
 }
 
-func obstacle(fit scheduling.Fit) string {
-	if len(fit.Taints) == 0 {
-		return "its node name, selector or affinity fits no node"
+func obstacle(spec *corev1.PodSpec, fit scheduling.Fit) string {
+	switch {
+	case len(fit.Taints) > 0:
+		return "it does not tolerate " + spell(fit.Taints)
+	case spec.NodeName != "":
+		return fmt.Sprintf("its nodeName %.253q fits no node", spec.NodeName)
+	case len(spec.NodeSelector) == 0:
+		return "its required node affinity fits no node"
+	case spec.Affinity != nil && spec.Affinity.NodeAffinity != nil:
+		return fmt.Sprintf("its node selector %s, with its node affinity, fits no node", labels.Set(spec.NodeSelector))
 	}
-	return "it does not tolerate " + spell(fit.Taints)
+	return fmt.Sprintf("its node selector %s fits no node", labels.Set(spec.NodeSelector))
 }

@@ -3,6 +3,8 @@ package doctor_test
 import (
 	"fmt"
 	"testing"
+
+	"github.com/farrier-io/farrier/schemas"
 )
 
 func machine(metadata, status string) string {
@@ -16,7 +18,8 @@ func TestStuckMachines(t *testing.T) {
 		preTerminate = deleting + `, annotations: {pre-terminate.delete.hook.machine.cluster.x-k8s.io/rke2-cleanup: ""}`
 	)
 	stuck := func(why, metadata, status string) scenario {
-		return scenario{objects: []string{machine(metadata, status)}, want: []string{"error stuck-deleting|Machine m/m1|since 2026-03-01T09:00:00Z|" + why}}
+		want := usual(schemas.CodeStuckDeleting, "Machine m/m1|since 2026-03-01T09:00:00Z|"+why)
+		return scenario{objects: []string{machine(metadata, status)}, want: want}
 	}
 	run(t, []string{node("n1", "", "")}, map[string]scenario{
 		"not deleted": {objects: []string{machine(`annotations: {pre-drain.delete.hook.machine.cluster.x-k8s.io/x: ""}`, "")}},

@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/farrier-io/farrier/patchers/internal/catalog"
+	"github.com/farrier-io/farrier/patchers/internal/flags"
 	"github.com/farrier-io/farrier/schemas"
 )
 
@@ -26,8 +27,8 @@ func (p *program) switchesOff() bool {
 	if p == nil {
 		return false
 	}
-	off, _ := rancher().SwitchedOff(p.features, p.version)
-	return off || p.settingOff
+	off, _ := rancher().SwitchedOff(p.env[flags.Env], p.version)
+	return off || p.settingOff()
 }
 
 func (e *examination) switchesControllerOff(string) bool {
@@ -58,7 +59,8 @@ func (e *examination) upgradeController() []schemas.Finding {
 	}
 	for _, reason := range slices.Sorted(maps.Keys(byReason)) {
 		findings = append(findings, schemas.CodeUpgradeControllerRunning.Finding(
-			"Rancher still runs system-upgrade-controller on cluster %s though %s switches it off: %s", some(byReason[reason]), p.from, reason))
+			"Rancher still runs system-upgrade-controller on cluster %s though %s switches it off: %s",
+			some(byReason[reason]), p.from, reason))
 	}
 	return findings
 }
@@ -68,21 +70,26 @@ func (c *Cluster) whyHere(p *program) string {
 	// Once there is a setting, it alone decides for Rancher's own cluster.
 	bySetting := p == state.server && rules.SettingVersions.Admits(p.version)
 	flagReason := state.whyFlagIsOn(p)
+	isMachine := func(n *corev1.Node) bool { return n.Labels[machineLabel] != "" }
 	switch {
 	case state.clusters[localCluster].provisioned ||
-		slices.ContainsFunc(slices.Collect(maps.Values(c.nodes)), func(n *corev1.Node) bool { return n.Labels[machineLabel] != "" }):
+		slices.ContainsFunc(slices.Collect(maps.Values(c.nodes)), isMachine):
 		return provisioned
 	case bySetting && state.clusters[localCluster].versionManaged:
-		return fmt.Sprintf("the annotation %[1]s=true on cluster local overrides the setting. Run: kubectl annotate --overwrite clusters.%[2]s local %[1]s=system-default",
+		return fmt.Sprintf("the annotation %[1]s=true on cluster local overrides the setting. "+
+			"Run: kubectl annotate --overwrite clusters.%[2]s local %[1]s=system-default",
 			versionAnnotation(), management)
-	case bySetting && !p.settingOff:
-		return fmt.Sprintf("Rancher %s ignores the flag for its own cluster. Set %s=false too, as farrier patch does.", p.version, rules.SettingEnv)
+	case bySetting && !rancher().UpgradeControllerOff(p.env, p.version):
+		return fmt.Sprintf("Rancher %s ignores the flag for its own cluster. Set %s=false too, as farrier patch does.",
+			p.version, rules.SettingEnv)
 	case !bySetting && flagReason != "":
 		return flagReason
 	case !rules.UninstallVersions.Admits(p.version):
-		return fmt.Sprintf("Rancher %s leaves an installed one in place. %s Or run: helm uninstall --namespace cattle-system system-upgrade-controller", p.version, useDrainRule)
+		return fmt.Sprintf("Rancher %s leaves an installed one in place. %s "+
+			"Or run: helm uninstall --namespace cattle-system system-upgrade-controller", p.version, useDrainRule)
 	default:
-		return fmt.Sprintf("Rancher has not removed it. It waits for cattle-system to have no Plan labelled rancher-managed=true, and for a helm-operation pod to get a node. "+
+		return fmt.Sprintf("Rancher has not removed it. It waits for cattle-system to have no Plan "+
+			"labelled rancher-managed=true, and for a helm-operation pod to get a node. "+
 			"Look at those, and for the annotation %s=true on the cluster.", versionAnnotation())
 	}
 }
@@ -104,7 +111,7 @@ func (s rancherState) whyDownstream(p *program, cluster managedCluster) string {
 // whyFlagIsOn is empty when the flag is off in effect.
 func (s rancherState) whyFlagIsOn(p *program) string {
 	flag := rancher().UpgradeController.Flag
-	off, fault := rancher().SwitchedOff(p.features, p.version)
+	off, fault := rancher().SwitchedOff(p.env[flags.Env], p.version)
 	switch {
 	case !rancher().Accepts(flag, p.version):
 		return fmt.Sprintf("Rancher %s has no switch for it. %s", p.version, useDrainRule)

@@ -3,6 +3,8 @@ package doctor_test
 import (
 	"fmt"
 	"testing"
+
+	"github.com/farrier-io/farrier/schemas"
 )
 
 const (
@@ -28,7 +30,8 @@ func TestUpgradeControllerHere(t *testing.T) {
 	agent := workload("Deployment", "name: cattle-cluster-agent, namespace: cattle-system", "", "app: cattle-cluster-agent",
 		`serviceAccountName: cattle, containers: [{image: "rancher-agent:v2.11.3", env: [`+flagOff+`]}]`)
 	because := func(reason string, objects ...string) scenario {
-		return scenario{objects: objects, want: []string{"error upgrade-controller-running|Deployment cattle-system/system-upgrade-controller|" + reason}}
+		phrases := "Deployment cattle-system/system-upgrade-controller|" + reason
+		return scenario{objects: objects, want: usual(schemas.CodeUpgradeControllerRunning, phrases)}
 	}
 	discarded := func(reason string, objects ...string) scenario {
 		return scenario{objects: objects, want: append([]string{"features-invalid"}, because(reason).want...)}

@@ -8,6 +8,7 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/farrier-io/farrier/patchers/internal/catalog"
 	"github.com/farrier-io/farrier/schemas"
@@ -48,7 +49,8 @@ func (e *examination) active() []*workload {
 }
 
 func (r ref) compare(other ref) int {
-	return cmp.Or(cmp.Compare(r.namespace, other.namespace), cmp.Compare(r.name, other.name), cmp.Compare(r.kind, other.kind))
+	return cmp.Or(
+		cmp.Compare(r.namespace, other.namespace), cmp.Compare(r.name, other.name), cmp.Compare(r.kind, other.kind))
 }
 
 func newestFirst(a, b *object) int {
@@ -101,6 +103,11 @@ func (w *workload) running() bool {
 	return slices.ContainsFunc(w.pods, func(pod *object) bool { return pod.spec.NodeName != "" })
 }
 
+// pending says whether any of its pods has none.
+func (w *workload) pending() bool {
+	return slices.ContainsFunc(w.pods, func(pod *object) bool { return pod.spec.NodeName == "" })
+}
+
 // next predicts the workload's next pod. A pod is a better guide than the
 // template, as it shows what any admission adds and takes away.
 func (e *examination) next(w *workload) *corev1.PodSpec {
@@ -120,6 +127,14 @@ func (e *examination) replacement(w *workload, pod *object) *corev1.PodSpec {
 	spec.NodeName = ""
 	if w.template != nil {
 		spec.NodeName = w.template.spec.NodeName
+	}
+	if w.template != nil && e.admission.edits(w) {
+		// What an earlier profile selected is not selected again.
+		spec.NodeSelector = maps.Clone(spec.NodeSelector)
+		maps.DeleteFunc(spec.NodeSelector, func(key, _ string) bool {
+			return labels.Set(e.admission.grant.Profile.NodeSelector).Has(key) &&
+				!labels.Set(w.template.spec.NodeSelector).Has(key)
+		})
 	}
 	return e.admission.admit(w, &spec)
 }

@@ -50,7 +50,7 @@ func RepositoryDrainRuleVersion(files [][]byte, releases []schemas.ReleaseReport
 		return NewestDrainRuleVersion(seen.served), nil
 	}
 	if len(seen.providers) > 0 {
-		return servedFrom("Cluster API", seen.providers, func(api catalog.DrainRuleAPI) catalog.Version { return api.From })
+		return servedFrom("Cluster API", seen.providers, firstClusterAPI)
 	}
 	var ranchers []catalog.Version
 	for _, release := range releases {
@@ -61,15 +61,21 @@ func RepositoryDrainRuleVersion(files [][]byte, releases []schemas.ReleaseReport
 	if len(ranchers) == 0 {
 		return NewestDrainRuleVersion(seen.used), nil
 	}
-	version, err := servedFrom("Rancher", ranchers, func(api catalog.DrainRuleAPI) catalog.Version { return api.Rancher })
+	version, err := servedFrom("Rancher", ranchers, firstRancher)
 	if err != nil && len(seen.used) == 0 {
 		return "", err
 	}
 	return NewestDrainRuleVersion(append(seen.used, version)), nil
 }
 
+// firstRelease is the first release of some product to serve the rule in that version.
+type firstRelease func(catalog.DrainRuleAPI) catalog.Version
+
+func firstClusterAPI(api catalog.DrainRuleAPI) catalog.Version { return api.From }
+func firstRancher(api catalog.DrainRuleAPI) catalog.Version    { return api.Rancher }
+
 // servedFrom is the newest version that the oldest of some releases serves.
-func servedFrom(product string, releases []catalog.Version, from func(catalog.DrainRuleAPI) catalog.Version) (string, error) {
+func servedFrom(product string, releases []catalog.Version, from firstRelease) (string, error) {
 	oldest := slices.MinFunc(releases, catalog.Version.Compare)
 	for _, api := range catalog.DrainRuleAPIs {
 		if oldest.Compare(from(api)) >= 0 {
@@ -77,8 +83,8 @@ func servedFrom(product string, releases []catalog.Version, from func(catalog.Dr
 		}
 	}
 	first := from(catalog.DrainRuleAPIs[len(catalog.DrainRuleAPIs)-1])
-	return "", fmt.Errorf("%s %s has no MachineDrainRule; upgrade it to %s or later, or give --api-version for another Cluster API",
-		product, oldest, first)
+	return "", fmt.Errorf("%s %s has no MachineDrainRule; upgrade it to %s or later, "+
+		"or give --api-version for another Cluster API", product, oldest, first)
 }
 
 // sightings are what manifests show of Cluster API.

@@ -34,7 +34,8 @@ func (l *ledger) open() {
 	case condition != nil && condition.Reason == policyv1.SyncFailedReason:
 		l.fault = cmp.Or(condition.Message, condition.Reason)
 	case status.ExpectedPods > 0:
-		l.healthy, l.desired, l.expected = int(status.CurrentHealthy), int(status.DesiredHealthy), int(status.ExpectedPods)
+		l.healthy, l.desired = int(status.CurrentHealthy), int(status.DesiredHealthy)
+		l.expected = int(status.ExpectedPods)
 	default:
 		l.count()
 	}

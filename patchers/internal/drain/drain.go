@@ -39,10 +39,18 @@ type Pod struct {
 	Finalizers []string
 	// Unmodelled says what, beyond the scheduler's filters, decides whether its replacement runs.
 	Unmodelled string
+	// Barred says why the API server refuses its replacement, if it does.
+	Barred string
+	// Preempts says that its replacement outranks some pods, and may take their room.
+	Preempts bool
 
 	ledgers []*ledger
 	// mends says that it is not ready, and that it or its replacement may well become so.
 	mends bool
+	// proven says that it was ready at the start, and moved that a roll has given it a node since.
+	proven, moved bool
+	// astray is a node that is down, and that would have taken it when it last moved.
+	astray *scheduling.Node
 }
 
 // Controller is the workload that some pods share.

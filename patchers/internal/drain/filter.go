@@ -1,7 +1,6 @@
 package drain
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -92,7 +91,8 @@ func (o *Outcome) refuse(t Target) {
 	if p.finished() {
 		return
 	}
-	if !t.DeleteEmptyDirData && slices.ContainsFunc(p.Spec.Volumes, func(v corev1.Volume) bool { return v.EmptyDir != nil }) {
+	local := func(v corev1.Volume) bool { return v.EmptyDir != nil }
+	if !t.DeleteEmptyDirData && slices.ContainsFunc(p.Spec.Volumes, local) {
 		o.hold(LocalData, schemas.DrainBlocks, "has an emptyDir volume")
 	}
 	if !t.Force && (p.Controller == nil || p.Controller.Missing) {
@@ -103,10 +103,11 @@ func (o *Outcome) refuse(t Target) {
 // await holds the drain until the pod is gone: Cluster API does not look at its phase.
 func (o *Outcome) await(source string) {
 	p := o.Pod
+	ends := p.Spec.RestartPolicy != "" && p.Spec.RestartPolicy != corev1.RestartPolicyAlways
 	switch {
 	case p.finished():
 		o.hold(WaitCompleted, schemas.DrainMayBlock, "has finished, but by "+source+" is awaited until it is deleted")
-	case p.controlledBy("Job", "CronJob") || p.Spec.RestartPolicy != "" && p.Spec.RestartPolicy != corev1.RestartPolicyAlways:
+	case p.controlledBy("Job", "CronJob") || ends:
 		o.hold(WaitCompleted, schemas.DrainWaits, "is awaited, by "+source+", until it has completed and been deleted")
 	default:
 		o.hold(WaitCompleted, schemas.DrainBlocks, "is awaited, by "+source+", and never completes")
@@ -125,9 +126,11 @@ func (r *rehearsal) terminate(t Target, o *Outcome) {
 		o.hold(NodeDown, schemas.DrainMayBlock, "may never finish terminating, as its node is not ready")
 	case Overdue(p.Deleted, r.Time):
 		detail := "has been terminating since " + p.Deleted.UTC().Format(time.RFC3339)
-		finalizers := slices.DeleteFunc(slices.Clone(p.Finalizers), func(f string) bool { return f == batchv1.JobTrackingFinalizer })
+		finalizers := slices.DeleteFunc(slices.Clone(p.Finalizers), func(f string) bool {
+			return f == batchv1.JobTrackingFinalizer
+		})
 		if len(finalizers) > 0 {
-			o.hold(Terminating, schemas.DrainBlocks, fmt.Sprintf("%s, held by the finalizer %s", detail, strings.Join(finalizers, " and ")))
+			o.hold(Terminating, schemas.DrainBlocks, detail+", held by the finalizer "+strings.Join(finalizers, " and "))
 		} else {
 			o.hold(Terminating, schemas.DrainMayBlock, detail)
 		}
@@ -140,37 +143,4 @@ const patience = 10 * time.Minute
 // Overdue says whether an object with that deletion timestamp should be gone by now.
 func Overdue(deleted, now time.Time) bool {
 	return !deleted.IsZero() && now.Sub(deleted) > patience
-}
-
-// Health says whether a node's kubelet can stop pods.
-type Health int
-
-// The states of a node.
-const (
-	Healthy Health = iota
-	NotReady
-	Lost
-	// OutOfService nodes have their pods deleted without the kubelet.
-	OutOfService
-)
-
-// HealthOf goes by the node's Ready condition and its taints.
-func HealthOf(node *corev1.Node) Health {
-	tainted := func(key string) bool {
-		return slices.ContainsFunc(node.Spec.Taints, func(t corev1.Taint) bool { return t.Key == key })
-	}
-	ready := func(status corev1.ConditionStatus) bool {
-		return slices.ContainsFunc(node.Status.Conditions, func(c corev1.NodeCondition) bool {
-			return c.Type == corev1.NodeReady && c.Status == status
-		})
-	}
-	switch {
-	case tainted(corev1.TaintNodeOutOfService):
-		return OutOfService
-	case ready(corev1.ConditionUnknown) || tainted(corev1.TaintNodeUnreachable):
-		return Lost
-	case ready(corev1.ConditionFalse) || tainted(corev1.TaintNodeNotReady):
-		return NotReady
-	}
-	return Healthy
 }

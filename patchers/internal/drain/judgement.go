@@ -18,7 +18,7 @@ type eviction struct {
 func (r *rehearsal) judge(evictions []*eviction) {
 	for _, e := range evictions {
 		p := e.Pod
-		e.Replaced = p.live() && p.Controller != nil && p.Controller.Replaces
+		e.Replaced = p.live() && p.Controller != nil && p.Controller.Replaces && p.Barred == ""
 		if p.Node != nil {
 			p.Unbind()
 		}
@@ -51,10 +51,14 @@ type judgement struct {
 	evictions map[*Pod]*eviction
 	// coming marks the arriving pods that some node may take.
 	coming map[*Pod]bool
+	// laggards caches laggard.
+	laggards map[*Controller]*Pod
 }
 
 func (r *rehearsal) newJudgement(evictions []*eviction) *judgement {
-	j := &judgement{rehearsal: r, evictions: map[*Pod]*eviction{}, coming: map[*Pod]bool{}}
+	j := &judgement{
+		rehearsal: r, evictions: map[*Pod]*eviction{}, coming: map[*Pod]bool{}, laggards: map[*Controller]*Pod{},
+	}
 	var everyone, rivals, leaving []*scheduling.Pod
 	for _, p := range r.arriving {
 		everyone = append(everyone, &p.Pod)
@@ -89,8 +93,10 @@ func (j *judgement) findReturn(e *eviction) {
 	switch {
 	case !e.Returns || e.drainer != schemas.DrainerClusterAPI:
 	case e.Pod.Choose() == e.from:
-		e.hold(Returning, schemas.DrainBlocks, "comes back to the cordoned node, and Cluster API evicts it again for ever")
+		e.hold(Returning, schemas.DrainBlocks,
+			"comes back to the cordoned node, and Cluster API evicts it again for ever")
 	default:
-		e.hold(Returning, schemas.DrainMayBlock, "may come back to the cordoned node, and Cluster API then evicts it again")
+		e.hold(Returning, schemas.DrainMayBlock,
+			"may come back to the cordoned node, and Cluster API then evicts it again")
 	}
 }

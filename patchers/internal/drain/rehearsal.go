@@ -16,6 +16,8 @@ type rehearsal struct {
 	scheduler *scheduling.Scheduler
 	onNode    map[string][]*Pod
 	siblings  map[*Controller][]*Pod
+	// down are the nodes whose kubelets start no pod.
+	down []*scheduling.Node
 	// arriving pods are Pending at the start, and vie for nodes with the first replacements.
 	arriving []*Pod
 	// waiting pods have been refused by every node.
@@ -34,16 +36,23 @@ func newRehearsal(c Cluster) *rehearsal {
 		Cluster: c, nodes: map[string]*corev1.Node{}, onNode: map[string][]*Pod{},
 		siblings: map[*Controller][]*Pod{},
 	}
+	var nodes []*corev1.Node
 	for _, node := range c.Nodes {
-		r.nodes[node.Name] = node
+		r.nodes[node.Name], nodes = node, append(nodes, withHealthTaint(node))
 	}
 	r.Pods = nil
 	var placeable []*scheduling.Pod
 	for _, original := range c.Pods {
 		p := new(*original)
+		p.proven = p.Ready
 		r.Pods, placeable = append(r.Pods, p), append(placeable, &p.Pod)
 	}
-	r.scheduler = scheduling.NewScheduler(c.Nodes, placeable, c.Namespaces)
+	r.scheduler = scheduling.NewScheduler(nodes, placeable, c.Namespaces)
+	for _, node := range c.Nodes {
+		if HealthOf(node) != Healthy {
+			r.down = append(r.down, r.scheduler.Node(node.Name))
+		}
+	}
 	for _, p := range r.Pods {
 		r.admit(p)
 	}
@@ -114,7 +123,9 @@ func (r *rehearsal) drain(targets []Target) []Result {
 	for _, t := range targets {
 		result := Result{Target: t}
 		pods := r.onNode[t.Node]
-		slices.SortFunc(pods, func(a, b *Pod) int { return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name)) })
+		slices.SortFunc(pods, func(a, b *Pod) int {
+			return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
+		})
 		for _, p := range pods {
 			o := r.filter(t, p)
 			result.Outcomes = append(result.Outcomes, o)
@@ -159,12 +170,13 @@ func (r *rehearsal) move(evictions []*eviction) {
 
 func (r *rehearsal) replace(e *eviction) {
 	p := e.Pod
-	e.Lost = p.live() && !e.Replaced
+	e.Lost = p.live() && !e.Replaced && p.Barred == ""
 	p.remove()
 	if !e.Replaced {
 		return
 	}
 	node := r.choose(p)
+	p.astray = r.downFor(p)
 	r.place(p, node)
 	if node != nil {
 		e.To = node.Name
@@ -189,6 +201,14 @@ func (r *rehearsal) choose(p *Pod) *scheduling.Node {
 	return p.Choose()
 }
 
+// downFor finds a node that is down and would take the unbound pod.
+func (r *rehearsal) downFor(p *Pod) *scheduling.Node {
+	if i := slices.IndexFunc(r.down, p.Fits); i >= 0 {
+		return r.down[i]
+	}
+	return nil
+}
+
 // place starts a pod on the node, or has it wait if that is nil.
 func (r *rehearsal) place(p *Pod, node *scheduling.Node) {
 	if node == nil {
@@ -196,7 +216,7 @@ func (r *rehearsal) place(p *Pod, node *scheduling.Node) {
 		return
 	}
 	p.Bind(node)
-	p.NodeName, p.Phase = node.Name, corev1.PodRunning
+	p.NodeName, p.Phase, p.moved = node.Name, corev1.PodRunning, true
 	r.onNode[node.Name] = append(r.onNode[node.Name], p)
 	if p.mends {
 		p.setReady(true)

@@ -48,7 +48,9 @@ func Roll(c Cluster, targets []Target) []Result {
 // addRisk notes a hold that only an unlucky roll meets.
 func (r *Result) addRisk(p *Pod, hold Hold) {
 	hold.Detail += ", if earlier drains move pods here"
-	i := slices.IndexFunc(r.Outcomes, func(o *Outcome) bool { return o.Pod.Namespace == p.Namespace && o.Pod.Name == p.Name })
+	i := slices.IndexFunc(r.Outcomes, func(o *Outcome) bool {
+		return o.Pod.Namespace == p.Namespace && o.Pod.Name == p.Name
+	})
 	if i < 0 {
 		i, r.Outcomes = len(r.Outcomes), append(r.Outcomes, &Outcome{Pod: p})
 	}

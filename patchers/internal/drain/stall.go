@@ -7,7 +7,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/farrier-io/farrier/patchers/internal/scheduling"
 	"github.com/farrier-io/farrier/schemas"
 )
 
@@ -17,7 +16,8 @@ func (e *eviction) holdBySeveral(ledgers []*ledger) {
 		names = append(names, l.budget.Name)
 	}
 	e.holdBy(ledgers[0], TwoBudgets, schemas.DrainBlocks, fmt.Sprintf(
-		"is under the PodDisruptionBudgets %s, and the eviction API refuses a pod that has more than one", strings.Join(names, " and ")))
+		"is under the PodDisruptionBudgets %s, and the eviction API refuses a pod that has more than one",
+		strings.Join(names, " and ")))
 }
 
 func (e *eviction) holdBy(l *ledger, cause Cause, verdict schemas.DrainVerdict, detail string) {
@@ -26,6 +26,10 @@ func (e *eviction) holdBy(l *ledger, cause Cause, verdict schemas.DrainVerdict, 
 	}
 	e.Holds = append(e.Holds, Hold{cause, verdict, detail, l.budget})
 	e.Evicted = e.Evicted && verdict != schemas.DrainBlocks
+}
+
+func (e *eviction) heldByBudget() bool {
+	return slices.ContainsFunc(e.Holds, func(h Hold) bool { return h.Budget != nil })
 }
 
 // budget judges the pods that are under one budget.
@@ -40,12 +44,16 @@ func (j *judgement) budget(l *ledger, evictions []*eviction) {
 	}
 	if l.fault != "" {
 		for _, e := range slices.Concat(ready, unready) {
-			e.holdBy(l, BudgetBroken, schemas.DrainBlocks, "allows no disruption, as Kubernetes cannot work it out: "+l.fault)
+			e.holdBy(l, BudgetBroken, schemas.DrainBlocks,
+				"allows no disruption, as Kubernetes cannot work it out: "+l.fault)
 		}
 		return
 	}
 	if l.allowed() < len(ready) {
 		j.ready(l, ready)
+	}
+	if !slices.ContainsFunc(ready, (*eviction).heldByBudget) {
+		j.unproven(l, ready)
 	}
 	if len(unready) > 0 {
 		j.unready(l, unready, ready)
@@ -66,19 +74,32 @@ func (j *judgement) ready(l *ledger, evictions []*eviction) {
 	evictions = slices.Concat(
 		slices.DeleteFunc(slices.Clone(evictions), func(e *eviction) bool { return e.hopeless }),
 		slices.DeleteFunc(slices.Clone(evictions), func(e *eviction) bool { return !e.hopeless }))
-	waits := fmt.Sprintf("lets %d go at a time, and waits on ", allowed)
 	landings, obstacle := j.landings(evictions)
-	if most := allowed + landings + len(starting); most < len(evictions) {
-		for _, e := range evictions[most:] {
-			e.holdBy(l, BudgetWaits, schemas.DrainBlocks, waits+obstacle)
-		}
+	most := allowed + landings + len(starting)
+	if most >= len(evictions) {
+		j.pace(l, evictions, allowed)
 		return
 	}
+	verdict := schemas.DrainBlocks
+	if next := evictions[landings]; next.Replaced && next.Pod.Preempts && next.Pod.HasCandidates() {
+		verdict, obstacle = schemas.DrainMayBlock, obstacle+" unless it preempts other pods"
+	}
+	for _, e := range evictions[most:] {
+		e.holdBy(l, BudgetWaits, verdict, waitsOn(allowed, obstacle))
+	}
+}
+
+// pace judges pods that go a few at a time, as replacements get ready.
+func (j *judgement) pace(l *ledger, evictions []*eviction, allowed int) {
 	if verdict, doubt := j.doubt(evictions, allowed); verdict != schemas.DrainFinishes {
 		for _, e := range evictions[allowed:] {
-			e.holdBy(l, BudgetWaits, verdict, waits+doubt)
+			e.holdBy(l, BudgetWaits, verdict, waitsOn(allowed, doubt))
 		}
 	}
+}
+
+func waitsOn(allowed int, what string) string {
+	return fmt.Sprintf("lets %d go at a time, and waits on %s", allowed, what)
 }
 
 // spent explains a budget that allows nothing now.
@@ -119,110 +140,6 @@ func (j *judgement) starting(l *ledger) []*Pod {
 	return pods
 }
 
-// landings is the most replacements that can get a node, and says what stops the next.
-func (j *judgement) landings(evictions []*eviction) (most int, obstacle string) {
-	var bound []*Pod
-	defer func() {
-		for _, p := range bound {
-			p.Unbind()
-		}
-	}()
-	// Pods that are alike fill the same room, whichever goes first.
-	countable := alike(evictions) && !j.contest.Depends(&evictions[0].Pod.Pod)
-	for i, e := range evictions {
-		var node *scheduling.Node
-		if countable && !e.hopeless {
-			node = e.Pod.Choose()
-		}
-		if e.hopeless || countable && node == nil {
-			return i, j.missing(e)
-		}
-		if countable {
-			e.Pod.Bind(node)
-			bound = append(bound, e.Pod)
-		}
-	}
-	return len(evictions), ""
-}
-
-// missing says why a pod gets no running replacement.
-func (j *judgement) missing(e *eviction) string {
-	if !e.Replaced {
-		return fmt.Sprintf("a replacement for %s, which nothing makes", e.Pod.Name)
-	}
-	return fmt.Sprintf("the replacement of %s, which no node takes (%s)", e.Pod.Name, j.scheduler.Explain(&e.Pod.Pod).Summary)
-}
-
-func alike(evictions []*eviction) bool {
-	first := evictions[0]
-	return !slices.ContainsFunc(evictions, func(e *eviction) bool {
-		return e.Pod.Controller != first.Pod.Controller || e.Pod.Unmodelled != first.Pod.Unmodelled ||
-			!scheduling.Alike(&e.Pod.Pod, &first.Pod.Pod)
-	})
-}
-
-// doubt says why the budget may stall, as it does if as many replacements fail
-// to get ready as it allows pods to go.
-func (j *judgement) doubt(evictions []*eviction, allowed int) (verdict schemas.DrainVerdict, why string) {
-	var staying []*scheduling.Pod
-	if alike(evictions) {
-		// While it stalls, one has yet to go, and all but one of those on their way can be left out.
-		for _, e := range evictions[1 : allowed+1] {
-			staying = append(staying, &e.Pod.Pod)
-		}
-		return j.risk(evictions[0], staying)
-	}
-	failures := 0
-	for _, e := range evictions {
-		if risk, because := j.risk(e, nil); risk != schemas.DrainFinishes {
-			failures++
-			verdict, why = Worse(verdict, risk), because
-		}
-	}
-	if failures < allowed {
-		return schemas.DrainFinishes, ""
-	}
-	return verdict, why
-}
-
-// risk says why a pod's replacement may not get ready. It is DrainFinishes if there is no such reason.
-func (j *judgement) risk(e *eviction, staying []*scheduling.Pod) (schemas.DrainVerdict, string) {
-	p := e.Pod
-	if e.hopeless {
-		return schemas.DrainMayBlock, j.missing(e)
-	}
-	if !j.contest.Certain(&p.Pod, staying) {
-		return schemas.DrainMayBlock, fmt.Sprintf("the replacement of %s, whose room other evicted pods may take first", p.Name)
-	}
-	if before := j.predecessor(p, staying); before != nil {
-		return schemas.DrainMayBlock, fmt.Sprintf(
-			"the replacement of %s, which its StatefulSet may not make until %s is ready", p.Name, before.Name)
-	}
-	if p.Unmodelled != "" {
-		return schemas.DrainUnknown, fmt.Sprintf("the replacement of %s, which cannot be foretold: %s", p.Name, p.Unmodelled)
-	}
-	return schemas.DrainFinishes, ""
-}
-
-// predecessor finds a pod whose absence may keep a StatefulSet from replacing this one.
-func (j *judgement) predecessor(p *Pod, staying []*scheduling.Pod) *Pod {
-	if !p.Controller.Ordered {
-		return nil
-	}
-	for _, other := range j.siblings[p.Controller] {
-		e := j.evictions[other]
-		switch {
-		case other == p:
-		case !other.Ready:
-			return other
-		case e == nil || len(staying) > 0 && scheduling.Alike(&p.Pod, &other.Pod):
-		case e.hopeless || !j.contest.Certain(&other.Pod, nil):
-			return other
-		}
-	}
-	return nil
-}
-
 // unready judges running pods that are not ready. They go while the budget has
 // the pods that it desires; if it desires none, while it has one.
 func (j *judgement) unready(l *ledger, unready, ready []*eviction) {
@@ -237,7 +154,9 @@ func (j *judgement) unready(l *ledger, unready, ready []*eviction) {
 		return
 	}
 	verdict := schemas.DrainBlocks
-	elsewhere := slices.DeleteFunc(j.starting(l), func(p *Pod) bool { return j.evictions[p] != nil && p.Phase != corev1.PodPending })
+	elsewhere := slices.DeleteFunc(j.starting(l), func(p *Pod) bool {
+		return j.evictions[p] != nil && p.Phase != corev1.PodPending
+	})
 	if l.healthy+len(elsewhere) >= needed {
 		verdict = schemas.DrainMayBlock
 	}

@@ -73,7 +73,8 @@ func (visit Visitor) document(value any, header map[string]any) (schemas.Path, e
 func (visit Visitor) item(value any, list map[string]any) error {
 	object, isMap := value.(map[string]any)
 	if !isMap {
-		return errors.New("this is not a Kubernetes object; save the output of kubectl get with -o yaml or -o json, and nothing else")
+		return errors.New("this is not a Kubernetes object; " +
+			"save the output of kubectl get with -o yaml or -o json, and nothing else")
 	}
 	if kind, _ := list["kind"].(string); object["kind"] == nil && kind != "" && kind != "List" {
 		object["kind"], object["apiVersion"] = strings.TrimSuffix(kind, "List"), list["apiVersion"]
@@ -92,6 +93,7 @@ func errorAt(line int, err error) error {
 }
 
 var (
-	errTooLarge = fmt.Errorf("one object is over %d MiB; save the dump as kubectl get -o yaml or -o json prints it", maxPiece>>20)
+	errTooLarge = fmt.Errorf("one object is over %d MiB; save the dump as kubectl get -o yaml or -o json prints it",
+		maxPiece>>20)
 	errCutShort = errors.New("the text ends in the middle, so the dump was cut short; save it again")
 )

@@ -98,7 +98,8 @@ func (all *terms) intern(namespace, topologyKey string, stated ...corev1.PodAffi
 
 func (all *terms) matching(p *Pod) []*term {
 	misses := func(s podSelector) bool {
-		inScope := slices.Contains(s.namespaces, p.Namespace) || s.namespaceSelector.Matches(all.namespaces.Labels(p.Namespace))
+		inScope := slices.Contains(s.namespaces, p.Namespace) ||
+			s.namespaceSelector.Matches(all.namespaces.Labels(p.Namespace))
 		return !inScope || !s.labels.Matches(p.Labels)
 	}
 	return slices.DeleteFunc(all.selectors.Matching(p.Namespace, p.Labels), func(t *term) bool {

@@ -71,11 +71,13 @@ func namesNodes(spec *corev1.PodSpec) bool {
 		return true
 	}
 	isName := func(r corev1.NodeSelectorRequirement) bool {
-		return r.Operator == corev1.NodeSelectorOpIn && (r.Key == corev1.LabelHostname || r.Key == metav1.ObjectNameField)
+		return r.Operator == corev1.NodeSelectorOpIn &&
+			(r.Key == corev1.LabelHostname || r.Key == metav1.ObjectNameField)
 	}
-	return required(spec) != nil && !slices.ContainsFunc(required(spec).NodeSelectorTerms, func(t corev1.NodeSelectorTerm) bool {
+	nameless := func(t corev1.NodeSelectorTerm) bool {
 		return !slices.ContainsFunc(slices.Concat(t.MatchExpressions, t.MatchFields), isName)
-	})
+	}
+	return required(spec) != nil && !slices.ContainsFunc(required(spec).NodeSelectorTerms, nameless)
 }
 
 // confined restates, as node affinity and tolerations, all that ties a pod to

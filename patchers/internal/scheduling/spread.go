@@ -33,9 +33,8 @@ type domainsKey struct {
 }
 
 func (s *Scheduler) spreadOf(p *Pod) []spread {
-	hard := slices.DeleteFunc(slices.Clone(p.Spec.TopologySpreadConstraints), func(c corev1.TopologySpreadConstraint) bool {
-		return c.WhenUnsatisfiable == corev1.ScheduleAnyway
-	})
+	soft := func(c corev1.TopologySpreadConstraint) bool { return c.WhenUnsatisfiable == corev1.ScheduleAnyway }
+	hard := slices.DeleteFunc(slices.Clone(p.Spec.TopologySpreadConstraints), soft)
 	var keys []string
 	for _, c := range hard {
 		keys = append(keys, c.TopologyKey)
@@ -49,10 +48,12 @@ func (s *Scheduler) spreadOf(p *Pod) []spread {
 		if ptr.Deref(c.NodeTaintsPolicy, "") == corev1.NodeInclusionPolicyHonor {
 			counted.Tolerations = p.Spec.Tolerations
 		}
+		selected := corev1.PodAffinityTerm{LabelSelector: spreadSelector(c, p)}
 		all = append(all, spread{
-			term:    s.terms.intern(p.Namespace, c.TopologyKey, corev1.PodAffinityTerm{LabelSelector: spreadSelector(c, p)}),
+			term:    s.terms.intern(p.Namespace, c.TopologyKey, selected),
 			maxSkew: int(c.MaxSkew), minDomains: int(ptr.Deref(c.MinDomains, 1)),
-			domains: s.domains(s.pool(counted), c.TopologyKey, keys), skipsCordoned: !ToleratesCordon(counted.Tolerations...),
+			domains:       s.domains(s.pool(counted), c.TopologyKey, keys),
+			skipsCordoned: !ToleratesCordon(counted.Tolerations...),
 		})
 	}
 	return all

@@ -32,14 +32,18 @@ func ParseTaint(text string) (corev1.Taint, error) {
 	pair, effect, _ := strings.Cut(strings.TrimSpace(text), ":")
 	key, value, _ := strings.Cut(pair, "=")
 	taint := corev1.Taint{Key: key, Value: value, Effect: corev1.TaintEffect(effect)}
-	effects := []corev1.TaintEffect{corev1.TaintEffectNoSchedule, corev1.TaintEffectPreferNoSchedule, corev1.TaintEffectNoExecute}
+	effects := []corev1.TaintEffect{
+		corev1.TaintEffectNoSchedule, corev1.TaintEffectPreferNoSchedule, corev1.TaintEffectNoExecute,
+	}
 	switch {
 	case strings.Contains(effect, ","):
 		return taint, fmt.Errorf("taint %q is a list; give each taint by itself", text)
 	case !slices.Contains(effects, taint.Effect):
-		return taint, fmt.Errorf("taint %q has no valid effect; write KEY[=VALUE]:EFFECT with NoSchedule, PreferNoSchedule or NoExecute", text)
+		return taint, fmt.Errorf("taint %q has no valid effect; "+
+			"write KEY[=VALUE]:EFFECT with NoSchedule, PreferNoSchedule or NoExecute", text)
 	case len(validation.IsQualifiedName(key))+len(validation.IsValidLabelValue(value)) > 0:
-		return taint, fmt.Errorf("taint %q has a key or value that Kubernetes refuses; use the characters of a label", text)
+		return taint, fmt.Errorf("taint %q has a key or value that Kubernetes refuses; "+
+			"use the characters of a label", text)
 	}
 	return taint, nil
 }
@@ -59,11 +63,16 @@ var TransientPrefixes = []string{
 	"aws-node-termination-handler/",
 	"cloud.google.com/impending-node-termination",
 	"node.cilium.io/agent-not-ready",
+	"ebs.csi.aws.com/agent-not-ready",
+	"efs.csi.aws.com/agent-not-ready",
+	"cni.istio.io/not-ready",
 }
 
 // Transient says whether a taint reports a passing state.
 func Transient(taint corev1.Taint) bool {
-	return slices.ContainsFunc(TransientPrefixes, func(prefix string) bool { return strings.HasPrefix(taint.Key, prefix) })
+	return slices.ContainsFunc(TransientPrefixes, func(prefix string) bool {
+		return strings.HasPrefix(taint.Key, prefix)
+	})
 }
 
 // Failure says whether Kubernetes sets the taint on a node that is unwell.
@@ -77,6 +86,9 @@ var startupTaints = map[string]string{
 	"node.cluster.x-k8s.io/uninitialized":             "Cluster API's machine controller",
 	"node.cilium.io/agent-not-ready":                  "Cilium's agent",
 	corev1.TaintNodeNetworkUnavailable:                "the network plugin",
+	"ebs.csi.aws.com/agent-not-ready":                 "the EBS driver's node agent",
+	"efs.csi.aws.com/agent-not-ready":                 "the EFS driver's node agent",
+	"cni.istio.io/not-ready":                          "Istio's CNI agent",
 	"karpenter.sh/unregistered":                       "Karpenter",
 	"startup-taint.cluster-autoscaler.kubernetes.io/": "the node's bootstrap workload",
 	"ignore-taint.cluster-autoscaler.kubernetes.io/":  "the node's bootstrap workload",
@@ -95,5 +107,7 @@ func LiftedBy(taint corev1.Taint) string {
 
 // TolerationFor is the narrowest toleration of a taint.
 func TolerationFor(taint corev1.Taint) corev1.Toleration {
-	return corev1.Toleration{Key: taint.Key, Operator: corev1.TolerationOpEqual, Value: taint.Value, Effect: taint.Effect}
+	return corev1.Toleration{
+		Key: taint.Key, Operator: corev1.TolerationOpEqual, Value: taint.Value, Effect: taint.Effect,
+	}
 }

@@ -18,7 +18,7 @@ import (
 const (
 	// worldLabel is on every object of a world, and its pods select its nodes by it.
 	worldLabel = "world"
-	// unreadyAnnotation marks a pod that runs and never gets ready.
+	// unreadyAnnotation marks a pod that never gets ready. Its value is the phase in which it stays.
 	unreadyAnnotation = "unready"
 )
 
@@ -46,7 +46,7 @@ func (w *world) oneIn(n int) bool {
 
 func newWorld(seed uint64) *world {
 	w := &world{name: fmt.Sprint("s", seed), r: rand.New(rand.NewPCG(seed, 14)), used: map[string]int64{}}
-	w.roll, w.force, w.emptyDir = w.oneIn(6), !w.oneIn(3), !w.oneIn(3)
+	w.roll, w.force, w.emptyDir = w.oneIn(4), !w.oneIn(3), !w.oneIn(3)
 	for i := range 2 + w.r.IntN(3) {
 		w.addNode(i)
 	}
@@ -95,7 +95,7 @@ func (w *world) addWorkload(app string, apps []string) {
 	template := corev1.PodTemplateSpec{ObjectMeta: w.meta("", "app", app), Spec: w.podSpec(app, apps)}
 	template.Namespace = ""
 	if w.oneIn(7) {
-		template.Annotations = map[string]string{unreadyAnnotation: "true"}
+		template.Annotations = map[string]string{unreadyAnnotation: pick(w.r, "Running", "Running", "Pending")}
 	}
 	kind := pick(w.r, "ReplicaSet", "ReplicaSet", "ReplicaSet", "ReplicaSet", "Deployment", "Deployment", "StatefulSet", "Pod")
 	replicas, selector := int32(1+w.r.IntN(4)), &metav1.LabelSelector{MatchLabels: map[string]string{"app": app}}

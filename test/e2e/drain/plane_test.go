@@ -58,7 +58,7 @@ func (p *plane) runKubelets(ctx context.Context) {
 		case pod.Spec.NodeName == "":
 		case pod.DeletionTimestamp != nil:
 			_ = p.Client.Delete(ctx, pod.DeepCopy(), client.GracePeriodSeconds(0), client.Preconditions{UID: &pod.UID})
-		case pod.Status.Phase == corev1.PodPending:
+		case pod.Status.Phase == corev1.PodPending && !neverStarts(pod):
 			status := corev1.ConditionTrue
 			if pod.Annotations[unreadyAnnotation] != "" {
 				status = corev1.ConditionFalse
@@ -68,6 +68,11 @@ func (p *plane) runKubelets(ctx context.Context) {
 			_ = p.Client.Status().Update(ctx, pod)
 		}
 	}
+}
+
+// neverStarts says that the pod has a node, and an image that cannot be pulled.
+func neverStarts(pod *corev1.Pod) bool {
+	return pod.Spec.NodeName != "" && pod.Annotations[unreadyAnnotation] == string(corev1.PodPending)
 }
 
 func (p *plane) pods(namespace string) []*corev1.Pod {
@@ -98,7 +103,7 @@ func (p *plane) settled(namespace string) error {
 	owned, unready := map[types.UID]int32{}, map[types.UID]bool{}
 	for _, pod := range pods {
 		refused := pod.Spec.NodeName == "" && hasCondition(pod, corev1.PodScheduled, corev1.ConditionFalse)
-		if pod.DeletionTimestamp != nil || pod.Status.Phase != corev1.PodRunning && !refused {
+		if pod.DeletionTimestamp != nil || pod.Status.Phase != corev1.PodRunning && !refused && !neverStarts(pod) {
 			return fmt.Errorf("pod %s is on its way", pod.Name)
 		}
 		if owner := metav1.GetControllerOf(pod); owner != nil {

@@ -75,7 +75,8 @@ func (c cluster) evict(t *testing.T, pod *corev1.Pod) *corev1.Pod {
 
 func (c cluster) expectCodes(t *testing.T, want ...schemas.Code) {
 	t.Helper()
-	if got := c.doctor(t); !slices.EqualFunc(got, want, func(f schemas.Finding, code schemas.Code) bool { return f.Code == code }) {
+	got := c.doctor(t, "--drainer", "cluster-api")
+	if !slices.EqualFunc(got, want, func(f schemas.Finding, code schemas.Code) bool { return f.Code == code }) {
 		t.Errorf("doctor finds %v, want %v", got, want)
 	}
 }
