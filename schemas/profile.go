@@ -82,6 +82,8 @@ type ProfileStatus struct {
 	Digest string `json:"digest,omitempty"`
 	// The opted-in releases that name this profile, as namespace/name.
 	Releases []string `json:"releases,omitempty"`
+	// How many of them are held.
+	Held *int `json:"held,omitempty"`
 }
 
 // Digest identifies the spec whatever its layout. Pins store it, so its form

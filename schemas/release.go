@@ -133,3 +133,13 @@ func DecodeRelease(document map[string]any) (HelmRelease, []Fault) {
 func (r *HelmRelease) ClusterMode() bool {
 	return r.Metadata.Labels[EnabledLabel] == "true"
 }
+
+// ValuesSecretSuffix ends the name of the Secret that the service writes for a release.
+const ValuesSecretSuffix = "-farrier"
+
+// AwaitsService says whether the entry only keeps Flux from going on without the
+// service, which puts its own in that entry's place.
+func (r *HelmRelease) AwaitsService(entry ValuesReference) bool {
+	named := entry.Kind == "Secret" && entry.Name == r.Metadata.Name+ValuesSecretSuffix
+	return r.ClusterMode() && named && entry.ValuesKey == ""
+}

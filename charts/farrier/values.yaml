@@ -10,12 +10,10 @@ imagePullSecrets: []
 
 replicaCount: 2
 
-# The namespaces of your HelmReleases. They must exist. Farrier has access to
-# Secrets in these and in no others.
+# The namespaces of your HelmReleases. The chart creates those that do not exist.
+# Farrier can read and write every Secret in them, and flux-system has Flux's keys.
 releaseNamespaces:
   - cattle-system
-  - cattle-fleet-system
-  - flux-system
 
 # The controller and the release webhook. They need Flux.
 controller:
@@ -24,12 +22,13 @@ controller:
   fluxVersion: ""
   sourceController:
     namespace: flux-system
-    # The only URL under which charts are fetched. When empty, that of the
-    # Service source-controller in the namespace above.
+    # The only URLs under which charts are fetched, the second for ExternalArtifacts.
+    # When empty, those of the Services source-controller and source-watcher there.
     url: ""
-    # Let Farrier through Flux's network policies. Switch it off if Flux has none:
-    # it would keep other namespaces from source-controller.
-    networkPolicy: true
+    watcherUrl: ""
+    # A NetworkPolicy that lets Farrier reach them: true, false, or auto for only
+    # where another policy isolates them already, as Flux's own do.
+    networkPolicy: auto
 
 # The pod webhook, and the repair of pods that it missed. They need no Flux.
 podAdmission:
@@ -49,6 +48,10 @@ certificate:
   # A Secret with tls.crt, tls.key and ca.crt for farrier.NAMESPACE.svc. When
   # empty, Farrier issues and renews its own.
   existingSecret: ""
+  # In PEM. When set, the webhooks require a client certificate from this authority,
+  # so first give the API server one. Names, if any, are the common names to accept.
+  clientCA: ""
+  clientNames: []
 
 # Nothing patches Farrier's own pods, so add your taints here.
 tolerations:

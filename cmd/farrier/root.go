@@ -15,7 +15,6 @@ func newRoot() *cobra.Command {
 		newPatch(),
 		newCheck(),
 		newPostRender(),
-		newGuard(),
 		newProfile(),
 		newSchema(),
 		newServe(),

@@ -109,13 +109,13 @@ func (e edit) undo(release patchers.Object, at schemas.Path, now any) patchers.O
 	switch {
 	case len(e.Spans) > 0:
 		if was, fits := rebuild(e.Spans, now); fits {
-			return with(release, at, was)
+			return at.With(release, was)
 		}
 		return release
 	case len(e.Was) > 0:
-		return with(release, at, e.Was[0])
+		return at.With(release, e.Was[0])
 	}
-	return without(release, at)
+	return at.Without(release)
 }
 
 // editable keeps a forged record from setting fields that the webhook never does.

@@ -223,10 +223,14 @@ func TestStates(t *testing.T) {
 		"an error and no chart":     {release: release(t, `values: {features: "x=true"}`), chartError: pending, state: cluster.Held, code: schemas.CodeFeaturesInvalid},
 		"a blocked chart":           {release: release(t), chartError: blocked, state: cluster.Patched, code: schemas.CodeChartUnavailable},
 		"a blocked, unplaced chart": {release: chartRef, chartError: blocked, state: cluster.Held, code: schemas.CodeChartAmbiguous},
-		"a range":                   {release: set(t, release(t), "2.13.x", "spec", "chart", "spec", "version"), state: cluster.Patched, code: schemas.CodeVersionFloating},
-		"an unwatched namespace":    {release: release(t), unwatched: true, state: cluster.Held, code: schemas.CodeNamespaceUnwatched},
-		"Git mode as well":          {release: set(t, release(t), "v1", "metadata", "annotations", schemas.ManagedAnnotation), state: cluster.Held, code: schemas.CodeModeConflict},
-		"a large list":              {release: release(t, "values: {extraEnv: [{name: A, value: "+strings.Repeat("x", 200_000)+"}]}"), state: cluster.Patched},
+		"a range":                   {release: set(t, release(t), "2.13.x", "spec", "chart", "spec", "version"), state: cluster.Patched},
+		"a range that has yet to resolve": {
+			release:    set(t, release(t, `values: {features: "embedded-cluster-api=false"}`), ">=2.13.0", "spec", "chart", "spec", "version"),
+			chartError: pending, state: cluster.Waiting,
+		},
+		"an unwatched namespace": {release: release(t), unwatched: true, state: cluster.Held, code: schemas.CodeNamespaceUnwatched},
+		"Git mode as well":       {release: set(t, release(t), "v1", "metadata", "annotations", schemas.ManagedAnnotation), state: cluster.Held, code: schemas.CodeModeConflict},
+		"a large list":           {release: release(t, "values: {extraEnv: [{name: A, value: "+strings.Repeat("x", 200_000)+"}]}"), state: cluster.Patched},
 	} {
 		in := input(tc.release)
 		in.ChartError, in.Unwatched = tc.chartError, tc.unwatched
@@ -239,37 +243,12 @@ func TestStates(t *testing.T) {
 
 func TestChartsWithNoRulesGoOutUnpatched(t *testing.T) {
 	for remedy, git := range map[string]patchers.Object{
-		"delete the label": set(t, release(t), "podinfo", "spec", "chart", "spec", "chart"),
-		"upgrade it":       set(t, release(t), "2.4.0", "spec", "chart", "spec", "version"),
+		`to "false"`: set(t, release(t), "podinfo", "spec", "chart", "spec", "chart"),
+		"upgrade it": set(t, release(t), "2.4.0", "spec", "chart", "spec", "version"),
 	} {
 		decision := cluster.Decide(input(git))
 		if decision.State != cluster.Unpatched || !decision.State.Open() || !strings.Contains(decision.Cause, remedy) {
 			t.Errorf("got %s: %s; want the remedy %q", decision.State, decision.Cause, remedy)
-		}
-	}
-}
-
-func TestValuesSecretOutlastsOnlyAMissingArtifact(t *testing.T) {
-	passed := cluster.Decide(input(release(t)))
-	bumped := set(t, passed.Release, "2.13.4", "spec", "chart", "spec", "version")
-	invalid := []*schemas.PatchProfile{{Spec: schemas.ProfileSpec{Features: map[string]bool{"unknown": true}}}}
-	invalid[0].Name = "control-plane"
-	for name, tc := range map[string]struct {
-		live       patchers.Object
-		chartError error
-		profiles   []*schemas.PatchProfile
-		want       bool
-	}{
-		"a release that has passed":       {live: passed.Release, chartError: cluster.ErrArtifactMissing, want: true},
-		"a chart that Flux lacks too":     {live: passed.Release, chartError: cluster.ErrChartPending},
-		"a profile that now holds it":     {live: passed.Release, chartError: cluster.ErrArtifactMissing, profiles: invalid},
-		"a write that missed the webhook": {live: bumped, chartError: cluster.ErrArtifactMissing},
-		"a later revision":                {live: cluster.Decide(input(cluster.Strip(bumped, cluster.Request{}))).Release, chartError: cluster.ErrArtifactMissing},
-	} {
-		in := input(cluster.Strip(tc.live, cluster.Request{}))
-		in.ChartError, in.Profiles = tc.chartError, tc.profiles
-		if decision := cluster.Decide(in); decision.State.Open() || decision.Keeps(tc.live, passed.Key) != tc.want {
-			t.Errorf("%s: it is %s, and Keeps is %v", name, decision.State, !tc.want)
 		}
 	}
 }

@@ -5,7 +5,6 @@ package cluster
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/farrier-io/farrier/patchers"
 	"github.com/farrier-io/farrier/schemas"
@@ -14,10 +13,6 @@ import (
 // ErrChartPending marks a chart that Flux does not have either, so that
 // waiting for it delays nothing.
 var ErrChartPending = errors.New("the chart is not ready")
-
-// ErrArtifactMissing is the ErrChartPending for an artifact that its source lists
-// and the server lacks. Flux may have it all the same, from another shard.
-var ErrArtifactMissing = fmt.Errorf("%w", ErrChartPending)
 
 // Input is all that a decision depends on.
 type Input struct {
@@ -28,6 +23,11 @@ type Input struct {
 	ChartError error
 	// Unwatched says that the service may not read the release's namespace.
 	Unwatched bool
+	// NameTaken says that someone else's Secret has the name of the values Secret.
+	NameTaken bool
+	// Stored is the data of the values Secret, and Repaired its RepairedAnnotation.
+	Stored   map[string][]byte
+	Repaired string
 }
 
 // State says whether Flux may go on with a release.
@@ -40,7 +40,7 @@ const (
 	Unpatched State = "unpatched"
 	// Waiting needs no one to act.
 	Waiting State = "waiting"
-	// Held has a finding that says why.
+	// Held has a finding, or else a cause, that says why.
 	Held State = "held"
 )
 
@@ -60,12 +60,14 @@ type Decision struct {
 	Key string
 	// Supplement has the values that belong under Key. They may come from a Secret.
 	Supplement map[string]any
-	// Remembered is for the next Input, once the values Secret is written.
+	// Remembered and Repaired are for the next Input, once the values have gone out.
 	Remembered []string
+	Repaired   string
 	// Report has no chart when the release is another product's.
 	Report schemas.ReleaseReport
 
-	artifactMissing, unwatched bool
+	// obstacle is what keeps a values Secret from being written, if anything does.
+	obstacle schemas.Code
 }
 
 // Decide works out what an opted-in release should become. It depends on
@@ -73,56 +75,60 @@ type Decision struct {
 func Decide(in Input) Decision {
 	plan := in.plan()
 	applied := recordOf(in.Release, plan.Release).String()
+	d := Decision{
+		Supplement: plan.Supplement, Report: plan.Report,
+		Remembered: remembered(in.Remembered, plan.Written), Repaired: repairOf(plan),
+	}
+	d.Report.Findings = in.findings(plan)
 	if len(applied) > maxRecord {
-		plan.Report.Findings = append(plan.Report.Findings, schemas.CodeEditFailed.Finding(
-			"the fields to patch hold over %d KiB, too much for %s to record; move values to a valuesFrom ConfigMap", maxRecord>>10, appliedAnnotation))
+		d.Report.Findings = append(d.Report.Findings, tooLargeToRecord())
 		plan.Release, applied = in.Release, recordOf(nil, nil).String()
 	}
-	d := Decision{Supplement: plan.Supplement, Remembered: remembered(in.Remembered, plan.Written), Report: plan.Report}
-	d.Release, d.Key = withGate(with(plan.Release, atApplied, applied))
-	d.Report.Findings = in.findings(plan.Report)
+	d.Key = keyOf(plan.Release)
+	obstacle, found := in.obstacle()
+	if found {
+		d.Report.Findings = append(d.Report.Findings, obstacle)
+		d.obstacle = obstacle.Code
+		d.Key += heldInfix + string(obstacle.Code)
+	}
+	d.Release = withGate(atApplied.With(plan.Release, applied), d.Key)
 	d.State, d.Cause = in.state(plan.Ours, d.Report)
-	d.artifactMissing, d.unwatched = errors.Is(in.ChartError, ErrArtifactMissing), in.Unwatched
 	return d
 }
 
 // state gives a cause where no error finding does.
 func (in Input) state(ours bool, report schemas.ReleaseReport) (_ State, cause string) {
-	tooOld := slices.ContainsFunc(report.Findings, func(f schemas.Finding) bool { return f.Code == schemas.CodeVersionUnsupported })
+	tooOld := has(report, schemas.CodeVersionUnsupported)
 	switch awaited := in.awaited(); {
 	case schemas.HasError(report.Findings):
 		return Held, ""
 	case awaited != nil:
 		return Waiting, awaited.Error()
 	case !ours:
-		return Unpatched, "the chart is not Rancher's or Fleet's, so it goes out unpatched; delete the label " + schemas.EnabledLabel
+		return Unpatched, "the chart is not Rancher's or Fleet's, so it goes out unpatched; " + optOutRemedy
 	case report.Chart == "":
 		// The label asks for a patch, so a chart that cannot be placed may not go out.
 		return Held, ""
 	case tooOld:
-		return Unpatched, fmt.Sprintf("this %s is older than Farrier's rules, so it goes out unpatched; upgrade it, and it will be patched", report.Chart)
+		return Unpatched, fmt.Sprintf(
+			"this %s is older than Farrier's rules, so it goes out unpatched; upgrade it, and it will be patched", report.Chart)
 	}
 	return Patched, ""
 }
 
 func (in Input) plan() patchers.Plan {
-	if !in.Unwatched {
-		in.Service, in.ChartPending, in.Reader = true, in.pending(), patchers.ForCluster
-		return patchers.Decide(in.Input)
+	if in.Unwatched {
+		return patchers.Plan{Release: in.Release}
 	}
-	return patchers.Plan{Release: in.Release, Outcome: patchers.Outcome{Report: schemas.ReleaseReport{Findings: []schemas.Finding{schemas.CodeNamespaceUnwatched.Finding(
-		"namespace %s is not one of the service's release namespaces; add it to the chart's releaseNamespaces, or delete the label %s",
-		schemas.Path{"metadata", "namespace"}.Text(in.Release), schemas.EnabledLabel)}}}}
-}
-
-// Admitted says whether the live release is the one that the decision is about.
-func (d Decision) Admitted(live patchers.Object) bool {
-	return waitsFor(live, d.Key)
-}
-
-// Keeps says whether a key of the values Secret stays although the state is not open.
-// Each new leader waits anew for a missing artifact, and that must not stop a
-// release that has passed as it stands.
-func (d Decision) Keeps(live patchers.Object, key string) bool {
-	return d.State == Waiting && d.artifactMissing && waitsFor(live, key)
+	in.Service, in.ChartPending, in.Reader = true, in.pending(), patchers.ForCluster
+	plan := patchers.Decide(in.Input)
+	if !plan.Refused || repairOf(plan) == "" {
+		return plan
+	}
+	in.Allow = schemas.Consent{string(schemas.CodeFeaturesRepaired)}
+	repaired := patchers.Decide(in.Input)
+	if in.repairedBefore(repaired) {
+		return repaired
+	}
+	return plan
 }

@@ -3,33 +3,45 @@ package cluster
 // The gate is a last valuesFrom entry that is not optional. Its key is a digest
 // of the release as admitted, so any change sends Flux to a key that does not
 // exist until the controller has checked that very release.
+//
+// Git may declare the entry with no key. Flux can never resolve that, so a release
+// that misses the webhook waits, even in a cluster that has nothing of Farrier's.
 
 import (
 	"regexp"
 	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/farrier-io/farrier/patchers"
 	"github.com/farrier-io/farrier/patchers/internal/values"
 	"github.com/farrier-io/farrier/schemas"
 )
 
-// The key's form is stored in releases. Its prefix is the form's version.
-const keyPrefix = "v1-"
+const (
+	// The key's form is stored in releases. Its prefix is the form's version.
+	keyPrefix = "v1-"
+	// heldInfix precedes the code of a hold for which no values Secret can be
+	// written. Flux shows the key, which then has to explain.
+	heldInfix = ".held-for-"
+)
 
 var (
-	keySyntax = regexp.MustCompile(`^v\d+-[0-9a-f]{32}$`)
+	keySyntax = regexp.MustCompile(`^v\d+-[0-9a-f]{32}(\.[a-z-]+)?$`)
 	keyed     = []schemas.Path{
 		atPin, {"spec", "chart"}, {"spec", "chartRef"}, {"spec", "values"}, atValuesFrom, {"spec", "postRenderers"},
 	}
 )
 
-// ValuesSecretName names the Secret that holds a release's values Secret.
+// ValuesSecretName names the Secret that holds the patched values that are not inline.
 func ValuesSecretName(release string) string {
-	return release + "-farrier"
+	const room = validation.DNS1123SubdomainMaxLength - len(schemas.ValuesSecretSuffix)
+	return shorten(release, room) + schemas.ValuesSecretSuffix
 }
 
 func valuesSecretOf(release patchers.Object) string {
-	return ValuesSecretName(schemas.Path{"metadata", "name"}.Text(release))
+	return ValuesSecretName(atName.Text(release))
 }
 
 // keyOf takes a release with no gate.
@@ -37,47 +49,54 @@ func keyOf(release patchers.Object) string {
 	fields := make([]any, len(keyed))
 	for i, at := range keyed {
 		// Taking the gate out cannot tell an empty list from none.
-		if value, _ := at.In(release); !values.IsEmpty(value) {
+		value, _ := at.In(release)
+		if !values.IsEmpty(value) {
 			fields[i] = value
 		}
 	}
 	return keyPrefix + digest(fields)
 }
 
-func withGate(release patchers.Object) (gated patchers.Object, key string) {
-	key = keyOf(release)
+func withGate(release patchers.Object, key string) patchers.Object {
 	gate := patchers.Object{"kind": "Secret", "name": valuesSecretOf(release), "valuesKey": key}
-	return with(release, atValuesFrom, append(slices.Clone(atValuesFrom.List(release)), gate)), key
+	return atValuesFrom.With(release, append(slices.Clone(atValuesFrom.List(release)), gate))
 }
 
 func withoutGate(release patchers.Object) patchers.Object {
 	entries := atValuesFrom.List(release)
 	theirs := slices.DeleteFunc(slices.Clone(entries), func(entry any) bool {
-		return namesValuesSecret(release, entry) && keySyntax.MatchString(schemas.Path{"valuesKey"}.Text(entry))
+		key := schemas.Path{"valuesKey"}.Text(entry)
+		return namesValuesSecret(release, entry) && (keySyntax.MatchString(key) || key == "" && OptedIn(release))
 	})
 	switch len(theirs) {
 	case len(entries):
 		return release
 	case 0:
-		return without(release, atValuesFrom)
+		return atValuesFrom.Without(release)
 	}
-	return with(release, atValuesFrom, theirs)
+	return atValuesFrom.With(release, theirs)
+}
+
+// awaitedKey is the key of the values Secret that Flux reads, if it reads any.
+func awaitedKey(release patchers.Object) string {
+	for _, entry := range slices.Backward(atValuesFrom.List(release)) {
+		if namesValuesSecret(release, entry) {
+			return schemas.ValuesReference{ValuesKey: schemas.Path{"valuesKey"}.Text(entry)}.Key()
+		}
+	}
+	return ""
 }
 
 // Gated says whether Flux waits for the values Secret of the release as it stands.
 func Gated(release patchers.Object) bool {
-	gated, _ := withGate(withoutGate(release))
-	return digest(atValuesFrom.List(gated)) == digest(atValuesFrom.List(release))
-}
-
-// waitsFor says whether Flux waits for that key of the values Secret.
-func waitsFor(release patchers.Object, key string) bool {
-	return Gated(release) && keyOf(withoutGate(release)) == key
+	bare, awaited := withoutGate(release), awaitedKey(release)
+	key, _, _ := strings.Cut(awaited, heldInfix)
+	return key == keyOf(bare) && digest(atValuesFrom.List(withGate(bare, awaited))) == digest(atValuesFrom.List(release))
 }
 
 // UsesValuesSecret says whether any valuesFrom entry refers to the values Secret.
 func UsesValuesSecret(release patchers.Object) bool {
-	return slices.ContainsFunc(atValuesFrom.List(release), func(entry any) bool { return namesValuesSecret(release, entry) })
+	return awaitedKey(release) != ""
 }
 
 func namesValuesSecret(release patchers.Object, entry any) bool {

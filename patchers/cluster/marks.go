@@ -5,6 +5,8 @@ import (
 	"github.com/farrier-io/farrier/schemas"
 )
 
+const optOutRemedy = "set the label " + schemas.EnabledLabel + ` to "false"`
+
 // OptedIn says whether the release asks for cluster mode.
 func OptedIn(release patchers.Object) bool {
 	return schemas.Path{"metadata", "labels", schemas.EnabledLabel}.Text(release) == "true"

@@ -1,12 +1,13 @@
 package cluster
 
-// Rancher keeps some values after they have gone from its chart's. They are
-// reported, with the way to clear them.
+// Rancher keeps some values after they have gone from its chart's. The values
+// Secret lists what it has been given, so that this can be reported.
 
 import (
 	"slices"
 	"strings"
 
+	"github.com/farrier-io/farrier/patchers"
 	"github.com/farrier-io/farrier/patchers/internal/catalog"
 	"github.com/farrier-io/farrier/patchers/internal/finding"
 	"github.com/farrier-io/farrier/patchers/internal/rules"
@@ -30,7 +31,12 @@ func remembered(earlier, written []string) []string {
 }
 
 // OptOutFindings says what Rancher keeps of the remembered keys once a release has opted out.
-func OptOutFindings(remembered []string) []schemas.Finding {
+// One that has moved to Git mode still sets them.
+func OptOutFindings(release patchers.Object, remembered []string) []schemas.Finding {
+	_, inGitMode := atAnnotations.Child(schemas.ManagedAnnotation).In(release)
+	if inGitMode {
+		return nil
+	}
 	findings := rules.KeptValues(finding.Place{}, remembered, nil)
 	if slices.Contains(remembered, catalog.EnvKey) {
 		findings = append(findings, rules.KeptSetting(finding.Place{}))

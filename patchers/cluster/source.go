@@ -76,7 +76,5 @@ func hasCurrentArtifact(source patchers.Object) bool {
 	}
 	generation, _ := schemas.Path{"metadata", "generation"}.In(source)
 	observed, _ := schemas.Path{"status", "observedGeneration"}.In(source)
-	return observed == generation && !slices.ContainsFunc(schemas.Path{"status", "conditions"}.List(source), func(condition any) bool {
-		return schemas.Path{"type"}.Text(condition) == "Stalled" && schemas.Path{"status"}.Text(condition) == "True"
-	})
+	return observed == generation && condition(source, "Stalled")["status"] != "True"
 }

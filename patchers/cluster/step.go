@@ -1,35 +1,52 @@
 package cluster
 
-import "github.com/farrier-io/farrier/patchers"
+import (
+	"github.com/farrier-io/farrier/patchers"
+	"github.com/farrier-io/farrier/schemas"
+)
 
 // Step is what the controller does next about a release. It follows one rule:
-// the values Secret has a key only for a release that has passed.
+// the values Secret has values only for a release that has passed.
 type Step struct {
-	// State is the one to report meanwhile.
-	State State
-	// Withdraw takes out of the values Secret the keys that the decision does not keep.
-	Withdraw bool
+	// Close gives the values Secret its ClosedData, and Open its OpenData.
+	Close, Open bool
 	// Nudge sends the release through the webhook again.
 	Nudge bool
-	// Open writes the key for which Flux waits.
-	Open bool
 }
 
-// Next compares the decision with the release as it is stored.
-func (d Decision) Next(live patchers.Object) Step {
+// Next compares the decision with the release as it is stored. It returns the
+// decision as it stands until the step has had its effect.
+func (d Decision) Next(live patchers.Object) (Decision, Step) {
+	const readmission = "the release has yet to pass the webhook"
 	switch {
-	case d.unwatched:
-		return Step{State: d.State}
-	case !Gated(live) && d.State.Open():
-		// It was written past the webhook, so the values Secret no longer fits it.
-		return Step{State: Waiting, Withdraw: true, Nudge: true}
-	case !Gated(live):
-		return Step{State: d.State, Withdraw: true, Nudge: true}
+	case d.obstacle != "":
+		// There is no values Secret to write, so the key must name the obstacle.
+		return d, Step{Nudge: d.obstacle != schemas.CodeNamespaceUnwatched && awaitedKey(live) != d.Key}
 	case !d.State.Open():
-		return Step{State: d.State, Withdraw: true}
+		return d, Step{Close: true, Nudge: !Gated(live)}
+	case !Gated(live):
+		// It was written past the webhook, so the values Secret no longer fits it.
+		return d.Await(readmission), Step{Close: true, Nudge: true}
 	case !d.Admitted(live):
 		// What Flux has until then is whole, if out of date.
-		return Step{State: Waiting, Nudge: true}
+		return d.Await(readmission), Step{Nudge: true}
 	}
-	return Step{State: d.State, Open: true}
+	return d, Step{Open: true}
+}
+
+// Await makes a decision wait for something more.
+func (d Decision) Await(cause string) Decision {
+	d.State, d.Cause = Waiting, cause
+	return d
+}
+
+// Hold holds a release for a cause that lies outside it.
+func (d Decision) Hold(cause string) Decision {
+	d.State, d.Cause = Held, cause
+	return d
+}
+
+// Admitted says whether the live release is the one that the decision is about.
+func (d Decision) Admitted(live patchers.Object) bool {
+	return Gated(live) && awaitedKey(live) == d.Key && atApplied.Text(live) == atApplied.Text(d.Release)
 }

@@ -1,6 +1,7 @@
 package cluster_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/farrier-io/farrier/patchers"
@@ -14,29 +15,32 @@ func TestNext(t *testing.T) {
 	good, bad := release(t), release(t, `values: {features: "typo=true"}`)
 	edited := []*schemas.PatchProfile{{Spec: schemas.ProfileSpec{Tolerations: []schemas.Toleration{{Key: "a", Operator: "Exists"}}}}}
 	edited[0].Name = "control-plane"
+	record := schemas.Path{"metadata", "annotations", "farrier.io/applied"}
+	oldRecord := set(t, admit(good), strings.Replace(record.Text(admit(good)), `"v":2`, `"v":1`, 1), record...)
 	for name, tc := range map[string]struct {
 		live   patchers.Object
 		change func(*cluster.Input)
+		state  cluster.State
 		want   step
 	}{
-		"admitted":                {live: admit(good), want: step{State: cluster.Patched, Open: true}},
-		"held":                    {live: admit(bad), want: step{State: cluster.Held, Withdraw: true}},
-		"past the webhook":        {live: good, want: step{State: cluster.Waiting, Withdraw: true, Nudge: true}},
-		"past the webhook, wrong": {live: bad, want: step{State: cluster.Held, Withdraw: true, Nudge: true}},
-		"an edited profile": {
-			admit(good), func(in *cluster.Input) { in.Profiles = edited }, step{State: cluster.Waiting, Nudge: true},
-		},
+		"admitted":                {admit(good), nil, cluster.Patched, step{Open: true}},
+		"held":                    {admit(bad), nil, cluster.Held, step{Close: true}},
+		"past the webhook":        {good, nil, cluster.Waiting, step{Close: true, Nudge: true}},
+		"past the webhook, wrong": {bad, nil, cluster.Held, step{Close: true, Nudge: true}},
+		"an older record":         {oldRecord, nil, cluster.Waiting, step{Nudge: true}},
+		"an edited profile":       {admit(good), func(in *cluster.Input) { in.Profiles = edited }, cluster.Waiting, step{Nudge: true}},
 		"a pending chart": {
-			admit(good), func(in *cluster.Input) { in.ChartError = cluster.ErrChartPending }, step{State: cluster.Waiting, Withdraw: true},
+			admit(good), func(in *cluster.Input) { in.ChartError = cluster.ErrChartPending }, cluster.Waiting, step{Close: true},
 		},
-		"an unwatched namespace": {good, func(in *cluster.Input) { in.Unwatched = true }, step{State: cluster.Held}},
+		"someone else's Secret":  {admit(good), func(in *cluster.Input) { in.NameTaken = true }, cluster.Held, step{Nudge: true}},
+		"an unwatched namespace": {good, func(in *cluster.Input) { in.Unwatched = true }, cluster.Held, step{}},
 	} {
 		in := input(cluster.Strip(tc.live, cluster.Request{}))
 		if tc.change != nil {
 			tc.change(&in)
 		}
-		if got := cluster.Decide(in).Next(tc.live); got != tc.want {
-			t.Errorf("%s: got %+v, want %+v", name, got, tc.want)
+		if meanwhile, got := cluster.Decide(in).Next(tc.live); got != tc.want || meanwhile.State != tc.state {
+			t.Errorf("%s: got %s and %+v, want %s and %+v", name, meanwhile.State, got, tc.state, tc.want)
 		}
 	}
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/google/go-cmp/cmp"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/yaml"
-	sigsyaml "sigs.k8s.io/yaml"
 
 	"github.com/farrier-io/farrier/patchers"
 	"github.com/farrier-io/farrier/patchers/cluster"
@@ -48,7 +47,7 @@ func TestStoredSamplesAreStillRead(t *testing.T) {
 				t.Fatalf("the upgrade holds the release: %+v", decision)
 			}
 			remembered := cluster.Remembered(s.Secret.Annotations)
-			if !slices.Contains(remembered, "fleet.tolerations") || !strings.Contains(asJSON(cluster.OptOutFindings(remembered)), "fleet.tolerations") {
+			if !slices.Contains(remembered, "fleet.tolerations") || !strings.Contains(asJSON(cluster.OptOutFindings(git, remembered)), "fleet.tolerations") {
 				t.Errorf("the Secret remembers %q", remembered)
 			}
 			if !samePlan {
@@ -57,11 +56,9 @@ func TestStoredSamplesAreStillRead(t *testing.T) {
 			if diff := cmp.Diff(asJSON(s.Release["spec"]), asJSON(decision.Release["spec"])); diff != "" {
 				t.Errorf("the spec has moved, so Flux would upgrade:\n%s", diff)
 			}
-			values := []byte("{}\n")
-			if len(decision.Supplement) > 0 {
-				values, _ = sigsyaml.Marshal(decision.Supplement)
-			}
-			if diff := cmp.Diff(s.Secret.Data, map[string][]byte{decision.Key: values}); diff != "" {
+			data, _ := input(git, s.ValuesFrom).OpenData(decision)
+			delete(data, "approval")
+			if diff := cmp.Diff(s.Secret.Data, data); diff != "" {
 				t.Errorf("the values Secret has moved:\n%s", diff)
 			}
 		})

@@ -40,25 +40,32 @@ func managerOf(entry any) string {
 // Strip returns the release without the webhook's edits. From one that is not
 // opted in, it also takes the traces of the controller's nudges.
 func Strip(release patchers.Object, request Request) patchers.Object {
-	release = without(withoutGate(restore(release, request)), atApplied)
+	release = atApplied.Without(withoutGate(restore(release, request)))
 	if OptedIn(release) {
 		return release
 	}
-	if strings.HasPrefix(atRequestedAt.Text(release), nudgePrefix) {
-		release = without(release, atRequestedAt)
+	for _, at := range []schemas.Path{atRequestedAt, atResetAt} {
+		if strings.HasPrefix(at.Text(release), nudgePrefix) {
+			release = at.Without(release)
+		}
 	}
 	managers := atManagedFields.List(release)
 	// The API server reads an empty list as no change.
 	if others := slices.DeleteFunc(slices.Clone(managers), func(entry any) bool { return managerOf(entry) == FieldManager }); len(others) > 0 {
-		release = with(release, atManagedFields, others)
+		release = atManagedFields.With(release, others)
 	}
 	return release
 }
 
 const nudgePrefix = FieldManager + "/"
 
-// Nudge is a merge patch that sends a release through the webhook again. Flux
-// takes the annotation's value as an opaque token.
-func Nudge(now time.Time) patchers.Object {
-	return with(nil, atRequestedAt, nudgePrefix+now.UTC().Format(time.RFC3339Nano))
+// Nudge is a merge patch that sends a release through the webhook again, and wakes
+// Flux. Flux may have counted a refused revision as a failure, so it is told to forget that.
+func Nudge(live patchers.Object, now time.Time) patchers.Object {
+	token := nudgePrefix + now.UTC().Format(time.RFC3339Nano)
+	patch := atRequestedAt.With(nil, token)
+	if Refused(live) {
+		return atResetAt.With(patch, token)
+	}
+	return patch
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 	"golang.org/x/sync/errgroup"
+	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
 
@@ -21,7 +22,7 @@ import (
 	"github.com/farrier-io/farrier/server/internal/store"
 )
 
-// name is that of the Service, the Lease and the MutatingWebhookConfiguration.
+// name is that of the Service, the Lease and the webhook configurations.
 const name = "farrier"
 
 // Config says what to run, and where.
@@ -59,11 +60,12 @@ type Config struct {
 
 // Service is one replica's work in the cluster.
 type Service struct {
-	config Config
-	client kubernetes.Interface
-	store  *store.Store
-	certs  *certs.Keeper
-	tls    *tls.Config
+	config  Config
+	client  kubernetes.Interface
+	dynamic dynamic.Interface
+	store   *store.Store
+	certs   *certs.Keeper
+	tls     *tls.Config
 
 	// Each part of the service adds its caches, its webhooks and the leader's duties.
 	caches   []func(context.Context) error
@@ -81,7 +83,11 @@ func New(config Config) (*Service, error) {
 	if err != nil {
 		return nil, fmt.Errorf("connecting to the cluster: %w", err)
 	}
-	s := &Service{config: config, client: client, webhooks: admission.NewRouter(config.Log, config.Metrics)}
+	untyped, err := dynamic.NewForConfig(config.REST)
+	if err != nil {
+		return nil, fmt.Errorf("connecting to the cluster: %w", err)
+	}
+	s := &Service{config: config, client: client, dynamic: untyped, webhooks: admission.NewRouter(config.Log, config.Metrics)}
 	s.certs = certs.New(certs.Config{
 		Client: client, Namespace: config.Namespace, Name: name, Provided: config.TLSSecret, Log: config.Log, Metrics: config.Metrics,
 	})
@@ -92,7 +98,7 @@ func New(config Config) (*Service, error) {
 		}
 	}
 	s.store, err = store.New(store.Config{
-		REST: config.REST, Client: client, Namespaces: config.ReleaseNamespaces, Log: config.Log,
+		REST: config.REST, Client: client, Dynamic: untyped, Namespaces: config.ReleaseNamespaces, Log: config.Log,
 		Servers: store.Servers{Controller: config.SourceController, Watcher: config.SourceWatcher},
 	})
 	if err != nil {

@@ -9,7 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	batchv1 "k8s.io/api/batch/v1"
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
 
@@ -66,23 +67,24 @@ func decode[T any](t *testing.T, objects []patchers.Object, kind string) []T {
 
 func TestSchemaIsStrict(t *testing.T) {
 	for values, want := range map[string]string{
-		"replicas: 3":                                  "replicas",
-		"replicaCount: two":                            "replicaCount",
-		"image: {name: a}":                             "image.name",
-		"image: {digest: latest}":                      "image.digest",
-		"controller: {enable: false}":                  "controller.enable",
-		"controller: {fluxVersion: newest}":            "controller.fluxVersion",
-		"controller: {sourceController: {address: a}}": "controller.sourceController.address",
-		"controller: {sourceController: {url: a}}":     "controller.sourceController.url",
-		"podAdmission: {profile: infra.yaml/}":         "podAdmission.profile",
-		"networkPolicy: {webhookFrom: [{cidr: a}]}":    "networkPolicy.webhookFrom[0].cidr",
-		"certificate: {secret: a}":                     "certificate.secret",
-		"releaseNamespaces: ['a,b']":                   "releaseNamespaces[0]",
-		"tolerations: [{key: a, effect: Never}]":       "tolerations[0].effect",
-		"affinity: {node: {}}":                         "affinity.node",
-		"resources: {limit: {}}":                       "resources.limit",
-		"podDisruptionBudget: {minAvailable: 2}":       "podDisruptionBudget.minAvailable",
-		"serviceMonitor: {interval: often}":            "serviceMonitor.interval",
+		"replicas: 3":                                      "replicas",
+		"replicaCount: two":                                "replicaCount",
+		"image: {name: a}":                                 "image.name",
+		"image: {digest: latest}":                          "image.digest",
+		"controller: {enable: false}":                      "controller.enable",
+		"controller: {fluxVersion: newest}":                "controller.fluxVersion",
+		"controller: {sourceController: {address: a}}":     "controller.sourceController.address",
+		"controller: {sourceController: {url: a}}":         "controller.sourceController.url",
+		"controller: {sourceController: {url: https://a}}": "controller.sourceController.url",
+		"podAdmission: {profile: infra.yaml/}":             "podAdmission.profile",
+		"networkPolicy: {webhookFrom: [{cidr: a}]}":        "networkPolicy.webhookFrom[0].cidr",
+		"certificate: {secret: a}":                         "certificate.secret",
+		"releaseNamespaces: ['a,b']":                       "releaseNamespaces[0]",
+		"tolerations: [{key: a, effect: Never}]":           "tolerations[0].effect",
+		"affinity: {node: {}}":                             "affinity.node",
+		"resources: {limit: {}}":                           "resources.limit",
+		"podDisruptionBudget: {minAvailable: 2}":           "podDisruptionBudget.minAvailable",
+		"serviceMonitor: {interval: often}":                "serviceMonitor.interval",
 	} {
 		faults, err := load(t).Validate(parse(t, values))
 		if err != nil || len(faults) != 1 || faults[0].Path.String() != want {
@@ -109,12 +111,11 @@ func TestSwitches(t *testing.T) {
 	}
 	usual := names("{}")
 	for values, want := range map[string]string{
-		"serviceMonitor: {enabled: true}":                        "+ServiceMonitor farrier",
-		"podDisruptionBudget: {enabled: false}":                  "-PodDisruptionBudget farrier",
-		"certificate: {existingSecret: mine}":                    "-Secret farrier-tls",
-		"controller: {sourceController: {networkPolicy: false}}": "-NetworkPolicy farrier",
-		"controller: {enabled: false}":                           "-NetworkPolicy farrier",
-		"networkPolicy: {enabled: false}":                        "-NetworkPolicy farrier-ingress",
+		"serviceMonitor: {enabled: true}":                       "+ServiceMonitor farrier",
+		"podDisruptionBudget: {enabled: false}":                 "-PodDisruptionBudget farrier",
+		"certificate: {existingSecret: mine}":                   "-Secret farrier-tls",
+		"controller: {sourceController: {networkPolicy: true}}": "+NetworkPolicy farrier",
+		"networkPolicy: {enabled: false}":                       "-NetworkPolicy farrier-ingress",
 	} {
 		if got := strings.Join(changes(usual, names(values)), ", "); got != want {
 			t.Errorf("%s: got %s, want %s", values, got, want)
@@ -122,11 +123,29 @@ func TestSwitches(t *testing.T) {
 	}
 }
 
-func TestTheGuardRunsBeforeTheControllerGoes(t *testing.T) {
-	for values, want := range map[string]string{"{}": "pre-delete", "controller: {enabled: false}": "pre-upgrade,pre-rollback"} {
-		if got := decode[batchv1.Job](t, render(t, parse(t, values)), "Job")[0].Annotations["helm.sh/hook"]; got != want {
-			t.Errorf("%s: the hook is %s, want %s", values, got, want)
+func TestAnUninstallRunsNoHookAndKeepsTheSafeguards(t *testing.T) {
+	var kept []string
+	for _, object := range render(t, nil) {
+		annotations := (&unstructured.Unstructured{Object: object}).GetAnnotations()
+		if annotations["helm.sh/resource-policy"] == "keep" || annotations["helm.sh/hook"] != "" {
+			kept = append(kept, object["kind"].(string))
 		}
+	}
+	slices.Sort(kept)
+	const want = "CustomResourceDefinition Namespace ValidatingAdmissionPolicy ValidatingAdmissionPolicyBinding ValidatingWebhookConfiguration"
+	if got := strings.Join(kept, " "); got != want {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestClientCAReachesTheService(t *testing.T) {
+	objects := render(t, parse(t, `certificate: {clientCA: "-----BEGIN CERTIFICATE-----", clientNames: [a, b]}`))
+	pod := decode[appsv1.Deployment](t, objects, "Deployment")[0].Spec.Template.Spec
+	held, container := decode[corev1.ConfigMap](t, objects, "ConfigMap")[0], pod.Containers[0]
+	want := []string{"--webhook-client-ca=" + container.VolumeMounts[0].MountPath + "/ca.crt", "--webhook-client-names=a,b"}
+	if held.Data["ca.crt"] == "" || pod.Volumes[0].ConfigMap.Name != held.Name ||
+		!slices.Contains(container.Args, want[0]) || !slices.Contains(container.Args, want[1]) {
+		t.Errorf("got %v and %v", held, pod)
 	}
 }
 

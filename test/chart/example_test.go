@@ -47,7 +47,7 @@ func stages(t *testing.T) (farrier, rancher stage) {
 		s.objects = build(t, s.spec["path"].(string))
 		s.release = decode[helmv2.HelmRelease](t, s.objects, "HelmRelease")[0]
 		source := s.release.Spec.Chart.Spec.SourceRef
-		if held := decode[sourcev1.HelmRepository](t, s.objects, source.Kind)[0]; held.Name != source.Name || held.Namespace != source.Namespace {
+		if held := decode[sourcev1.HelmRepository](t, s.objects, source.Kind)[0]; held.Name != source.Name || held.Namespace != s.release.Namespace || source.Namespace != "" {
 			t.Errorf("%s has no %+v", s.spec["path"], source)
 		}
 		byName[(&unstructured.Unstructured{Object: object}).GetName()] = s

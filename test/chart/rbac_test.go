@@ -61,8 +61,9 @@ func TestRightsGrowOnlyWithTheFeature(t *testing.T) {
 		{
 			"the controller", "releaseNamespaces: [apps]",
 			[]string{
-				"+apps: create,update,delete secrets", "+apps: patch helmreleases",
-				"+cluster: create,patch events", "+cluster: patch patchprofiles/status",
+				"+apps: create,update,delete secrets", "+apps: get,patch helmreleases",
+				"+cluster: create,patch events", "+cluster: get kustomizations", "+cluster: get patchprofiles",
+				"+cluster: get,list,watch,update validatingwebhookconfigurations farrier", "+cluster: patch patchprofiles/status",
 			},
 		},
 	} {
@@ -71,5 +72,13 @@ func TestRightsGrowOnlyWithTheFeature(t *testing.T) {
 			t.Errorf("with %s:\n%s", step.name, diff)
 		}
 		before = after
+	}
+}
+
+func TestByDefaultOnlyRanchersSecretsAreRead(t *testing.T) {
+	for _, right := range rights(t, "{}") {
+		if strings.Contains(right, "secrets") && !strings.HasPrefix(right, "cattle-system:") && !strings.HasPrefix(right, "farrier-system:") {
+			t.Error(right)
+		}
 	}
 }

@@ -19,7 +19,7 @@ subjects:
     namespace: {{ .Release.Namespace | quote }}
 {{- end }}
 
-{{/* What every pod of the chart has, at the restricted Pod Security level. */}}
+{{/* The pod, at the restricted Pod Security level. */}}
 {{- define "farrier.pod" -}}
 serviceAccountName: farrier
 securityContext:

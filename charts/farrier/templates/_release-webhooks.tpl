@@ -35,3 +35,8 @@ rules:
     operations: [CREATE, UPDATE]
 {{ include "farrier.webhookClient" (list . "/releases") }}
 {{- end }}
+
+{{/* CEL for the keys that the webhook has put in valuesFrom: one, or none. Takes the object's variable. */}}
+{{- define "farrier.gateKey" -}}
+{{ . }}.spec.?valuesFrom.orValue([]).filter(e, e.name.endsWith('-farrier') && e.?valuesKey.orValue('').matches('^v[0-9]+-[0-9a-f]{32}')).map(e, e.valuesKey)
+{{- end }}

@@ -15,6 +15,9 @@ spec:
   scope: Cluster
   versions:
   - additionalPrinterColumns:
+    - jsonPath: .status.held
+      name: Held
+      type: integer
     - jsonPath: .status.digest
       name: Digest
       type: string
@@ -145,6 +148,10 @@ spec:
                 description: The digest to pin.
                 nullable: true
                 type: string
+              held:
+                description: How many of them are held.
+                nullable: true
+                type: integer
               observedGeneration:
                 description: The generation that this status describes.
                 nullable: true

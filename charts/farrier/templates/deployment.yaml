@@ -16,7 +16,12 @@ spec:
   template:
     metadata:
       labels: {{- merge (include "farrier.selector" . | fromYaml) (.Values.podLabels | default dict) | toYaml | nindent 8 }}
-      {{- with .Values.podAnnotations }}
+      {{- $annotations := .Values.podAnnotations | default dict }}
+      {{- with .Values.certificate.clientCA }}
+      {{- /* It is read once, so a new one must replace the pods. */}}
+      {{- $annotations = merge (dict "farrier.io/client-ca" (sha256sum .)) $annotations }}
+      {{- end }}
+      {{- with $annotations }}
       annotations: {{- toYaml . | nindent 8 }}
       {{- end }}
     spec:
@@ -46,6 +51,12 @@ spec:
             {{- with .Values.certificate.existingSecret }}
             - {{ printf "--tls-secret=%s" . | quote }}
             {{- end }}
+            {{- if .Values.certificate.clientCA }}
+            - --webhook-client-ca=/client-ca/ca.crt
+            {{- end }}
+            {{- with .Values.certificate.clientNames }}
+            - {{ printf "--webhook-client-names=%s" (join "," .) | quote }}
+            {{- end }}
             {{- if .Values.podAdmission.enabled }}
             - --pod-admission
             - --pod-profile={{ .Values.podAdmission.profile }}
@@ -54,6 +65,7 @@ spec:
             {{- if .enabled }}
             - --controller
             - --source-controller={{ .sourceController.url | default (printf "http://source-controller.%s.svc" .sourceController.namespace) }}
+            - --source-watcher={{ .sourceController.watcherUrl | default (printf "http://source-watcher.%s.svc" .sourceController.namespace) }}
             {{- with .fluxVersion }}
             - --flux-version={{ . }}
             {{- end }}
@@ -72,3 +84,9 @@ spec:
             # Keep answering until the API server has stopped calling this pod.
             preStop:
               sleep: {seconds: 5}
+      {{- if .Values.certificate.clientCA }}
+          volumeMounts:
+            - {name: client-ca, mountPath: /client-ca, readOnly: true}
+      volumes:
+        - {name: client-ca, configMap: {name: farrier-client-ca}}
+      {{- end }}

@@ -16,10 +16,10 @@ rules:
   - apiGroups: [""]
     resources: [secrets]
     verbs: [create, update, delete]
-  # To send a release through the webhook again, by an annotation.
+  # To read a release past the cache, and to send it through the webhook again by an annotation.
   - apiGroups: [helm.toolkit.fluxcd.io]
     resources: [helmreleases]
-    verbs: [patch]
+    verbs: [get, patch]
   {{- end }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1

@@ -31,6 +31,18 @@ rules:
     resourceNames: [farrier]
     verbs: [get, list, watch, update]
   {{- if .Values.controller.enabled }}
+  # To list the opted-in releases in it.
+  - apiGroups: [admissionregistration.k8s.io]
+    resources: [validatingwebhookconfigurations]
+    resourceNames: [farrier]
+    verbs: [get, list, watch, update]
+  # To tell whether all of a commit has been applied.
+  - apiGroups: [kustomize.toolkit.fluxcd.io]
+    resources: [kustomizations]
+    verbs: [get]
+  - apiGroups: [farrier.io]
+    resources: [patchprofiles]
+    verbs: [get]
   - apiGroups: [farrier.io]
     resources: [patchprofiles/status]
     verbs: [patch]

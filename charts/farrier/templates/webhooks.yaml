@@ -1,4 +1,3 @@
-# One object holds every webhook, since deleting it is the emergency exit.
 apiVersion: admissionregistration.k8s.io/v1
 kind: MutatingWebhookConfiguration
 metadata:

@@ -104,6 +104,9 @@ func (h *HelmRelease) referenceLayer(i int, entry schemas.ValuesReference) (rele
 	if i < len(h.References) {
 		reference = h.References[i]
 	}
+	if h.typed.AwaitsService(entry) {
+		reference, entry.Optional = Reference{State: Missing}, true
+	}
 	layer := release.Layer{
 		Name: entry.Kind + "/" + entry.Name + "/" + entry.Key(), Secret: entry.Kind == "Secret", Referenced: true,
 		Locked: reference.Locked, Variables: h.Variables, Declared: h.Locate.find(atValuesFrom.Index(i)),

@@ -86,7 +86,7 @@ type Admission struct {
 
 // DefaultReleaseNamespaces are those whose releases the service reads, unless told otherwise.
 func DefaultReleaseNamespaces() []string {
-	return []string{"cattle-system", "cattle-fleet-system", "flux-system"}
+	return []string{"cattle-system"}
 }
 
 // ChartFinder finds charts.

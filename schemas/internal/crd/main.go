@@ -32,6 +32,7 @@ spec:
       storage: true
       subresources: {status: {}}
       additionalPrinterColumns:
+        - {name: Held, type: integer, jsonPath: .status.held}
         - {name: Digest, type: string, jsonPath: .status.digest}
         - {name: Releases, type: string, jsonPath: .status.releases, priority: 1}
         - {name: Age, type: date, jsonPath: .metadata.creationTimestamp}

@@ -7,20 +7,17 @@ import (
 	registrationv1 "k8s.io/api/admissionregistration/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/fields"
-	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/client-go/tools/cache"
+
+	"github.com/farrier-io/farrier/server/internal/single"
 )
 
 // Run keeps the certificate until ctx ends. It acts when the Secret or the
 // webhook configuration changes, and every hour.
 func (k *Keeper) Run(ctx context.Context) {
-	wake := make(chan struct{}, 1)
-	client := k.config.Client
-	watch(ctx, wake, &corev1.Secret{},
-		cache.NewListWatchFromClient(client.CoreV1().RESTClient(), "secrets", k.config.Namespace, named(k.secret)))
-	watch(ctx, wake, &registrationv1.MutatingWebhookConfiguration{},
-		cache.NewListWatchFromClient(client.AdmissionregistrationV1().RESTClient(), "mutatingwebhookconfigurations", "", named(k.config.Name)))
+	wake, client := single.NewSignal(), k.config.Client
+	single.Watch[corev1.Secret](ctx, client.CoreV1().RESTClient(), "secrets", k.config.Namespace, k.secret, wake)
+	single.Watch[registrationv1.MutatingWebhookConfiguration](ctx, client.AdmissionregistrationV1().RESTClient(),
+		"mutatingwebhookconfigurations", "", k.config.Name, wake)
 	for {
 		pause := time.Hour
 		if err := k.sync(ctx); err != nil && ctx.Err() == nil {
@@ -37,22 +34,4 @@ func (k *Keeper) Run(ctx context.Context) {
 		case <-time.After(pause):
 		}
 	}
-}
-
-func named(name string) fields.Selector {
-	return fields.OneTermEqualSelector("metadata.name", name)
-}
-
-func watch(ctx context.Context, wake chan<- struct{}, kind runtime.Object, source cache.ListerWatcher) {
-	signal := func(any) {
-		select {
-		case wake <- struct{}{}:
-		default:
-		}
-	}
-	_, informer := cache.NewInformerWithOptions(cache.InformerOptions{
-		ListerWatcher: source, ObjectType: kind,
-		Handler: cache.ResourceEventHandlerFuncs{AddFunc: signal, DeleteFunc: signal, UpdateFunc: func(_, object any) { signal(object) }},
-	})
-	go informer.RunWithContext(ctx)
 }

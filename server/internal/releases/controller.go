@@ -17,6 +17,7 @@ import (
 
 	"github.com/farrier-io/farrier/patchers/cluster"
 	"github.com/farrier-io/farrier/schemas"
+	"github.com/farrier-io/farrier/server/internal/revisions"
 	"github.com/farrier-io/farrier/server/internal/store"
 )
 
@@ -30,7 +31,9 @@ type Controller struct {
 	Store   *store.Store
 	Client  kubernetes.Interface
 	Dynamic dynamic.Interface
-	Log     *slog.Logger
+	// Scope is the revision webhook's, which must cover a release before it is approved.
+	Scope revisions.Scope
+	Log   *slog.Logger
 	// States is from NewStates.
 	States *prometheus.GaugeVec
 }
@@ -49,6 +52,7 @@ type term struct {
 	releases *generic.Controller[*unstructured.Unstructured, *unstructured.UnstructuredList]
 	profiles *generic.NonNamespacedController[*schemas.PatchProfile, *schemas.PatchProfileList]
 	journal  *journal
+	coverage *revisions.Coverage
 }
 
 // Lead runs the controller until ctx ends.
@@ -75,7 +79,9 @@ func (c Controller) Lead(ctx context.Context) error {
 		return nil, t.reportProfile(ctx, profile)
 	})
 	// Plain Enqueue would count each change as a failure, and back off.
-	c.Store.Subscribe(ctx, func(namespace, name string) { t.releases.EnqueueAfter(namespace, name, 0) })
+	enqueue := func(namespace, name string) { t.releases.EnqueueAfter(namespace, name, 0) }
+	t.coverage = c.Scope.Keep(ctx, enqueue)
+	c.Store.Subscribe(ctx, enqueue)
 	if err := factory.Start(ctx, workers); err != nil {
 		return err
 	}

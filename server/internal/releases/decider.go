@@ -5,7 +5,9 @@ package releases
 import (
 	"context"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/client-go/tools/cache"
 
 	"github.com/farrier-io/farrier/patchers"
 	"github.com/farrier-io/farrier/patchers/cluster"
@@ -16,6 +18,7 @@ import (
 type Facts interface {
 	Watches(namespace string) bool
 	Input(context.Context, patchers.Object, store.Freshness) (patchers.Input, error)
+	ValuesSecret(context.Context, cache.ObjectName, store.Freshness) (*corev1.Secret, error)
 	Chart(context.Context, patchers.Object) (patchers.Chart, error)
 }
 
@@ -26,21 +29,32 @@ type Decider struct {
 	PodAdmission bool
 }
 
-// gather takes a stripped release.
-func (d Decider) gather(ctx context.Context, release patchers.Object, freshness store.Freshness) (cluster.Input, error) {
+// gather takes a stripped release. It also returns the values Secret, if that exists and is Farrier's.
+func (d Decider) gather(ctx context.Context, release patchers.Object, freshness store.Freshness) (cluster.Input, *corev1.Secret, error) {
 	var in cluster.Input
-	if !d.Facts.Watches((&unstructured.Unstructured{Object: release}).GetNamespace()) {
+	name := cache.MetaObjectToName(&unstructured.Unstructured{Object: release})
+	if !d.Facts.Watches(name.Namespace) {
 		in.Release, in.Unwatched = release, true
-		return in, nil
+		return in, nil, nil
 	}
-	var err error
-	if in.Input, err = d.Facts.Input(ctx, release, freshness); err != nil {
-		return in, err
+	secret, err := d.Facts.ValuesSecret(ctx, name, freshness)
+	if err != nil {
+		return in, nil, err
+	}
+	in.Input, err = d.Facts.Input(ctx, release, freshness)
+	if err != nil {
+		return in, nil, err
 	}
 	in.FluxVersion = d.FluxVersion
 	if d.PodAdmission {
-		in.Admission = &patchers.Admission{}
+		in.Admission = &patchers.Admission{Namespaces: []string{name.Namespace}}
 	}
 	in.Chart, in.ChartError = d.Facts.Chart(ctx, release)
-	return in, nil
+	in.NameTaken = secret != nil && !belongsTo(secret, name.Name)
+	if secret == nil || in.NameTaken {
+		return in, nil, nil
+	}
+	in.Stored, in.Remembered = secret.Data, cluster.Remembered(secret.Annotations)
+	in.Repaired = secret.Annotations[cluster.RepairedAnnotation]
+	return in, secret, nil
 }

@@ -17,6 +17,7 @@ const (
 	reasonNoRules     = "NoRules"
 	reasonOptedOut    = "OptedOut"
 	reasonNotAdmitted = "NotAdmitted"
+	reasonRefused     = "Refused"
 	reasonFailed      = "Failed"
 )
 
@@ -43,13 +44,17 @@ func eventsOf(decision cluster.Decision) []event {
 	}
 	switch decision.State {
 	case cluster.Held:
+		if decision.Cause != "" {
+			return append(events, warning(reasonNotAdmitted, "the release is held: %s", decision.Cause))
+		}
 		return events
 	case cluster.Waiting:
 		return []event{normal(reasonWaiting, "%s", decision.Cause)}
 	case cluster.Unpatched:
 		return append(events, warning(reasonNoRules, "%s", decision.Cause))
 	}
-	return append(events, normal(reasonPatched, "%s %s has profile %s, and Flux may go on with values Secret %s", report.Chart, report.Version, report.Profile, decision.Key))
+	return append(events, normal(reasonPatched, "%s %s has profile %s, and Flux may go on with key %s",
+		report.Chart, report.Version, report.Profile, decision.Key))
 }
 
 // eventOf spells the code as a reason: pin-mismatch is PinMismatch.
@@ -60,16 +65,9 @@ func eventOf(finding schemas.Finding) event {
 	}
 	switch finding.Severity {
 	case schemas.SeverityError:
-		return warning(reason, "the release is held: %s", describe(finding))
+		return warning(reason, "the release is held: %s", cluster.Describe(finding))
 	case schemas.SeverityWarning:
-		return warning(reason, "%s", describe(finding))
+		return warning(reason, "%s", cluster.Describe(finding))
 	}
-	return normal(reason, "%s", describe(finding))
-}
-
-func describe(finding schemas.Finding) string {
-	if finding.Path == "" {
-		return fmt.Sprintf("%s: %s", finding.Code, finding.Message)
-	}
-	return fmt.Sprintf("%s at %s: %s", finding.Code, finding.Path, finding.Message)
+	return normal(reason, "%s", cluster.Describe(finding))
 }

@@ -36,8 +36,10 @@ type entry struct {
 	said   []event
 	saidAt time.Time
 
-	nudges    int
-	nextNudge time.Time
+	// nudges are for the webhook, wakes for helm-controller and polls for a Kustomization.
+	nudges, wakes, polls backoff
+	// movedAt is when a valuesFrom object was first seen to have changed without the release.
+	movedAt time.Time
 }
 
 func newJournal(recorder record.EventRecorder, log *slog.Logger, states *prometheus.GaugeVec) *journal {
@@ -78,6 +80,18 @@ func (j *journal) record(e *entry, release *unstructured.Unstructured, result ou
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	j.move(e, result.state)
+}
+
+// held counts the releases among those that are held.
+func (j *journal) held(keys []string) (count int) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	for _, key := range keys {
+		if e := j.entries[key]; e != nil && e.state == cluster.Held {
+			count++
+		}
+	}
+	return count
 }
 
 func (j *journal) forget(key string) {

@@ -26,7 +26,11 @@ func (t *term) reportProfile(ctx context.Context, profile *schemas.PatchProfile)
 	if profile == nil {
 		return nil
 	}
-	status := schemas.ProfileStatus{ObservedGeneration: profile.Generation, Digest: profile.Spec.Digest(), Releases: t.Store.ReleasesOf(profile.Name)}
+	releases := t.Store.ReleasesOf(profile.Name)
+	status := schemas.ProfileStatus{
+		ObservedGeneration: profile.Generation, Digest: profile.Spec.Digest(),
+		Releases: releases, Held: new(t.journal.held(releases)),
+	}
 	if equality.Semantic.DeepEqual(status, profile.Status) {
 		return nil
 	}

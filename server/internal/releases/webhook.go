@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/wI2L/jsondiff"
@@ -52,7 +51,7 @@ func (d Decider) Admit(ctx context.Context, request *admissionv1.AdmissionReques
 	if cluster.OptedIn(admitted) {
 		ctx, cancel := context.WithTimeout(ctx, admissionTimeout)
 		defer cancel()
-		in, err := d.gather(ctx, admitted, store.Cached)
+		in, _, err := d.gather(ctx, admitted, store.Cached)
 		if err != nil {
 			return result, err
 		}
@@ -85,8 +84,7 @@ func warnings(decision cluster.Decision) []string {
 	var lines []string
 	for _, finding := range decision.Report.Findings {
 		if finding.Severity == schemas.SeverityError {
-			// The API server drops a warning with a line break.
-			lines = append(lines, "farrier holds this release: "+strings.Join(strings.Fields(describe(finding)), " "))
+			lines = append(lines, "farrier holds this release: "+cluster.Describe(finding))
 		}
 	}
 	return lines

@@ -14,8 +14,10 @@ import (
 	jsonpatch "github.com/evanphx/json-patch/v5"
 	"github.com/prometheus/client_golang/prometheus"
 	admissionv1 "k8s.io/api/admission/v1"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	kjson "k8s.io/apimachinery/pkg/util/json"
+	"k8s.io/client-go/tools/cache"
 
 	"github.com/farrier-io/farrier/patchers"
 	"github.com/farrier-io/farrier/patchers/cluster"
@@ -33,6 +35,10 @@ func (facts) Watches(string) bool { return true }
 
 func (f facts) Input(_ context.Context, release patchers.Object, _ store.Freshness) (patchers.Input, error) {
 	return patchers.Input{Release: release, References: []patchers.Reference{{State: patchers.Read, Data: []byte(f.values)}}}, f.err
+}
+
+func (facts) ValuesSecret(context.Context, cache.ObjectName, store.Freshness) (*corev1.Secret, error) {
+	return nil, nil
 }
 
 func (facts) Chart(context.Context, patchers.Object) (patchers.Chart, error) {

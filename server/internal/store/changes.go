@@ -46,6 +46,19 @@ func (s *Store) ReleasesOf(profile string) []string {
 	return names
 }
 
+// StoredIn lists the releases in the release namespaces, in either mode, that Helm records there.
+func (s *Store) StoredIn(storage cluster.Storage) []cache.ObjectName {
+	var names []cache.ObjectName
+	for _, release := range s.dependents(storageID(storage)) {
+		names = append(names, cache.MetaObjectToName(release))
+	}
+	return names
+}
+
+func storageID(storage cluster.Storage) id {
+	return id{"storage", storage.Namespace, storage.Name}
+}
+
 func (s *Store) dependents(object id) []*unstructured.Unstructured {
 	if !s.HasFlux() {
 		return nil
@@ -75,7 +88,11 @@ func (s *Store) dependencies(object any) ([]string, error) {
 	release, _ := schemas.DecodeRelease(document.Object)
 	keys := []string{
 		id{kind: schemas.ProfileKind, name: cluster.ProfileName(document.Object)}.String(),
-		valuesSecretOf(release).String(), sourceOf(document.Object).String(),
+		valuesSecretOf(cache.MetaObjectToName(document)).String(), sourceOf(document.Object).String(),
+	}
+	storage, reached := cluster.StorageOf(document.Object)
+	if reached {
+		keys = append(keys, storageID(storage).String())
 	}
 	for _, reference := range release.Spec.ValuesFrom {
 		keys = append(keys, id{reference.Kind, release.Metadata.Namespace, reference.Name}.String())

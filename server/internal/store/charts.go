@@ -86,7 +86,7 @@ func (c *chartCache) attempt(d *download, source id, a artifact) {
 		return err
 	})
 	if errors.Is(err, errNotFound) && time.Since(d.addedAt) < refill {
-		err = fmt.Errorf("%w: %w", cluster.ErrArtifactMissing, err)
+		err = fmt.Errorf("%w: %w", cluster.ErrChartPending, err)
 	}
 	c.mu.Lock()
 	earlier := d.err

@@ -48,7 +48,7 @@ func TestAnArtifactThatStaysMissingIsNotWaitedForEver(t *testing.T) {
 		var notices atomic.Int32
 		c := newChartCache(Servers{}, func(id) { notices.Add(1) }, quiet)
 		c.fetch = func(artifact) (patchers.Chart, error) { return nil, errNotFound }
-		if _, err := c.get(t.Context(), id{}, artifact{}); !errors.Is(err, cluster.ErrArtifactMissing) {
+		if _, err := c.get(t.Context(), id{}, artifact{}); !errors.Is(err, cluster.ErrChartPending) {
 			t.Errorf("source-controller gets no time to fetch it again: %v", err)
 		}
 		time.Sleep(refill)

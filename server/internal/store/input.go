@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/client-go/tools/cache"
 
 	"github.com/farrier-io/farrier/patchers"
@@ -47,19 +48,28 @@ func (s *Store) Input(ctx context.Context, document patchers.Object, freshness F
 		}
 		in.References = append(in.References, reference)
 	}
-	secret, err := s.values.get(ctx, valuesSecretOf(release), freshness)
-	if err != nil {
-		return in, fmt.Errorf("reading %s: %w", valuesSecretOf(release), err)
-	}
-	in.Remembered = cluster.Remembered(secret.Annotations)
 	return in, nil
 }
 
-// HasValuesSecret says whether a Secret has the name of the release's values Secret.
-func (s *Store) HasValuesSecret(namespace, name string) bool {
-	return s.values.version(id{secretKind, namespace, cluster.ValuesSecretName(name)}) != ""
+// ValuesSecret reads the Secret that has the name of the release's values Secret.
+// It is nil if there is none.
+func (s *Store) ValuesSecret(ctx context.Context, release cache.ObjectName, freshness Freshness) (*corev1.Secret, error) {
+	object := valuesSecretOf(release)
+	held, err := s.values.get(ctx, object, freshness)
+	if err != nil {
+		return nil, fmt.Errorf("reading %s: %w", object, err)
+	}
+	if held.ResourceVersion == "" {
+		return nil, nil
+	}
+	return &corev1.Secret{ObjectMeta: held.ObjectMeta, Data: held.data}, nil
 }
 
-func valuesSecretOf(release schemas.HelmRelease) id {
-	return id{secretKind, release.Metadata.Namespace, cluster.ValuesSecretName(release.Metadata.Name)}
+// HasValuesSecret says whether a Secret has the name of the release's values Secret.
+func (s *Store) HasValuesSecret(release cache.ObjectName) bool {
+	return s.values.version(valuesSecretOf(release)) != ""
+}
+
+func valuesSecretOf(release cache.ObjectName) id {
+	return id{secretKind, release.Namespace, cluster.ValuesSecretName(release.Name)}
 }

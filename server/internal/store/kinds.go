@@ -11,6 +11,7 @@ import (
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/tools/cache"
 
+	"github.com/farrier-io/farrier/patchers/cluster"
 	"github.com/farrier-io/farrier/schemas"
 )
 
@@ -105,7 +106,7 @@ func dropManagedFields(object any) (any, error) {
 // trimRelease keeps no more than the metadata of a release that is not read.
 func (s *Store) trimRelease(object any) (any, error) {
 	release := object.(*unstructured.Unstructured)
-	delete(release.Object, "status")
+	release.Object["status"] = cluster.TrimStatus(release.Object)
 	if !s.Watches(release.GetNamespace()) {
 		delete(release.Object, "spec")
 	}

@@ -11,7 +11,7 @@ import (
 
 // Chart fetches the chart that Flux would install for the release.
 func (s *Store) Chart(ctx context.Context, release patchers.Object) (patchers.Chart, error) {
-	source, err := s.source(release)
+	source, err := s.Source(release)
 	if err != nil {
 		return nil, err
 	}
@@ -26,8 +26,8 @@ func sourceOf(release patchers.Object) id {
 	return id{source.Kind, source.Namespace, source.Name}
 }
 
-// source finds the release's source, and returns it as cluster.CurrentSource does.
-func (s *Store) source(release patchers.Object) (patchers.Object, error) {
+// Source finds the release's source, and returns it as cluster.CurrentSource does.
+func (s *Store) Source(release patchers.Object) (patchers.Object, error) {
 	object := sourceOf(release)
 	var held patchers.Object
 	if informer := s.sources[object.kind]; informer != nil {

@@ -17,6 +17,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/cache"
@@ -27,8 +28,9 @@ import (
 
 // Config says what to watch.
 type Config struct {
-	REST   *rest.Config
-	Client kubernetes.Interface
+	REST    *rest.Config
+	Client  kubernetes.Interface
+	Dynamic dynamic.Interface
 	// Namespaces are those whose releases are read, with their values.
 	Namespaces []string
 	Servers    Servers
@@ -38,6 +40,7 @@ type Config struct {
 // Store holds the caches. Callers must not change the objects that they get.
 type Store struct {
 	namespaces []string
+	dynamic    dynamic.Interface
 	factory    lassocache.SharedCacheFactory
 	profiles   cache.SharedIndexInformer
 	classes    cache.SharedIndexInformer
@@ -60,7 +63,10 @@ func New(config Config) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{namespaces: config.Namespaces, factory: lassocache.NewSharedCachedFactory(clients, nil), sources: map[string]cache.SharedIndexInformer{}}
+	s := &Store{
+		namespaces: config.Namespaces, dynamic: config.Dynamic,
+		factory: lassocache.NewSharedCachedFactory(clients, nil), sources: map[string]cache.SharedIndexInformer{},
+	}
 	s.charts = newChartCache(config.Servers, s.notify, config.Log)
 	if s.profiles, err = s.watch(ProfileResource, schemas.ProfileKind, dropManagedFields); err != nil {
 		return nil, err
@@ -125,7 +131,7 @@ func (s *Store) ReleaseNames() []cache.ObjectName {
 	return names
 }
 
-// Release returns a release without its status, or nil. It needs Flux.
+// Release returns a release with little of its status, or nil. It needs Flux.
 func (s *Store) Release(name cache.ObjectName) patchers.Object {
 	return lookUp(s.releases, name.String())
 }

@@ -3,16 +3,13 @@
 package cluster
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 	"testing"
 
 	registrationv1 "k8s.io/api/admissionregistration/v1"
-	appsv1 "k8s.io/api/apps/v1"
-	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	networkingv1 "k8s.io/api/networking/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -20,122 +17,129 @@ import (
 )
 
 func TestChart(t *testing.T) {
-	w := start(t)
-	w.apply(t, profile{name: "kept"}, release{name: "rancher"})
-	w.expect(t, "rancher", "2.13.3")
+	t.Parallel()
+	w := bare(t)
+	t.Run("FreshCluster", w.testFreshCluster)
+	w.farrier.Install(t)
+	w.flux.start()
+	w.startReplicas(t)
+	t.Run("Pods", w.testPods)
+	t.Run("Example", w.testExample)
+	t.Run("Upgrades", w.testUpgrades)
+	t.Run("UninstalledByAccident", w.testUninstalledByAccident)
+}
 
-	t.Log("the pods pass the restricted Pod Security level, and spread over control-plane nodes")
+func (w *world) helmChart(t *testing.T, verb string, args ...string) (string, error) {
+	// The only conflict is with this test's own route to loopback.
+	return w.Helm(t, append([]string{verb, cp.Name, cp.ChartDir(), "--namespace", cp.Namespace, "--force-conflicts"}, args...)...)
+}
+
+func (w *world) uninstall(t *testing.T) {
+	t.Helper()
+	_, err := w.Helm(t, "uninstall", cp.Name, "--namespace", cp.Namespace, "--timeout=30s")
+	cp.Must(t, err)
+}
+
+// isolated lists the pods that the chart's NetworkPolicy in flux-system selects.
+func (w *world) isolated(t *testing.T) string {
+	var policy networkingv1.NetworkPolicy
+	err := w.Client.Get(t.Context(), client.ObjectKey{Namespace: "flux-system", Name: cp.Name}, &policy)
+	cp.Must(t, client.IgnoreNotFound(err))
+	return metav1.FormatLabelSelector(&policy.Spec.PodSelector)
+}
+
+func (w *world) testFreshCluster(t *testing.T) {
+	notes, err := w.helmChart(t, "install", "--create-namespace")
+	cp.Must(t, err)
+	if !strings.Contains(notes, "NOTES:") || !strings.Contains(notes, "farrier.io/enabled") {
+		t.Errorf("Helm printed %s", notes)
+	}
+	if selected := w.isolated(t); selected != "<none>" {
+		t.Errorf("Flux has no NetworkPolicy, and the chart isolates %s", selected)
+	}
+	t.Log("no pod has ever run, and it uninstalls, leaving Rancher's namespace")
+	w.uninstall(t)
+	var kept corev1.Namespace
+	cp.Must(t, w.Client.Get(t.Context(), client.ObjectKey{Name: namespace}, &kept))
+	if kept.DeletionTimestamp != nil {
+		t.Error("the namespace is being deleted")
+	}
+}
+
+func (w *world) testPods(t *testing.T) {
 	for _, name := range []string{"a", "b"} {
 		w.AddNode(t, name, nil, corev1.Taint{Key: "node-role.kubernetes.io/control-plane", Effect: corev1.TaintEffectNoSchedule})
 	}
-	var pods []corev1.Pod
-	cp.Eventually(t, "two pods to have nodes", func() error {
-		if pods = w.pods(t, "service"); len(pods) != 2 || pods[0].Spec.NodeName == "" || pods[1].Spec.NodeName == "" {
-			return fmt.Errorf("there are %v", pods)
+	var pods corev1.PodList
+	cp.Eventually(t, "two pods to have different nodes", func() error {
+		cp.Must(t, w.Client.List(t.Context(), &pods, client.InNamespace(cp.Namespace)))
+		nodes := map[string]bool{"": true}
+		for _, pod := range pods.Items {
+			nodes[pod.Spec.NodeName] = true
+		}
+		if len(nodes) != 3 {
+			return fmt.Errorf("they have %v", nodes)
 		}
 		return nil
 	})
-	if pods[0].Spec.NodeName == pods[1].Spec.NodeName {
-		t.Error("they share a node")
-	}
-	lax := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: cp.Namespace, Name: "lax"}, Spec: *pods[0].Spec.DeepCopy()}
+	lax := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: cp.Namespace, Name: "lax"}, Spec: *pods.Items[0].Spec.DeepCopy()}
 	lax.Spec.SecurityContext = nil
 	if err := w.Client.Create(t.Context(), lax, client.DryRunAll); err == nil || !strings.Contains(err.Error(), "PodSecurity") {
-		t.Errorf("the level is not enforced: %v", err)
+		t.Errorf("the restricted level is not enforced: %v", err)
+	}
+}
+
+func (w *world) testUpgrades(t *testing.T) {
+	w.apply(t, release{name: "served"})
+	w.expect(t, "served", "2.13.3")
+	_, err := w.helmChart(t, "upgrade", "--reuse-values", "--set", "releaseNamespaces={default}")
+	if err == nil || !strings.Contains(err.Error(), "Add cattle-system to releaseNamespaces") {
+		t.Errorf("an upgrade that leaves an opted-in release out gives %v", err)
 	}
 
-	t.Log("uninstalling is refused while a release is opted in")
-	if log, err := w.guarded(t, "uninstall", cp.Name); err == nil || !strings.Contains(log, "releases are opted in: cattle-system/rancher") {
-		t.Fatalf("got %v; the guard said %q", err, log)
-	}
-	w.apply(t, release{name: "rancher", version: "2.13.4"})
-	w.expect(t, "rancher", "2.13.3", "2.13.4")
-
-	w.apply(t, release{name: "rancher", optedOut: true})
-	w.expectNoValuesSecret(t, "rancher")
-
-	t.Log("a rollback undoes the refused uninstall, and an upgrade keeps the certificate and its caBundle")
-	w.stopReplicas(t)
+	t.Log("an upgrade keeps the certificate and the webhooks, and lets Farrier through Flux's own NetworkPolicy")
+	cp.Must(t, w.Client.Create(t.Context(), &networkingv1.NetworkPolicy{
+		ObjectMeta: metav1.ObjectMeta{Namespace: "flux-system", Name: "allow-egress"},
+	}))
 	before := w.trust(t)
-	for _, command := range [][]string{{"rollback", cp.Name, "1"}, {"upgrade", cp.Name, cp.ChartDir(), "--set", "replicaCount=3"}} {
-		// The conflict is with this test's own route to loopback.
-		_, err := w.Helm(t, append(command, "--namespace", cp.Namespace, "--force-conflicts")...)
-		cp.Must(t, err)
-	}
+	_, err = w.helmChart(t, "upgrade", "--reuse-values", "--set", "replicaCount=3")
+	cp.Must(t, err)
+	w.farrier.RouteToLoopback(t)
 	if after := w.trust(t); after != before {
 		t.Errorf("%s became %s", before, after)
 	}
-
-	t.Log("uninstalling works once no release is opted in, and keeps the profiles")
-	if log, err := w.guarded(t, "uninstall", cp.Name); err != nil {
-		t.Fatalf("%v; the guard said %q", err, log)
+	if selected := w.isolated(t); selected != "app in (source-controller,source-watcher)" {
+		t.Errorf("the chart's NetworkPolicy selects %s", selected)
 	}
-	if err := w.Client.Get(t.Context(), client.ObjectKey{Namespace: cp.Namespace, Name: cp.Name}, &appsv1.Deployment{}); !apierrors.IsNotFound(err) {
-		t.Errorf("reading the Deployment gives %v", err)
-	}
-	if status := w.profileStatus(t, "kept"); !strings.Contains(status, "digest") {
-		t.Errorf("the profile has %s", status)
-	}
+	cp.Eventually(t, "the webhook to answer", func() error { return w.probe(t) })
 }
 
-func TestGuardWithTheControllerOff(t *testing.T) {
-	t.Parallel()
-	w := &world{Cluster: cp.Start(t)}
-	w.AddNode(t, "a", nil)
-	w.InstallFarrier(t, "--set", "controller.enabled=false")
-
-	t.Log("an upgrade works in a cluster without Flux")
-	// The conflict is with this test's own route to loopback.
-	if log, err := w.guarded(t, "upgrade", cp.Name, cp.ChartDir(), "--set", "controller.enabled=false", "--force-conflicts"); err != nil {
-		t.Fatalf("%v; the guard said %q", err, log)
-	}
-
-	t.Log("a rollback to a revision with no controller is refused while a release is opted in")
-	w.InstallFlux(t)
-	w.apply(t, release{name: "rancher"})
-	if log, err := w.guarded(t, "rollback", cp.Name, "1"); err == nil || !strings.Contains(log, "releases are opted in: cattle-system/rancher") {
-		t.Fatalf("got %v; the guard said %q", err, log)
-	}
-}
-
-// trust is the certificate, followed by a webhook's caBundle.
+// trust is the certificate, followed by each configuration's caBundle.
 func (w *world) trust(t *testing.T) string {
-	var configuration registrationv1.MutatingWebhookConfiguration
-	cp.Must(t, w.Client.Get(t.Context(), client.ObjectKey{Name: cp.Name}, &configuration))
-	return string(w.tlsSecret(t).Data["tls.crt"]) + string(configuration.Webhooks[0].ClientConfig.CABundle)
+	var mutating registrationv1.MutatingWebhookConfiguration
+	var validating registrationv1.ValidatingWebhookConfiguration
+	cp.Must(t, w.Client.Get(t.Context(), client.ObjectKey{Name: cp.Name}, &mutating))
+	cp.Must(t, w.Client.Get(t.Context(), client.ObjectKey{Name: cp.Name}, &validating))
+	return fmt.Sprintf("%s%s%s", w.tlsSecret(t).Data["tls.crt"],
+		mutating.Webhooks[0].ClientConfig.CABundle, validating.Webhooks[0].ClientConfig.CABundle)
 }
 
-func (w *world) pods(t *testing.T, component string) []corev1.Pod {
-	var list corev1.PodList
-	cp.Must(t, w.Client.List(t.Context(), &list, client.InNamespace(cp.Namespace), client.MatchingLabels{"app.kubernetes.io/component": component}))
-	return list.Items
-}
+func (w *world) testUninstalledByAccident(t *testing.T) {
+	r := release{name: "orphan", pin: "kept", version: "2.13.x", spec: []string{inline(ownValues...)}}
+	w.apply(t, profile{name: "kept"}, r)
+	w.expect(t, r.name, "2.13.3 own")
+	w.stopReplicas(t)
+	w.uninstall(t)
 
-// guarded runs Helm, and the guard's pod as a kubelet would. It returns what
-// the guard printed, and Helm's error.
-func (w *world) guarded(t *testing.T, args ...string) (string, error) {
-	done := make(chan error, 1)
-	go func() {
-		_, err := w.Helm(t, append(args, "--namespace", cp.Namespace)...)
-		done <- err
-	}()
-	var pod corev1.Pod
-	cp.Eventually(t, "the guard's pod", func() error {
-		var job batchv1.Job
-		if err := w.Client.Get(t.Context(), client.ObjectKey{Namespace: cp.Namespace, Name: "farrier-guard"}, &job); err != nil {
-			return err
-		}
-		for _, pod = range w.pods(t, "guard") {
-			if metav1.IsControlledBy(&pod, &job) && pod.Spec.NodeName != "" && pod.Status.Phase == corev1.PodPending {
-				return nil
-			}
-		}
-		return errors.New("none has a node")
-	})
-	hook, phase := w.StartPod(t, pod.Spec), corev1.PodSucceeded
-	if hook.Wait() != 0 {
-		phase = corev1.PodFailed
-	}
-	cp.Must(t, w.Client.Status().Patch(t.Context(), &pod, mergePatch(`{"status": {"phase": "`+string(phase)+`"}}`)))
-	return hook.Log(), <-done
+	t.Log("the release stays as it is")
+	w.expectRefused(t, "has not passed its webhook", r)
+	w.flux.moveRange(r.name, "2.13.4")
+	w.expectShown(t, r.name, "failed calling webhook")
+
+	t.Log("installing again is all that it takes")
+	_, err := w.helmChart(t, "install", "--set", "controller.sourceController.url="+w.farrier.Source.URL)
+	cp.Must(t, err)
+	w.farrier.RouteToLoopback(t)
+	w.startReplicas(t)
+	w.expect(t, r.name, "2.13.3 own", "2.13.4 own")
 }

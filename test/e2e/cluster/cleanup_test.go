@@ -25,7 +25,7 @@ func TestNothingIsLeftBehind(t *testing.T) {
 		"declared":   {inline(tolerating("own")), valuesFrom("ConfigMap", "values"), userRenderer},
 		"empty":      {inline(tolerating("own")), "valuesFrom: []", "postRenderers: []"},
 		"no-values":  {valuesFrom("ConfigMap", "own")},
-		"merged":     {inline(tolerating("own"), `features: "harvester=false"`, `extraEnv: [{name: CATTLE_FEATURES, value: "legacy=true"}]`)},
+		"merged":     {inline(tolerating("own"), `extraEnv: [{name: CATTLE_FEATURES, value: "legacy=true"}]`)},
 	} {
 		t.Run("dropping a toleration, then opting out: "+name, func(t *testing.T) {
 			both, one := profile{name: name, taints: []string{"kept", "dropped"}}, profile{name: name, taints: []string{"kept"}}
@@ -48,7 +48,7 @@ func TestNothingIsLeftBehind(t *testing.T) {
 	t.Run("opting out by hand restores what Git said", func(t *testing.T) {
 		w.apply(t, release{name: "by-hand", spec: spec})
 		w.expect(t, "by-hand", "2.13.3 own")
-		cp.Must(t, w.patch(t, "by-hand", `{"metadata": {"labels": {"farrier.io/enabled": null}}}`))
+		cp.Must(t, w.patch(t, "by-hand", `{"metadata": {"labels": {"farrier.io/enabled": "false"}}}`))
 		w.expectAsInGit(t, "by-hand", spec)
 	})
 
@@ -63,24 +63,30 @@ func TestNothingIsLeftBehind(t *testing.T) {
 		w.apply(t, release{name: "moving", spec: spec})
 		w.expect(t, "moving", "2.13.3 own")
 		// Git now declares the very values that the webhook wrote.
-		inGit := patch(release{name: "moving", version: "2.13.4", optedOut: true, spec: spec}.String())
+		next := release{name: "moving", version: "2.13.4", spec: spec}.String()
+		inGit := patch(strings.Replace(next, `farrier.io/enabled: "true"`, "", 1))
 		w.apply(t, inGit)
 		w.expect(t, "moving", "2.13.3 own", "2.13.4 own")
 		w.expectNoValuesSecret(t, "moving")
+		w.expectEvent(t, "moving", "Normal OptedOut", "")
 		w.apply(t, strings.NewReplacer("2.13.4", "2.13.5", "labels: {}", `labels: {farrier.io/enabled: "true"}`).Replace(patch(inGit, "--remove")))
 		w.expect(t, "moving", "2.13.3 own", "2.13.4 own", "2.13.5 own")
+		if events := strings.Join(w.events(t, "moving"), "\n"); strings.Contains(events, "SettingRemembered") {
+			t.Errorf("Git still sets every key, and the Events are:\n%s", events)
+		}
 	})
 
-	t.Run("the last toleration leaves the lists that Rancher remembers empty", func(t *testing.T) {
+	t.Run("the last toleration leaves no empty list, and Rancher's memory is reported", func(t *testing.T) {
 		w.apply(t, profile{name: "last", taints: []string{"a"}}, release{name: "last", pin: "last"})
 		w.expect(t, "last", "2.13.3 a")
 		w.apply(t, profile{name: "last"})
 		w.expect(t, "last", "2.13.3 a", "2.13.3")
 		values, err := w.compose(t, "last")
 		cp.Must(t, err)
-		if got, want := fmt.Sprint(values["extraTolerations"], values["fleet"], w.release(t, "last").Spec.PostRenderers), "<nil> map[tolerations:[]] []"; got != want {
+		if got, want := fmt.Sprint(values["extraTolerations"], values["fleet"], w.release(t, "last").Spec.PostRenderers), "<nil> <nil> []"; got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
+		w.expectEvent(t, "last", "Warning SettingRemembered", "fleet.tolerations")
 	})
 
 	t.Run("deleting a release deletes its values Secret", func(t *testing.T) {
@@ -116,7 +122,8 @@ func (w *world) expectAsInGit(t *testing.T, name string, spec []string) {
 	if diff := cmp.Diff(asJSON(twin.Spec), asJSON(live.Spec)); diff != "" {
 		t.Errorf("the spec differs from Git's:\n%s", diff)
 	}
-	if text := asJSON(live); strings.Contains(text, "farrier") {
+	live.Status = twin.Status
+	if text := strings.ReplaceAll(asJSON(live), "farrier.io/enabled", ""); strings.Contains(text, "farrier") {
 		t.Errorf("something of Farrier's is left in %s", text)
 	}
 }

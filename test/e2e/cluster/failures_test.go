@@ -28,7 +28,7 @@ func TestFailures(t *testing.T) {
 	}
 	// As kustomize-controller does, try until it works.
 	apply := func(taint string) {
-		cp.Eventually(t, "the apply to work", func() error { _, err := w.TryApply(t.Context(), texts(commit(taint))...); return err })
+		cp.Eventually(t, "the apply to work", func() error { return w.tryApply(t, commit(taint)...) })
 	}
 	var history []string
 	converge := func(taint string) {
@@ -82,18 +82,24 @@ func TestFailures(t *testing.T) {
 		}
 	}
 	suspend(true)
-	var webhooks registrationv1.MutatingWebhookConfiguration
-	cp.Must(t, w.Client.Get(t.Context(), client.ObjectKey{Name: cp.Name}, &webhooks))
-	cp.Must(t, w.Client.Delete(t.Context(), &webhooks))
+	var comeBack []func()
+	for _, kind := range []client.Object{
+		&registrationv1.MutatingWebhookConfiguration{}, &registrationv1.ValidatingWebhookConfiguration{},
+		&registrationv1.ValidatingAdmissionPolicyBinding{},
+	} {
+		comeBack = append(comeBack, w.remove(t, kind))
+	}
 	cp.Eventually(t, "an opted-in release to be let in", func() error {
 		_, err := w.TryApply(t.Context(), fmt.Sprint(release{name: "new"}))
 		return err
 	})
+	w.expectShown(t, "new", "in sync")
 	apply("exit")
 	w.replicas = []*cp.Replica{w.farrier.Start(t)}
-	w.expectEvent(t, "new", "Warning NotAdmitted", "MutatingWebhookConfiguration")
-	webhooks.ResourceVersion = ""
-	cp.Must(t, w.Client.Create(t.Context(), &webhooks))
+	w.expectEvent(t, "new", "Warning NotAdmitted", "WebhookConfiguration")
+	for _, restore := range comeBack {
+		restore()
+	}
 	cp.Eventually(t, "the webhook to answer", func() error { return w.probe(t) })
 	suspend(false)
 	converge("exit")

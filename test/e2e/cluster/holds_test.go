@@ -3,6 +3,8 @@
 package cluster
 
 import (
+	"fmt"
+	"strings"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
@@ -54,6 +56,10 @@ func (w *world) testHolds(t *testing.T) {
 			w.apply(t, tc.bad)
 			w.expectHeld(t, name, tc.reason, tc.text)
 			expectCount(t, w.leader(t), "held", 1)
+			if pin, _, _ := strings.Cut(tc.bad.pin, "@"); pin != "" {
+				w.expectHeldOf(t, pin, 1)
+				defer w.expectHeldOf(t, pin, 0)
+			}
 			w.expect(t, name, "2.13.3")
 			w.apply(t, tc.fixed)
 			w.expect(t, name, "2.13.3", tc.want)
@@ -72,7 +78,8 @@ func (w *world) testHolds(t *testing.T) {
 		theirs := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: "taken-farrier"}, StringData: map[string]string{"a": "b"}}
 		cp.Must(t, w.Client.Create(t.Context(), theirs))
 		w.apply(t, release{name: "taken"})
-		w.expectHeld(t, "taken", "OverlayConflict", "taken-farrier is not Farrier's")
+		w.expectEvent(t, "taken", "Warning OverlayConflict", "taken-farrier is not Farrier's")
+		w.expectShown(t, "taken", "held-for-overlay-conflict")
 		if now, _ := w.valuesSecret(t, "taken"); now.ResourceVersion != theirs.ResourceVersion {
 			t.Errorf("it became %v", now)
 		}
@@ -84,4 +91,21 @@ func (w *world) testHolds(t *testing.T) {
 		w.apply(t, release{name: "outside", namespace: "default"})
 		w.expectEvent(t, "outside", "Warning NamespaceUnwatched", "releaseNamespaces")
 	})
+}
+
+// expectHeldOf reads the column HELD of kubectl get patchprofiles.
+func (w *world) expectHeldOf(t *testing.T, profile string, want int) {
+	t.Helper()
+	cp.Eventually(t, fmt.Sprintf("profile %s to show %d held", profile, want), func() error {
+		if got := w.cell(t, "/apis/farrier.io/v1alpha1/patchprofiles/"+profile, "Held"); got != fmt.Sprint(want) {
+			return fmt.Errorf("it shows %q", got)
+		}
+		return nil
+	})
+}
+
+func (w *world) testLongName(t *testing.T) {
+	name := strings.Repeat("long-", 14) + "name"
+	w.apply(t, release{name: name})
+	w.expect(t, name, "2.13.3")
 }

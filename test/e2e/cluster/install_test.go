@@ -38,6 +38,7 @@ func (w *world) testInstallAndRest(t *testing.T) {
 				t.Errorf("%s has %s, want %s", name, got, want)
 			}
 			w.expectEvent(t, name, "Normal Patched", infra.pin())
+			w.expectShown(t, name, "in sync")
 		}
 		expectCount(t, w.leader(t), "patched", 3)
 	})
@@ -59,7 +60,7 @@ func (w *world) testInstallAndRest(t *testing.T) {
 
 	t.Run("the profile's status has its digest and releases", func(t *testing.T) {
 		expectStatus := func(names ...string) {
-			want := fmt.Sprintf("map[digest:%s observedGeneration:1 releases:[cattle-system/%s]]", infra.spec().Digest(), strings.Join(names, " cattle-system/"))
+			want := fmt.Sprintf("map[digest:%s held:0 observedGeneration:1 releases:[cattle-system/%s]]", infra.spec().Digest(), strings.Join(names, " cattle-system/"))
 			cp.Eventually(t, "the status "+want, func() error {
 				if got := w.profileStatus(t, infra.name); got != want {
 					return fmt.Errorf("it is %s", got)

@@ -7,8 +7,13 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
+	"testing"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/yaml"
 
 	"github.com/farrier-io/farrier/schemas"
+	cp "github.com/farrier-io/farrier/test/internal/controlplane"
 )
 
 const (
@@ -20,10 +25,10 @@ const (
 type release struct {
 	name, namespace string
 	// pin is left out when empty.
-	pin      string
-	version  string
-	chartRef string
-	optedOut bool
+	pin                 string
+	version             string
+	chartRef, chartKind string
+	optedOut            bool
 	// spec has further fields, in YAML's flow style.
 	spec []string
 }
@@ -31,7 +36,7 @@ type release struct {
 func (r release) String() string {
 	labels, annotations := `{farrier.io/enabled: "true"}`, "{}"
 	if r.optedOut {
-		labels = "{}"
+		labels = `{farrier.io/enabled: "false"}`
 	}
 	if r.pin != "" {
 		annotations = fmt.Sprintf("{farrier.io/profile: %q}", r.pin)
@@ -39,7 +44,7 @@ func (r release) String() string {
 	chart := fmt.Sprintf("chart: {spec: {chart: rancher, version: %q, sourceRef: {kind: HelmRepository, name: rancher, namespace: flux-system}}}",
 		cmp.Or(r.version, version))
 	if r.chartRef != "" {
-		chart = "chartRef: {kind: OCIRepository, name: " + r.chartRef + "}"
+		chart = fmt.Sprintf("chartRef: {kind: %s, name: %s}", cmp.Or(r.chartKind, "OCIRepository"), r.chartRef)
 	}
 	return fmt.Sprintf(`apiVersion: helm.toolkit.fluxcd.io/v2
 kind: HelmRelease
@@ -96,4 +101,10 @@ func valuesObject(kind, name string, values ...string) string {
 	field := map[string]string{"ConfigMap": "data", "Secret": "stringData"}[kind]
 	return fmt.Sprintf("apiVersion: v1\nkind: %s\nmetadata: {name: %s, namespace: %s}\n%s: {values.yaml: %q}\n",
 		kind, name, namespace, field, strings.Join(values, "\n"))
+}
+
+func object(tb testing.TB, manifest any) *unstructured.Unstructured {
+	var parsed unstructured.Unstructured
+	cp.Must(tb, yaml.Unmarshal([]byte("---\n"+fmt.Sprint(manifest)), &parsed.Object))
+	return &parsed
 }

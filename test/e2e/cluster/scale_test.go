@@ -5,7 +5,6 @@ package cluster
 import (
 	"context"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -20,7 +19,7 @@ import (
 	cp "github.com/farrier-io/farrier/test/internal/controlplane"
 )
 
-const manyReleases, manySecrets, profileEdits = 1000, 10_000, 20
+const manyReleases, manySecrets, profileEdits, storages = 1000, 10_000, 20, 20
 
 // BenchmarkScale applies 1,000 opted-in releases in a namespace that has 10,000
 // other Secrets, edits the profile of one, and starts the service cold. Memory is
@@ -60,6 +59,9 @@ func BenchmarkScale(b *testing.B) {
 func (w *world) applyMany(b *testing.B) {
 	shared := profile{name: "shared", taints: []string{"infra"}}
 	w.apply(b, shared, profile{name: "edited"})
+	for i := range storages {
+		w.AddNamespaces(b, fmt.Sprint("storage-", i))
+	}
 	inParallel(b, manyReleases, func(i int) error {
 		r := release{name: fmt.Sprint("rancher-", i), pin: shared.pin(), spec: []string{inline(ownValues...)}}
 		if i == 0 {
@@ -69,6 +71,8 @@ func (w *world) applyMany(b *testing.B) {
 		if kind := []string{"", "ConfigMap", "Secret"}[i%3]; kind != "" {
 			r.spec, commit = []string{valuesFrom(kind, r.name)}, []string{valuesObject(kind, r.name, ownValues...)}
 		}
+		// Helm lists its storage namespace for each action.
+		r.spec = append(r.spec, fmt.Sprint("storageNamespace: storage-", i%storages))
 		_, err := w.TryApply(b.Context(), append(commit, r.String())...)
 		return err
 	})
@@ -111,13 +115,7 @@ func (w *world) timeProfileEdits(b *testing.B) (times []time.Duration) {
 // stopAndWeigh gives the peak resident memory of the larger replica, in MiB.
 func (w *world) stopAndWeigh(b *testing.B) (peak float64) {
 	for _, replica := range w.replicas {
-		status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", replica.PID()))
-		cp.Must(b, err)
-		_, line, _ := strings.Cut(string(status), "VmHWM:")
-		var kiB float64
-		_, err = fmt.Sscan(line, &kiB)
-		cp.Must(b, err)
-		peak = max(peak, kiB/1024)
+		peak = max(peak, peakMemory(b, replica))
 	}
 	w.stopReplicas(b)
 	return peak

@@ -52,6 +52,12 @@ func (w *world) testSecretsStayInSecrets(t *testing.T) {
 	for kind, apiVersion := range map[string]string{"HelmRelease": "helm.toolkit.fluxcd.io/v2", "Event": "v1", "PatchProfile": "farrier.io/v1alpha1"} {
 		list := unstructured.UnstructuredList{Object: map[string]any{"apiVersion": apiVersion, "kind": kind + "List"}}
 		cp.Must(t, w.Client.List(t.Context(), &list))
+		for _, item := range list.Items {
+			// Flux's own error about a user's Secret can quote it.
+			if kind == "HelmRelease" && !strings.Contains(asJSON(item.Object["status"]), "-farrier'") {
+				delete(item.Object, "status")
+			}
+		}
 		places[kind] = asJSON(list.Items)
 	}
 	secret, err := w.valuesSecret(t, "good")
@@ -84,4 +90,12 @@ func (w *world) dryRunAimedAt(t *testing.T, password string) string {
 	cp.Must(t, yaml.Unmarshal([]byte(text.String()), &madeUp.Object))
 	cp.Must(t, w.Client.Create(t.Context(), &madeUp, client.DryRunAll))
 	return asJSON(madeUp.Object)
+}
+
+func (w *world) testPasswordInline(t *testing.T) {
+	w.apply(t, release{name: "password-inline", spec: []string{inline("extraEnv: [{name: PROXY_PASSWORD, value: hunter2}]")}})
+	w.expect(t, "password-inline", "2.13.3")
+	if annotations := asJSON(w.release(t, "password-inline").Annotations); strings.Contains(annotations, "hunter2") {
+		t.Errorf("the annotations are %s", annotations)
+	}
 }

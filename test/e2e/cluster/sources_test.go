@@ -11,6 +11,7 @@ import (
 
 	"github.com/fluxcd/pkg/apis/meta"
 	sourcev1 "github.com/fluxcd/source-controller/api/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	cp "github.com/farrier-io/farrier/test/internal/controlplane"
@@ -19,22 +20,41 @@ import (
 func (w *world) testSources(t *testing.T) {
 	flagged := profile{name: "flagged", features: map[string]bool{"embedded-cluster-api": false}}
 	w.apply(t, flagged)
-	artifact := func(name, version string) *meta.Artifact {
-		w.flux.mu.Lock()
-		defer w.flux.mu.Unlock()
-		return w.flux.artifact(name, version).DeepCopy()
-	}
+	artifact := w.flux.charts.artifact
 
 	t.Run("the version of an OCIRepository is in its artifact", func(t *testing.T) {
 		w.apply(t, release{name: "oci", pin: flagged.pin(), chartRef: "oci"})
 		w.expectEvent(t, "oci", "Normal Waiting", "OCIRepository cattle-system/oci does not exist")
 		w.publish(t, "oci", artifact("rancher", "2.13.3"))
-		w.expect(t, "oci", "")
+		w.expect(t, "oci", "2.13.3")
 		w.expectEvent(t, "oci", "Normal Patched", "rancher 2.13.3")
-		w.expectEvent(t, "oci", "Warning VersionFloating", "")
 
 		w.publish(t, "oci", artifact("rancher", "2.14.1"))
 		w.expectHeld(t, "oci", "FeaturesInvalid", "embedded-cluster-api")
+	})
+
+	t.Run("a digest in the chart's version would make a label that cannot be", func(t *testing.T) {
+		w.flux.digestTracking.Store(true)
+		defer w.flux.digestTracking.Store(false)
+		w.publish(t, "tracked", artifact("rancher", "2.13.3"))
+		w.apply(t, release{name: "tracked", chartRef: "tracked"})
+		w.expectShown(t, "tracked", "DisableChartDigestTracking")
+		w.expectEvent(t, "tracked", "Warning Refused", "DisableChartDigestTracking")
+		w.flux.digestTracking.Store(false)
+		w.flux.queue.Add("tracked")
+		w.expect(t, "tracked", "2.13.3")
+	})
+
+	t.Run("source-watcher serves an ExternalArtifact", func(t *testing.T) {
+		// No replica has this version from elsewhere.
+		path := artifact("rancher", "2.13.2").Path
+		external := &sourcev1.ExternalArtifact{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: "external"}}
+		cp.Must(t, w.Client.Create(t.Context(), external))
+		external.Status.Artifact = w.farrier.Watcher.Store("external/"+path, "latest", w.flux.charts.archive(path))
+		external.Status.Artifact.Path = path
+		cp.Must(t, w.Client.Status().Update(t.Context(), external))
+		w.apply(t, release{name: "external", chartKind: sourcev1.ExternalArtifactKind, chartRef: "external"})
+		w.expect(t, "external", "2.13.2")
 	})
 
 	t.Run("an artifact that does not match its digest is not used", func(t *testing.T) {
@@ -84,7 +104,7 @@ func (w *world) testSources(t *testing.T) {
 		// namespace with no Role keep the replicas from becoming ready.
 		w.startReplicas(t, "--source-controller=http://"+cp.FreeAddress(t), "--release-namespaces=deleted")
 		w.apply(t, release{name: "blocked", pin: flagged.pin(), version: "2.x"})
-		w.expect(t, "blocked", "2.x")
+		w.expect(t, "blocked", "2.13.3")
 		w.expectEvent(t, "blocked", "Warning ChartUnavailable", "connection refused")
 		w.expectEvent(t, "blocked", "Normal Patched", "rancher 2.13.3")
 	})

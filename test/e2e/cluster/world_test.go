@@ -4,6 +4,7 @@
 package cluster
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -15,6 +16,7 @@ import (
 	"github.com/fluxcd/pkg/chartutil"
 	"github.com/go-logr/logr"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -31,6 +33,12 @@ func TestReleases(t *testing.T) {
 	t.Run("Holds", w.testHolds)
 	t.Run("SecretsStayInSecrets", w.testSecretsStayInSecrets)
 	t.Run("StoppingReplicaAnswersOpenConnections", w.testStoppingReplicaAnswersOpenConnections)
+	t.Run("DroppedLabel", w.testDroppedLabel)
+	t.Run("DeletedWebhooks", w.testDeletedWebhooks)
+	t.Run("LongName", w.testLongName)
+	t.Run("PasswordInline", w.testPasswordInline)
+	t.Run("LargestRequests", w.testLargestRequests)
+	t.Run("ClientCertificates", w.testClientCertificates)
 	t.Run("Sources", w.testSources) // last, as it ends the replicas
 }
 
@@ -40,14 +48,27 @@ type world struct {
 	farrier  *cp.Installation
 	flux     *flux
 	replicas []*cp.Replica
+	commits  int
+	// tb is the test that the replicas last for.
+	tb testing.TB
+}
+
+// bare has Flux's CRDs and nothing of Farrier's.
+func bare(tb testing.TB) *world {
+	w := &world{Cluster: cp.Start(tb), tb: tb}
+	w.InstallFlux(tb)
+	w.InstallCRDs(tb, "github.com/fluxcd/kustomize-controller/api/v1")
+	w.AddNamespaces(tb, "flux-system")
+	w.Apply(tb, apps)
+	w.farrier = w.NewInstallation(tb)
+	w.flux = newFlux(tb, w.Cluster, w.farrier.Source)
+	return w
 }
 
 // install starts neither Flux nor Farrier.
 func install(tb testing.TB, helmArgs ...string) *world {
-	w := &world{Cluster: cp.Start(tb)}
-	w.InstallFlux(tb)
-	w.farrier = w.InstallFarrier(tb, helmArgs...)
-	w.flux = newFlux(tb, w.Cluster, w.farrier.Source)
+	w := bare(tb)
+	w.farrier.Install(tb, helmArgs...)
 	return w
 }
 
@@ -61,7 +82,7 @@ func start(t *testing.T) *world {
 
 // startReplicas starts two at once, and waits until the API server can call them.
 func (w *world) startReplicas(tb testing.TB, args ...string) {
-	w.replicas = []*cp.Replica{w.farrier.Launch(tb, args...), w.farrier.Launch(tb, args...)}
+	w.replicas = []*cp.Replica{w.farrier.Launch(w.tb, args...), w.farrier.Launch(w.tb, args...)}
 	for _, replica := range w.replicas {
 		replica.WaitReady(tb)
 	}
@@ -88,19 +109,6 @@ func (w *world) probe(tb testing.TB) error {
 		return errors.New("the webhook was not called")
 	}
 	return nil
-}
-
-func (w *world) apply(tb testing.TB, manifests ...any) {
-	tb.Helper()
-	w.Apply(tb, texts(manifests)...)
-}
-
-func texts(manifests []any) []string {
-	var all []string
-	for _, manifest := range manifests {
-		all = append(all, fmt.Sprint(manifest))
-	}
-	return all
 }
 
 func (w *world) release(tb testing.TB, name string) *helmv2.HelmRelease {
@@ -131,7 +139,7 @@ func (w *world) valuesSecret(tb testing.TB, name string) (*corev1.Secret, error)
 }
 
 // expect waits for the last of the upgrades, and fails unless they are all
-// that Flux could ever compose for the release, in that order.
+// that Helm has recorded for the release, in that order.
 func (w *world) expect(tb testing.TB, name string, want ...string) {
 	tb.Helper()
 	var got []string
@@ -141,12 +149,12 @@ func (w *world) expect(tb testing.TB, name string, want ...string) {
 			got = append(got, upgrade.String())
 		}
 		if got = slices.Compact(got); len(got) < len(want) {
-			return fmt.Errorf("Flux has composed %q; Events: %q", got, w.events(tb, name))
+			return fmt.Errorf("Helm has recorded %q; Flux shows %q; Events: %q", got, w.shown(tb, name), w.events(tb, name))
 		}
 		return nil
 	})
 	if !slices.Equal(got, want) {
-		tb.Fatalf("Flux composed for %s:\n%s\nwant:\n%s", name, strings.Join(got, "\n"), strings.Join(want, "\n"))
+		tb.Fatalf("Helm recorded for %s:\n%s\nwant:\n%s", name, strings.Join(got, "\n"), strings.Join(want, "\n"))
 	}
 }
 
@@ -155,13 +163,51 @@ func (w *world) compose(tb testing.TB, name string) (map[string]any, error) {
 	return chartutil.ChartValuesFromReferences(tb.Context(), logr.Discard(), w.Client, namespace, release.GetValues(), release.Spec.ValuesFrom...)
 }
 
-// expectHeld waits for the Event, by which time Flux must be unable to compose values.
+// expectHeld waits for the Event, and for Flux to show the same reason.
 func (w *world) expectHeld(tb testing.TB, name, reason, text string) {
 	tb.Helper()
 	w.expectEvent(tb, name, "Warning "+reason, text)
 	if values, err := w.compose(tb, name); err == nil {
 		tb.Fatalf("%s is not held: Flux composes %v", name, values)
 	}
+	cp.Eventually(tb, name+" to show the hold", func() error {
+		// Flux stops at the first entry that it cannot read, which may be the user's own.
+		shown := w.shown(tb, name)
+		own := strings.Contains(shown, "reference '"+namespace+"/"+name+"'")
+		if !own && (!strings.Contains(shown, "Farrier holds this release: ") || !strings.Contains(shown, text)) {
+			return fmt.Errorf("it shows %q", shown)
+		}
+		return nil
+	})
+}
+
+// shown is the column STATUS of kubectl get helmreleases.
+func (w *world) shown(tb testing.TB, name string) string {
+	return w.cell(tb, "/apis/helm.toolkit.fluxcd.io/v2/namespaces/"+namespace+"/helmreleases/"+name, "Status")
+}
+
+// cell asks for a table, as kubectl does.
+func (w *world) cell(tb testing.TB, path, column string) string {
+	var table metav1.Table
+	text, _ := w.Clientset.Discovery().RESTClient().Get().AbsPath(path).
+		SetHeader("Accept", "application/json;as=Table;v=v1;g=meta.k8s.io").DoRaw(tb.Context())
+	_ = json.Unmarshal(text, &table)
+	i := slices.IndexFunc(table.ColumnDefinitions, func(c metav1.TableColumnDefinition) bool { return c.Name == column })
+	if i < 0 {
+		return ""
+	}
+	return fmt.Sprint(table.Rows[0].Cells[i])
+}
+
+func (w *world) expectShown(tb testing.TB, name, text string) {
+	tb.Helper()
+	cp.Eventually(tb, fmt.Sprintf("%s to show %q", name, text), func() error {
+		shown := w.shown(tb, name)
+		if !strings.Contains(shown, text) {
+			return fmt.Errorf("it shows %q; Events: %q", shown, w.events(tb, name))
+		}
+		return nil
+	})
 }
 
 func (w *world) expectEvent(tb testing.TB, name, start, text string) {

@@ -21,7 +21,7 @@ import (
 func TestTolerationsComeFromReleases(t *testing.T) {
 	c := start(t)
 	c.InstallFlux(t)
-	farrier := c.InstallFarrier(t)
+	farrier := c.InstallFarrier(t, "--set", "releaseNamespaces={cattle-system,flux-system}")
 	c.serve(t, farrier)
 	c.publishChart(t, farrier.Source)
 	c.AddNamespaces(t, "team-a")

@@ -24,9 +24,6 @@ const (
 	Name      = "farrier"
 )
 
-// ReleaseNamespaces are the chart's default ones.
-var ReleaseNamespaces = []string{"cattle-system", "cattle-fleet-system", "flux-system"}
-
 // ChartDir is the chart's folder.
 func ChartDir() string {
 	return filepath.Join(binary.Root(), "charts", "farrier")
@@ -46,32 +43,44 @@ func (c *Cluster) Helm(tb testing.TB, args ...string) (string, error) {
 
 // Installation is the installed chart. No replica runs until a test starts one.
 type Installation struct {
-	// Source stands in for source-controller's file server.
-	Source *Source
+	// Source and Watcher stand in for the file servers of source-controller and source-watcher.
+	Source, Watcher *Source
 
 	cluster *Cluster
 	service *service
 }
 
-// InstallFarrier installs the chart, with further arguments for Helm such as
-// --set, in a namespace at the restricted Pod Security level.
+// InstallFarrier installs the chart in a cluster that has Rancher's, Fleet's and Flux's namespaces.
 func (c *Cluster) InstallFarrier(tb testing.TB, helmArgs ...string) *Installation {
+	tb.Helper()
+	c.AddNamespaces(tb, "cattle-system", "cattle-fleet-system", "flux-system")
+	i := c.NewInstallation(tb)
+	i.Install(tb, helmArgs...)
+	return i
+}
+
+// NewInstallation makes the chart's namespace, at the restricted Pod Security level.
+func (c *Cluster) NewInstallation(tb testing.TB) *Installation {
 	tb.Helper()
 	Must(tb, c.Client.Create(tb.Context(), &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{
 		Name: Namespace, Labels: map[string]string{"pod-security.kubernetes.io/enforce": "restricted"},
 	}}))
-	c.AddNamespaces(tb, ReleaseNamespaces...)
-	i := &Installation{Source: startSource(tb), cluster: c, service: startService(tb)}
-	_, err := c.Helm(tb, append([]string{"install", Name, ChartDir(), "--namespace", Namespace,
-		"--set", "controller.sourceController.url=" + i.Source.URL}, helmArgs...)...)
-	Must(tb, err)
-	i.routeToLoopback(tb)
-	return i
+	return &Installation{Source: startSource(tb), Watcher: startSource(tb), cluster: c, service: startService(tb)}
 }
 
-// routeToLoopback does what a cluster's network would. The API server still
-// checks the certificate against the Service's name.
-func (i *Installation) routeToLoopback(tb testing.TB) {
+// Install installs the chart, with further arguments for Helm such as --set.
+func (i *Installation) Install(tb testing.TB, helmArgs ...string) {
+	tb.Helper()
+	_, err := i.cluster.Helm(tb, append([]string{"install", Name, ChartDir(), "--namespace", Namespace,
+		"--set", "controller.sourceController.url=" + i.Source.URL,
+		"--set", "controller.sourceController.watcherUrl=" + i.Watcher.URL}, helmArgs...)...)
+	Must(tb, err)
+	i.RouteToLoopback(tb)
+}
+
+// RouteToLoopback does what a cluster's network would, until Helm next writes the
+// Service. The API server still checks the certificate against the Service's name.
+func (i *Installation) RouteToLoopback(tb testing.TB) {
 	ctx, c := tb.Context(), i.cluster.Client
 	var service corev1.Service
 	Must(tb, c.Get(ctx, client.ObjectKey{Namespace: Namespace, Name: Name}, &service))

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	helmv2 "github.com/fluxcd/helm-controller/api/v2"
+	kustomizev1 "github.com/fluxcd/kustomize-controller/api/v1"
 	sourcev1 "github.com/fluxcd/source-controller/api/v1"
 	"github.com/go-logr/logr"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -109,7 +110,8 @@ func (c *Cluster) RestartAPIServer(tb testing.TB) {
 func NewClient(tb testing.TB, config *rest.Config) client.WithWatch {
 	tb.Helper()
 	types := runtime.NewScheme()
-	builder := runtime.NewSchemeBuilder(scheme.AddToScheme, apiextensionsv1.AddToScheme, helmv2.AddToScheme, sourcev1.AddToScheme)
+	builder := runtime.NewSchemeBuilder(scheme.AddToScheme, apiextensionsv1.AddToScheme,
+		helmv2.AddToScheme, kustomizev1.AddToScheme, sourcev1.AddToScheme)
 	Must(tb, builder.AddToScheme(types))
 	result, err := client.NewWithWatch(config, client.Options{Scheme: types})
 	Must(tb, err)

@@ -14,7 +14,10 @@ spec:
     spec:
       chart: rancher
       version: 2.13.3
-      sourceRef: {kind: HelmRepository, name: rancher, namespace: flux-system}
+      sourceRef: {kind: HelmRepository, name: rancher}
+  valuesFrom:
+    # Only Farrier can resolve this, so Flux never goes on without it.
+    - {kind: Secret, name: rancher-farrier}
   values:
     hostname: rancher.example.com
     features: harvester=false

@@ -2,7 +2,7 @@ apiVersion: source.toolkit.fluxcd.io/v1
 kind: HelmRepository
 metadata:
   name: rancher
-  namespace: flux-system
+  namespace: cattle-system
 spec:
   interval: 1h
   # Rancher's chart repository, or your mirror of it.

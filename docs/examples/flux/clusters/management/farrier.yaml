@@ -11,3 +11,4 @@ spec:
   # Not ready until the webhook is.
   wait: true
   timeout: 5m
+  retryInterval: 1m

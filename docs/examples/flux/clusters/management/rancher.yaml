@@ -4,7 +4,7 @@ metadata:
   name: rancher
   namespace: flux-system
 spec:
-  # A release that arrives before the webhook is installed unpatched.
+  # The profile needs the CRD in Farrier's chart.
   dependsOn:
     - name: farrier
   interval: 10m
@@ -12,5 +12,5 @@ spec:
   sourceRef: {kind: GitRepository, name: flux-system}
   path: ./apps/rancher
   prune: true
-  wait: true
-  timeout: 15m
+  # With wait: true, the fix for a held release would wait for the whole timeout.
+  wait: false

@@ -3,13 +3,16 @@ kind: HelmRelease
 metadata:
   name: farrier
   namespace: farrier-system
+  annotations:
+    # A slip in Git must not uninstall it. To do that, delete it with kubectl.
+    kustomize.toolkit.fluxcd.io/prune: disabled
 spec:
   interval: 30m
   chart:
     spec:
       chart: farrier
       version: 0.1.0
-      sourceRef: {kind: HelmRepository, name: farrier, namespace: flux-system}
+      sourceRef: {kind: HelmRepository, name: farrier}
   values:
     image:
       repository: registry.example.com/farrier

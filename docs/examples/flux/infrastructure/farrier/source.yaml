@@ -2,7 +2,9 @@ apiVersion: source.toolkit.fluxcd.io/v1
 kind: HelmRepository
 metadata:
   name: farrier
-  namespace: flux-system
+  namespace: farrier-system
+  annotations:
+    kustomize.toolkit.fluxcd.io/prune: disabled
 spec:
   type: oci
   # Where you pushed the chart.
