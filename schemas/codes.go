@@ -95,5 +95,7 @@ const (
 	CodeResourceUnread           Code = "resource-unread"
 	CodeStuckDeleting            Code = "stuck-deleting"
 	CodeDrainWaits               Code = "drain-waits"
+	CodeReleaseHeld              Code = "release-held"
+	CodeWebhookMissing           Code = "webhook-missing"
 	CodeNotModelled              Code = "not-modelled"
 )

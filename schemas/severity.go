@@ -63,6 +63,7 @@ var codes = map[Code]class{
 	CodePriorityClassUnseen:      unjudged,
 	CodeProfileChanged:           note,
 	CodeProfileNeeded:            fault,
+	CodeReleaseHeld:              judgement,
 	CodeRenderFailed:             fault,
 	CodeResourceUnread:           unjudged,
 	CodeReturnsToCordoned:        warningOrJudgement,
@@ -88,6 +89,7 @@ var codes = map[Code]class{
 	CodeVersionNewer:             warning,
 	CodeVersionUnknown:           fault,
 	CodeVersionUnsupported:       unjudged,
+	CodeWebhookMissing:           judgement,
 	CodeWindowsNode:              judgement,
 	CodeWouldEvict:               warning,
 }

@@ -20,6 +20,8 @@ controller:
   enabled: true
   # Your version of Flux, such as 2.9.4. It settles whether hooks are post-rendered.
   fluxVersion: ""
+  # The feature gates that are on in helm-controller. UseHelm3Defaults bears on the same.
+  fluxFeatureGates: []
   sourceController:
     namespace: flux-system
     # The only URLs under which charts are fetched, the second for ExternalArtifacts.

@@ -43,6 +43,8 @@ func (f *clusterFlags) add(cmd *cobra.Command) {
 	flags.StringVar(&c.SourceWatcher, "source-watcher", "http://source-watcher.flux-system.svc",
 		"the `URL` under which the charts of ExternalArtifacts are fetched")
 	flags.StringVar(&c.FluxVersion, "flux-version", "", "the `VERSION` of Flux, which decides whether hooks are post-rendered")
+	flags.StringSliceVar(&c.FluxGates, "flux-feature-gates", nil,
+		"helm-controller's feature `GATES` that are on, such as UseHelm3Defaults")
 }
 
 // service is nil when no switch asks for a cluster.

@@ -25,9 +25,10 @@ type Input struct {
 	Unwatched bool
 	// NameTaken says that someone else's Secret has the name of the values Secret.
 	NameTaken bool
-	// Stored is the data of the values Secret, and Repaired its RepairedAnnotation.
-	Stored   map[string][]byte
-	Repaired string
+	// Stored is the data of the values Secret.
+	Stored map[string][]byte
+	// FlagsOut identifies the feature flags that last went out.
+	FlagsOut string
 }
 
 // State says whether Flux may go on with a release.
@@ -60,9 +61,9 @@ type Decision struct {
 	Key string
 	// Supplement has the values that belong under Key. They may come from a Secret.
 	Supplement map[string]any
-	// Remembered and Repaired are for the next Input, once the values have gone out.
+	// Remembered and FlagsOut are for the next Input, once the values have gone out.
 	Remembered []string
-	Repaired   string
+	FlagsOut   string
 	// Report has no chart when the release is another product's.
 	Report schemas.ReleaseReport
 
@@ -77,7 +78,7 @@ func Decide(in Input) Decision {
 	applied := recordOf(in.Release, plan.Release).String()
 	d := Decision{
 		Supplement: plan.Supplement, Report: plan.Report,
-		Remembered: remembered(in.Remembered, plan.Written), Repaired: repairOf(plan),
+		Remembered: remembered(in.Remembered, plan.Written), FlagsOut: flagsDigest(plan.Release, plan.Supplement),
 	}
 	d.Report.Findings = in.findings(plan)
 	if len(applied) > maxRecord {
@@ -121,14 +122,5 @@ func (in Input) plan() patchers.Plan {
 		return patchers.Plan{Release: in.Release}
 	}
 	in.Service, in.ChartPending, in.Reader = true, in.pending(), patchers.ForCluster
-	plan := patchers.Decide(in.Input)
-	if !plan.Refused || repairOf(plan) == "" {
-		return plan
-	}
-	in.Allow = schemas.Consent{string(schemas.CodeFeaturesRepaired)}
-	repaired := patchers.Decide(in.Input)
-	if in.repairedBefore(repaired) {
-		return repaired
-	}
-	return plan
+	return in.planAllowingRepair()
 }

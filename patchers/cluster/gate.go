@@ -30,7 +30,7 @@ const (
 var (
 	keySyntax = regexp.MustCompile(`^v\d+-[0-9a-f]{32}(\.[a-z-]+)?$`)
 	keyed     = []schemas.Path{
-		atPin, {"spec", "chart"}, {"spec", "chartRef"}, {"spec", "values"}, atValuesFrom, {"spec", "postRenderers"},
+		atPin, {"spec", "chart"}, {"spec", "chartRef"}, atValues, atValuesFrom, {"spec", "postRenderers"},
 	}
 )
 

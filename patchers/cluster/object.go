@@ -17,6 +17,7 @@ var (
 	atRequestedAt   = atAnnotations.Child("reconcile.fluxcd.io/requestedAt")
 	atResetAt       = atAnnotations.Child("reconcile.fluxcd.io/resetAt")
 	atManagedFields = schemas.Path{"metadata", "managedFields"}
+	atValues        = schemas.Path{"spec", "values"}
 	atValuesFrom    = schemas.Path{"spec", "valuesFrom"}
 )
 

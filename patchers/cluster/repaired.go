@@ -1,36 +1,58 @@
 package cluster
 
 // A repair of the feature flags needs consent, since it can switch some on for
-// good. Once it has gone out that is done, and holding the release would undo nothing.
+// good. One that gives the very flags that have gone out already switches nothing on.
 
 import (
-	"bytes"
+	"maps"
+
+	"sigs.k8s.io/yaml"
 
 	"github.com/farrier-io/farrier/patchers"
-	"github.com/farrier-io/farrier/patchers/internal/catalog"
 	"github.com/farrier-io/farrier/patchers/internal/env"
-	"github.com/farrier-io/farrier/patchers/internal/flags"
+	"github.com/farrier-io/farrier/patchers/internal/write"
 	"github.com/farrier-io/farrier/schemas"
 )
 
-// RepairedAnnotation is on a values Secret. It identifies the repaired flags that have gone out.
-const RepairedAnnotation = schemas.Group + "/repaired"
+// FlagsAnnotation is on a values Secret. It has a digest of the feature flags that last went out.
+const FlagsAnnotation = schemas.Group + "/flags"
 
-// repairOf is empty for a plan that repairs no flags. The report's values are redacted.
-func repairOf(plan patchers.Plan) string {
-	if !has(plan.Report, schemas.CodeFeaturesRepaired) {
-		return ""
+// FlagsOut reads FlagsAnnotation. Version 0.1.0 wrote none, so there it goes by the
+// Secret's one supplement and the release as stored. It is empty if nothing has gone out.
+func FlagsOut(annotations map[string]string, data map[string][]byte, live patchers.Object) string {
+	if noted := annotations[FlagsAnnotation]; noted != "" {
+		return noted
 	}
-	stated := []any{plan.Report.Values[catalog.FeaturesKey]}
-	entries := schemas.Path{catalog.EnvKey}.List(plan.Report.Values)
-	for _, i := range env.Find(entries, flags.Env) {
-		stated = append(stated, entries[i])
+	for key, text := range data {
+		var supplement map[string]any
+		if keySyntax.MatchString(key) && yaml.Unmarshal(text, &supplement) == nil {
+			return flagsDigest(live, supplement)
+		}
 	}
-	return digest(stated)
+	return ""
 }
 
-// repairedBefore also knows a repair by version 0.1.0, which left no mark but the values themselves.
-func (in Input) repairedBefore(plan patchers.Plan) bool {
-	supplement, err := encodeSupplement(plan.Supplement)
-	return repairOf(plan) == in.Repaired || err == nil && bytes.Equal(in.Stored[keyOf(plan.Release)], supplement)
+// flagsDigest looks only where a plan writes, since a repair always does.
+func flagsDigest(release patchers.Object, supplement map[string]any) string {
+	tree := map[string]any{}
+	maps.Copy(tree, supplement)
+	inline, _ := atValues.In(release)
+	inlineTree, _ := inline.(map[string]any)
+	maps.Copy(tree, inlineTree)
+	stated := write.ReadFlags(tree)
+	return digest([]string{stated.Value, env.Value(stated.Entry)})
+}
+
+// planAllowingRepair is the plan, with consent to a repair that has gone out before.
+func (in Input) planAllowingRepair() patchers.Plan {
+	plan := patchers.Decide(in.Input)
+	if !plan.Refused || !has(plan.Report, schemas.CodeFeaturesRepaired) {
+		return plan
+	}
+	in.Allow = schemas.Consent{string(schemas.CodeFeaturesRepaired)}
+	repaired := patchers.Decide(in.Input)
+	if repaired.Refused || flagsDigest(repaired.Release, repaired.Supplement) != in.FlagsOut {
+		return plan
+	}
+	return repaired
 }

@@ -80,23 +80,23 @@ func TestLongNamesFit(t *testing.T) {
 	}
 }
 
-func TestARepairThatHasGoneOutNeedsNoConsent(t *testing.T) {
-	untidy := func(flags string) cluster.Input { return input(release(t, `values: {features: "`+flags+`"}`)) }
-	in := untidy("legacy=true, harvester=false")
-	if cluster.Decide(in).State != cluster.Held {
-		t.Fatal("a first repair goes out")
+func TestSomeoneElsesSecretHoldsTheRelease(t *testing.T) {
+	in := input(release(t))
+	in.NameTaken = true
+	decision := cluster.Decide(in)
+	if decision.State != cluster.Held || !slices.Equal(errorCodes(decision), []schemas.Code{schemas.CodeOverlayConflict}) {
+		t.Errorf("it is %s, with %v", decision.State, decision.Report.Findings)
 	}
-	allowed := in
-	allowed.Release = set(t, in.Release, "features-repaired", "metadata", "annotations", schemas.AllowAnnotation)
-	in.Stored, _ = allowed.OpenData(cluster.Decide(allowed))
-	delete(in.Stored, "approval") // as version 0.1.0 left it
-	upgraded := cluster.Decide(in)
+	if shown := cluster.HoldShown(decision.Release); shown != "overlay-conflict" {
+		t.Errorf("its key shows %q", shown)
+	}
+}
 
-	bumped, other := untidy("legacy=true, harvester=false"), untidy("legacy=true, harvester=true")
-	bumped.Release = set(t, bumped.Release, "2.13.4", "spec", "chart", "spec", "version")
-	bumped.Repaired, other.Repaired, other.Stored = upgraded.Repaired, upgraded.Repaired, in.Stored
-	got := []cluster.State{upgraded.State, cluster.Decide(bumped).State, cluster.Decide(other).State}
-	if !slices.Equal(got, []cluster.State{cluster.Patched, cluster.Patched, cluster.Held}) {
-		t.Errorf("after the upgrade, a chart bump and other flags, it is %s", got)
+func errorCodes(decision cluster.Decision) (codes []schemas.Code) {
+	for _, finding := range decision.Report.Findings {
+		if finding.Severity == schemas.SeverityError {
+			codes = append(codes, finding.Code)
+		}
 	}
+	return codes
 }

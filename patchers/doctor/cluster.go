@@ -40,6 +40,7 @@ type Cluster struct {
 	clusterAPI      clusterAPIState
 	rancher         rancherState
 	farrier         farrierState
+	clusterMode     clusterModeState
 }
 
 // ReadDump adds the objects in the output of kubectl get, in YAML or JSON.

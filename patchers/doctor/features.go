@@ -35,7 +35,7 @@ func (c *Cluster) addRelease(h *header, parsed map[string]any) error {
 	if _, elsewhere := (schemas.Path{"spec", "kubeConfig"}).In(parsed); !elsewhere {
 		put(&c.rancher.releases, ref{"HelmRelease", h.Namespace, h.Name}, r)
 	}
-	return nil
+	return c.clusterMode.noteRelease(h, parsed)
 }
 
 func (e *examination) fluxInstallsRancher(string) bool {

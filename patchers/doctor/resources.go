@@ -56,7 +56,7 @@ var (
 	}
 	forRancher  = &use{unchecked: "why system-upgrade-controller runs", needed: (*examination).switchesControllerOff}
 	forReleases = &use{
-		unchecked: "whether Rancher runs with its release's flags", needed: (*examination).fluxInstallsRancher,
+		unchecked: "whether Rancher's release is held, or has lost its flags", needed: (*examination).fluxInstallsRancher,
 	}
 	forProfiles = &use{unchecked: "what pod admission gives", needed: (*examination).missesProfile}
 )
@@ -82,6 +82,9 @@ var resources = []Resource{
 	resource(fluxHelm, "HelmRelease", (*Cluster).addRelease, forReleases),
 	resource(schemas.Group, schemas.ProfileKind, (*Cluster).addProfile, forProfiles),
 	resource("admissionregistration.k8s.io", "MutatingAdmissionPolicyBinding", (*Cluster).addPolicyBinding, nil),
+	resource(admissionGroup, mutatingKind, (*Cluster).addAdmissionObject, forClusterMode),
+	resource(admissionGroup, validatingKind, (*Cluster).addAdmissionObject, forClusterMode),
+	resource(admissionGroup, policyBindingKind, (*Cluster).addAdmissionObject, forClusterMode),
 }
 
 func resource(group, kind string, add func(*Cluster, *header, map[string]any) error, u *use) Resource {

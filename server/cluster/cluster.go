@@ -46,8 +46,9 @@ type Config struct {
 	Controller bool
 	// SourceController and SourceWatcher are the only URLs under which charts are fetched.
 	SourceController, SourceWatcher string
-	// FluxVersion is that of Flux, if known.
+	// FluxVersion is that of Flux, if known, and FluxGates are helm-controller's feature gates that are on.
 	FluxVersion string
+	FluxGates   []string
 
 	// PodAdmission switches on the pod webhook and the repair of pods.
 	PodAdmission bool

@@ -62,7 +62,8 @@ func TestRightsGrowOnlyWithTheFeature(t *testing.T) {
 			"the controller", "releaseNamespaces: [apps]",
 			[]string{
 				"+apps: create,update,delete secrets", "+apps: get,patch helmreleases",
-				"+cluster: create,patch events", "+cluster: get kustomizations", "+cluster: get patchprofiles",
+				"+cluster: create,patch events", "+cluster: get helmcharts ocirepositories externalartifacts",
+				"+cluster: get kustomizations", "+cluster: get patchprofiles",
 				"+cluster: get,list,watch,update validatingwebhookconfigurations farrier", "+cluster: patch patchprofiles/status",
 			},
 		},

@@ -69,6 +69,9 @@ spec:
             {{- with .fluxVersion }}
             - --flux-version={{ . }}
             {{- end }}
+            {{- with .fluxFeatureGates }}
+            - {{ printf "--flux-feature-gates=%s" (join "," .) | quote }}
+            {{- end }}
             {{- end }}
             {{- end }}
           ports:

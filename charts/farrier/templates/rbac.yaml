@@ -36,6 +36,10 @@ rules:
     resources: [validatingwebhookconfigurations]
     resourceNames: [farrier]
     verbs: [get, list, watch, update]
+  # To see the very chart that Flux sees, which the watch may have yet to bring.
+  - apiGroups: [source.toolkit.fluxcd.io]
+    resources: [helmcharts, ocirepositories, externalartifacts]
+    verbs: [get]
   # To tell whether all of a commit has been applied.
   - apiGroups: [kustomize.toolkit.fluxcd.io]
     resources: [kustomizations]

@@ -2,7 +2,8 @@ package rules
 
 // Flux reads a changed ConfigMap or Secret before the service can. So the
 // supplement repeats each key that the plan rests on, even one that needs no
-// change: until the next plan, Flux composes this one whole.
+// change. Until the next plan Flux composes this one whole, which is all that
+// guards a release whose revisions the service cannot judge.
 
 import (
 	"slices"

@@ -17,6 +17,7 @@ import (
 // Facts is what a decision needs of the cluster. A *store.Store has it.
 type Facts interface {
 	Watches(namespace string) bool
+	Release(cache.ObjectName) patchers.Object
 	Input(context.Context, patchers.Object, store.Freshness) (patchers.Input, error)
 	ValuesSecret(context.Context, cache.ObjectName, store.Freshness) (*corev1.Secret, error)
 	Chart(context.Context, patchers.Object) (patchers.Chart, error)
@@ -26,6 +27,7 @@ type Facts interface {
 type Decider struct {
 	Facts        Facts
 	FluxVersion  string
+	FluxGates    []string
 	PodAdmission bool
 }
 
@@ -45,7 +47,7 @@ func (d Decider) gather(ctx context.Context, release patchers.Object, freshness 
 	if err != nil {
 		return in, nil, err
 	}
-	in.FluxVersion = d.FluxVersion
+	in.FluxVersion, in.FluxGates = d.FluxVersion, d.FluxGates
 	if d.PodAdmission {
 		in.Admission = &patchers.Admission{Namespaces: []string{name.Namespace}}
 	}
@@ -55,6 +57,6 @@ func (d Decider) gather(ctx context.Context, release patchers.Object, freshness 
 		return in, nil, nil
 	}
 	in.Stored, in.Remembered = secret.Data, cluster.Remembered(secret.Annotations)
-	in.Repaired = secret.Annotations[cluster.RepairedAnnotation]
+	in.FlagsOut = cluster.FlagsOut(secret.Annotations, secret.Data, d.Facts.Release(name))
 	return in, secret, nil
 }

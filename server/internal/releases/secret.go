@@ -31,12 +31,13 @@ func (t *term) writeValuesSecret(ctx context.Context, p pass, data map[string][]
 	secret.Data = data
 	metav1.SetMetaDataLabel(&secret.ObjectMeta, cluster.ReleaseLabel, cluster.ReleaseLabelValue(name))
 	metav1.SetMetaDataLabel(&secret.ObjectMeta, watchLabel, "Enabled")
+	flags := p.in.FlagsOut
 	if goesOut {
+		flags = p.decision.FlagsOut
 		metav1.SetMetaDataAnnotation(&secret.ObjectMeta, cluster.RememberedAnnotation, strings.Join(p.decision.Remembered, ","))
-		secret.Annotations[cluster.RepairedAnnotation] = p.decision.Repaired
-		if p.decision.Repaired == "" {
-			delete(secret.Annotations, cluster.RepairedAnnotation)
-		}
+	}
+	if flags != "" {
+		metav1.SetMetaDataAnnotation(&secret.ObjectMeta, cluster.FlagsAnnotation, flags)
 	}
 	secret.OwnerReferences = []metav1.OwnerReference{{
 		APIVersion: store.ReleaseResource.GroupVersion().String(), Kind: store.ReleaseKind,

@@ -33,6 +33,8 @@ type facts struct {
 
 func (facts) Watches(string) bool { return true }
 
+func (facts) Release(cache.ObjectName) patchers.Object { return nil }
+
 func (f facts) Input(_ context.Context, release patchers.Object, _ store.Freshness) (patchers.Input, error) {
 	return patchers.Input{Release: release, References: []patchers.Reference{{State: patchers.Read, Data: []byte(f.values)}}}, f.err
 }

@@ -89,8 +89,12 @@ func (w *Webhook) refusal(ctx context.Context, name cache.ObjectName, packed []b
 	if secret == nil {
 		secret = &corev1.Secret{}
 	}
+	source, err := w.scope.Store.LiveSource(ctx, live)
+	if err != nil {
+		return "", err
+	}
 	// A source that is not current has no artifact, so nothing is approved for it.
-	source, _ := w.scope.Store.Source(live)
+	source, _ = cluster.CurrentSource(live, source)
 	w.unpacking.Lock()
 	defer w.unpacking.Unlock()
 	revision, err := unpack(packed)

@@ -61,12 +61,16 @@ func (s *Store) watchSources(client discovery.DiscoveryInterface, version schema
 		return err
 	}
 	for _, kind := range sourceKinds {
-		if resources[kind] == "" || s.sources[kind] != nil {
+		_, watched := s.sources[kind]
+		if watched || resources[kind] == "" {
 			continue
 		}
-		if s.sources[kind], err = s.watch(version.WithResource(resources[kind]), kind, dropManagedFields); err != nil {
+		resource := version.WithResource(resources[kind])
+		informer, err := s.watch(resource, kind, dropManagedFields)
+		if err != nil {
 			return err
 		}
+		s.sources[kind] = sourceKind{resource, informer}
 	}
 	return nil
 }

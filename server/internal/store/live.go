@@ -28,6 +28,16 @@ func (s *Store) LiveRelease(ctx context.Context, name cache.ObjectName) (patcher
 	return s.read(ctx, ReleaseResource, name)
 }
 
+// LiveSource reads the object that holds a release's chart. It is nil if there is none.
+func (s *Store) LiveSource(ctx context.Context, release patchers.Object) (patchers.Object, error) {
+	source := cluster.SourceOf(release)
+	kind, served := s.sources[source.Kind]
+	if !served {
+		return nil, nil
+	}
+	return s.read(ctx, kind.resource, cache.NewObjectName(source.Namespace, source.Name))
+}
+
 // ProfileIsCurrent says whether the profile of that name is in the cluster as it is among those given.
 func (s *Store) ProfileIsCurrent(ctx context.Context, name string, given []*schemas.PatchProfile) (bool, error) {
 	live, err := s.read(ctx, ProfileResource, cache.ObjectName{Name: name})

@@ -46,7 +46,7 @@ type Store struct {
 	classes    cache.SharedIndexInformer
 	// releases is nil, and sources empty, in a cluster without Flux.
 	releases cache.SharedIndexInformer
-	sources  map[string]cache.SharedIndexInformer
+	sources  map[string]sourceKind
 	values   *valueCache
 	charts   *chartCache
 
@@ -65,7 +65,7 @@ func New(config Config) (*Store, error) {
 	}
 	s := &Store{
 		namespaces: config.Namespaces, dynamic: config.Dynamic,
-		factory: lassocache.NewSharedCachedFactory(clients, nil), sources: map[string]cache.SharedIndexInformer{},
+		factory: lassocache.NewSharedCachedFactory(clients, nil), sources: map[string]sourceKind{},
 	}
 	s.charts = newChartCache(config.Servers, s.notify, config.Log)
 	if s.profiles, err = s.watch(ProfileResource, schemas.ProfileKind, dropManagedFields); err != nil {
