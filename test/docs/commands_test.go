@@ -62,8 +62,10 @@ func shell(t *testing.T, dir, script string) (string, error) {
 // The hook patches a repository so that each pipeline's check passes on it.
 func TestPipelineExamples(t *testing.T) {
 	dir := t.TempDir()
-	if err := os.WriteFile(filepath.Join(dir, "fleet.yaml"), []byte(read(t, "docs/examples/fleet.yaml")), 0o644); err != nil {
-		t.Fatal(err)
+	for _, name := range []string{"fleet.yaml", "infra.yaml"} {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(read(t, "docs/examples/"+name)), 0o644); err != nil {
+			t.Fatal(err)
+		}
 	}
 	run := func(example string) (string, error) {
 		commands := captures(`(?m)(farrier (?:patch|check) \. .*)$`, read(t, "docs/examples/ci/"+example))

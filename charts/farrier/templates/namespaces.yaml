@@ -15,13 +15,20 @@ metadata:
 {{- end }}
 {{- end }}
 
-{{- /* An upgrade must not take from an opted-in release the Role that it has been served by. */}}
-{{- if and .Release.IsUpgrade .Values.controller.enabled (.Capabilities.APIVersions.Has "helm.toolkit.fluxcd.io/v2") }}
+{{- /* An upgrade must not take from a release the Role that it has been served by. */}}
+{{- if and .Release.IsUpgrade (.Capabilities.APIVersions.Has "helm.toolkit.fluxcd.io/v2") }}
 {{- range (lookup "helm.toolkit.fluxcd.io/v2" "HelmRelease" "" "").items }}
 {{- $namespace := .metadata.namespace }}
-{{- if and (eq (dig "labels" "farrier.io/enabled" "" .metadata) "true") (not (has $namespace $.Values.releaseNamespaces)) }}
+{{- $chart := dig "chartName" (dig "spec" "chart" "spec" "chart" "" .) (dig "status" "history" (list dict) . | first | default dict) }}
+{{- $loss := "" }}
+{{- if and $.Values.controller.enabled (eq (dig "labels" "farrier.io/enabled" "" .metadata) "true") }}
+{{- $loss = "hold it" }}
+{{- else if and $.Values.podAdmission.enabled (regexMatch "(^|/)(rancher(-prime)?|fleet(-agent)?)$" $chart) }}
+{{- $loss = "keep its tolerations from pod admission" }}
+{{- end }}
+{{- if and $loss (not (has $namespace $.Values.releaseNamespaces)) }}
 {{- if lookup "rbac.authorization.k8s.io/v1" "Role" $namespace "farrier-releases" }}
-{{- fail (printf "HelmRelease %s/%s has opted in, and this upgrade would hold it. Add %s to releaseNamespaces, or opt the release out first." $namespace .metadata.name $namespace) }}
+{{- fail (printf "This upgrade would leave out HelmRelease %s/%s, and so %s. Add %s to releaseNamespaces or, if you mean it, first delete the Role farrier-releases there." $namespace .metadata.name $loss $namespace) }}
 {{- end }}
 {{- end }}
 {{- end }}

@@ -97,6 +97,11 @@ func (w *world) testUpgrades(t *testing.T) {
 		t.Errorf("an upgrade that leaves an opted-in release out gives %v", err)
 	}
 
+	_, err = w.helmChart(t, "upgrade", "--reuse-values", "--set", "releaseNamespaces={default},controller.enabled=false")
+	if err == nil || !strings.Contains(err.Error(), "keep its tolerations from pod admission") {
+		t.Errorf("one that leaves out a release which pod admission reads gives %v", err)
+	}
+
 	t.Log("an upgrade keeps the certificate and the webhooks, and lets Farrier through Flux's own NetworkPolicy")
 	cp.Must(t, w.Client.Create(t.Context(), &networkingv1.NetworkPolicy{
 		ObjectMeta: metav1.ObjectMeta{Namespace: "flux-system", Name: "allow-egress"},
