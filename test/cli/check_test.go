@@ -46,7 +46,10 @@ func TestCheckNamesWhatWouldStayPending(t *testing.T) {
 			expect.Lacks(t, said, "fleet-controller would")
 			expect.Holds(t, pending(t, 1, "rancher", rancher), "rancher-pre-upgrade would", "helm-operation would")
 
-			pending(t, 0, "fleet", patched(t, fleet), "--admission")
+			// By default, pod admission reads only the releases in cattle-system.
+			observed := strings.Replace(fleet, "cattle-fleet-system", "cattle-system", 1) + "  targetNamespace: cattle-fleet-system\n"
+			pending(t, 0, "fleet", patched(t, observed), "--admission")
+			pending(t, 1, "fleet", patched(t, fleet), "--admission")
 			pending(t, 0, "rancher", patched(t, rancher), "--admission")
 			said = pending(t, 1, "rancher", patched(t, rancher))
 			expect.Holds(t, said, "helm-operation would", "run pod admission")
