@@ -99,11 +99,11 @@ func TestRecordHoldsNoPassword(t *testing.T) {
 		`values: {extraEnv: [{name: TOKEN, value: hunter2}]}`,
 		`values: {fleet: "{tolerations: [], token: hunter2, debug: true}"}`,
 		`values: {fleet: "# hunter2\ntolerations: []\nproxy: http://me:hunter2@proxy\n"}`,
-		`postRenderers: [{kustomize: {patches: [{target: {kind: Secret}, patch: "[{op: add, path: /a, value: hunter2}]"}]}}]`,
+		`postRenderers: [{kustomize: {patches: [{target: {kind: Secret}, patch: "- {op: add, path: /a, value: hunter2}"}]}}]`,
 	} {
 		decision := cluster.Decide(input(release(t, spec)))
 		if decision.State != cluster.Patched || strings.Contains(asJSON(decision.Release["metadata"]), "hunter2") {
-			t.Errorf("%s is %s with %v", spec, decision.State, decision.Release["metadata"])
+			t.Errorf("%s is %s for %v, with %v", spec, decision.State, decision.Report.Findings, decision.Release["metadata"])
 		}
 	}
 }
