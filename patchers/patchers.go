@@ -53,6 +53,7 @@ const (
 	ForTerminal = finding.Terminal
 	ForHTTP     = finding.HTTP
 	ForCluster  = finding.Cluster
+	ForPage     = finding.Page
 )
 
 // DefaultReleaseNamespaces are those whose releases the service reads, unless told otherwise.

@@ -60,7 +60,9 @@ const (
 // Coverage says how one workload is reached.
 type Coverage struct {
 	Workload string `json:"workload"`
-	Route    Route  `json:"route" jsonschema:"enum=values,enum=post-render,enum=admission,enum=none"`
+	// Absent says that it is switched off or runs in another cluster, even where there is no verdict.
+	Absent bool  `json:"-"`
+	Route  Route `json:"route" jsonschema:"enum=values,enum=post-render,enum=admission,enum=none"`
 	// The value that feeds the workload, or a remark on its route.
 	Detail string `json:"detail,omitempty"`
 	// The routes of the other placement fields that the profile sets, by name. The route above is that of tolerations.
@@ -107,7 +109,24 @@ type Finding struct {
 	Remedy string `json:"-"`
 	// Paste has lines for the profile.
 	Paste string `json:"-"`
+	// Step is that of the best remedy that has one.
+	Step Step `json:"-"`
+	// Answered marks a note that the profile has made needless. Only the JSON report keeps it.
+	Answered bool `json:"-"`
 }
+
+// Step is a kind of remedy that a front end can spell out as the next thing to do.
+type Step int
+
+// The steps, in the order in which they are best taken.
+const (
+	// StepMend is any remedy that only the finding itself can describe.
+	StepMend Step = iota
+	StepWriteProfile
+	StepEditProfile
+	StepPatch
+	StepRunAdmission
+)
 
 // HasError says whether any of the findings is an error.
 func HasError(findings []Finding) bool {

@@ -1,7 +1,9 @@
 package main
 
 import (
+	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -22,16 +24,16 @@ func newCheck() *cobra.Command {
 	c := &checkCommand{format: "text"}
 	c.options.Check = &c.check
 	cmd := &cobra.Command{
-		Use:   "check PATH...",
+		Use:   "check [PATH...]",
 		Short: "Fail if a release is out of date, or a pod would stay Pending",
 		Long: `Fail if patch would change a release, or if a pod would stay Pending on the given nodes.
+PATH is the current folder unless you give one.
 
 With --chart, --charts or --pull the chart is rendered, and its render is the
 truth. Without it, Farrier's catalog answers.`,
-		Example: `  farrier check clusters/
+		Example: `  farrier check --taint dedicated=infra:NoSchedule
   farrier check clusters/ --taint dedicated=infra:NoSchedule --admission -o markdown
   farrier check release.yaml --chart rancher-2.13.3.tgz --nodes nodes.yaml`,
-		Args: usage(cobra.MinimumNArgs(1)),
 		RunE: c.run,
 	}
 	c.register(cmd)
@@ -40,11 +42,15 @@ truth. Without it, Farrier's catalog answers.`,
 	flags.StringVar(&c.nodes, "nodes", "", "the cluster's nodes, as a `FILE` from kubectl get nodes -o yaml")
 	flags.BoolVar(&c.check.Admission, "admission", false, "the cluster runs farrier serve --pod-admission")
 	flags.StringVar(&c.check.KubeVersion, "kube-version", "", "render for this Kubernetes `VERSION`, not one that the chart picks")
-	addChoice(cmd, &c.format, "output", "o", "what to print", "text", "json", "markdown")
+	addChoice(cmd, &c.format, "output", "o", "what to print", "text", "json", "markdown", "sarif")
 	return cmd
 }
 
 func (c *checkCommand) run(cmd *cobra.Command, paths []string) error {
+	paths = pathsOrHere(paths)
+	if c.nodes == input.Stdin && slices.Contains(paths, input.Stdin) {
+		return usageError(cmd, errors.New("standard input cannot hold both the nodes and the releases; name a file for one"))
+	}
 	if c.nodes != "" {
 		data, err := input.Read(c.nodes, cmd.InOrStdin())
 		if err != nil {
@@ -56,7 +62,7 @@ func (c *checkCommand) run(cmd *cobra.Command, paths []string) error {
 	}
 	_, result, err := c.planFlags.run(cmd, paths, manifests.Patch)
 	if err == nil {
-		err = c.print(output.NewPrinter(cmd.OutOrStdout()), result)
+		err = c.print(cmd, paths, result)
 	}
 	if err != nil {
 		return err
@@ -64,17 +70,22 @@ func (c *checkCommand) run(cmd *cobra.Command, paths []string) error {
 	return c.consent.outcome(result.Report)
 }
 
-func (c *checkCommand) print(stdout output.Printer, result manifests.Result) error {
+func (c *checkCommand) print(cmd *cobra.Command, paths []string, result manifests.Result) error {
+	stdout := output.NewPrinter(cmd.OutOrStdout())
 	switch c.format {
 	case "json":
 		return output.JSON(stdout, result.Report)
 	case "markdown":
-		return output.Markdown(stdout, result)
+		return output.Markdown(stdout, result, c.consent.strict)
+	case "sarif":
+		return output.SARIF(stdout, result.Report, version(), paths[0])
 	}
-	if c.nodes != "" || len(c.check.Taints) > 0 {
+	judged := c.nodes != "" || len(c.check.Taints) > 0
+	if judged {
 		stdout.Coverage(result.Report)
 	}
 	stdout.Findings(result.Report)
 	_, err := fmt.Fprintln(stdout, output.Tally(result.Report))
+	nextAfterCheck(stdout, cmd, paths, result.Report, judged)
 	return err
 }

@@ -29,17 +29,17 @@ type patchCommand struct {
 func newPatch() *cobra.Command {
 	c := &patchCommand{}
 	cmd := &cobra.Command{
-		Use:   "patch PATH...",
+		Use:   "patch [PATH...]",
 		Short: "Apply a profile to the Rancher and Fleet HelmReleases in files and folders",
 		Long: `Apply a profile to the Rancher and Fleet HelmReleases in files, folders or standard input (-).
+PATH is the current folder unless you give one.
 
 One file prints as YAML, and several as a diff with credentials hidden. A terminal
 gets that diff in colour, and a coverage table. -o diff gives the exact diff, for
 git apply. No file changes without -w.`,
 		Example: `  farrier patch release.yaml --profile control-plane
-  farrier patch clusters/ --profile infra -w
+  farrier patch --profile infra -w
   farrier patch values.yaml --values rancher --chart-version 2.13.3`,
-		Args: usage(cobra.MinimumNArgs(1)),
 		RunE: c.run,
 	}
 	c.register(cmd)
@@ -52,6 +52,7 @@ git apply. No file changes without -w.`,
 }
 
 func (c *patchCommand) run(cmd *cobra.Command, paths []string) error {
+	paths = pathsOrHere(paths)
 	if c.write && slices.Contains(paths, input.Stdin) {
 		return errors.New("-w cannot change standard input; name a file, or leave out -w")
 	}
@@ -75,7 +76,7 @@ func (c *patchCommand) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	if err := c.print(cmd, set, result); err != nil {
+	if err := c.print(cmd, paths, set, result); err != nil {
 		return err
 	}
 	return c.consent.outcome(result.Report)
@@ -104,14 +105,14 @@ func (c *patchCommand) plan(request manifests.Request) (manifests.Result, error)
 	return manifests.PatchValues(c.values, request)
 }
 
-func (c *patchCommand) print(cmd *cobra.Command, set *input.Set, result manifests.Result) error {
+func (c *patchCommand) print(cmd *cobra.Command, paths []string, set *input.Set, result manifests.Result) error {
 	stdout, stderr := output.NewPrinter(cmd.OutOrStdout()), output.NewPrinter(cmd.ErrOrStderr())
 	format := c.chooseFormat(set, result, stdout.Terminal)
 	switch format {
 	case "json":
 		return output.JSON(stdout, result.Report)
 	case "markdown":
-		return output.Markdown(stdout, result)
+		return output.Markdown(stdout, result, c.consent.strict)
 	case "yaml":
 		if err := printFiles(stdout, set, result); err != nil {
 			return err
@@ -126,12 +127,28 @@ func (c *patchCommand) print(cmd *cobra.Command, set *input.Set, result manifest
 		}
 	}
 	stderr.Findings(result.Report)
-	if c.write {
-		fmt.Fprintf(stderr, "%s changed\n", output.Count(len(result.Changes), "file"))
-	} else if stdout.Terminal && format == "diff" {
-		fmt.Fprintf(stderr, "%s would change with -w\n", output.Count(len(result.Changes), "file"))
+	if c.write || stdout.Terminal && format == "diff" {
+		c.conclude(stderr, cmd, paths, result)
 	}
 	return nil
+}
+
+// conclude counts the files, and gives the next step.
+func (c *patchCommand) conclude(stderr output.Printer, cmd *cobra.Command, paths []string, result manifests.Result) {
+	outcome := "would change with -w"
+	if c.write {
+		outcome = "changed"
+	}
+	fmt.Fprintln(stderr, output.Count(len(result.Changes), "file"), outcome)
+	switch {
+	case result.Report.Fails(c.consent.strict):
+		stderr.Next("follow the fixes above, and patch again.")
+	case len(result.Changes) == 0 || slices.Contains(paths, input.Stdin):
+	case !c.write:
+		stderr.Next("write the changes.", rerun(cmd, "patch", paths, "-w"))
+	case !c.options.Remove:
+		stderr.Next("run farrier check with --taint or --nodes, to see whether each pod would schedule.")
+	}
 }
 
 // printDiffs redacts unless -o diff asks for the exact text: what is printed by default ends up in CI logs.
@@ -149,7 +166,7 @@ func (c *patchCommand) printDiffs(stdout, stderr output.Printer, changes []manif
 		redacted = redacted || c.format == "" && diff != change.Diff()
 	}
 	if redacted {
-		fmt.Fprintln(stderr, "the diff hides credentials and comments; -o diff gives the exact one, for git apply")
+		stderr.Say("the diff hides credentials and comments; -o diff gives the exact one, for git apply")
 	}
 	return nil
 }

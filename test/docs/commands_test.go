@@ -51,10 +51,8 @@ func checkTranscript(t *testing.T, dir, transcript string) {
 }
 
 func shell(t *testing.T, dir, script string) (string, error) {
-	// The copy has no source, and the program is built from it already.
-	script = strings.ReplaceAll(script, "go run ./cmd/farrier", "farrier")
 	cmd := exec.CommandContext(t.Context(), "bash", "-euo", "pipefail", "-c", `farrier() { "$FARRIER" "$@"; }; `+script)
-	cmd.Dir, cmd.Env = dir, append(os.Environ(), "FARRIER="+binary.Path(t), "KUBECONFIG="+os.DevNull)
+	cmd.Dir, cmd.Env = dir, append(os.Environ(), "FARRIER="+binary.Path(t), "KUBECONFIG="+os.DevNull, "COLUMNS=120", "TMPDIR="+t.TempDir())
 	out, err := cmd.CombinedOutput()
 	return string(out), err
 }
@@ -67,22 +65,24 @@ func TestPipelineExamples(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	run := func(example string) (string, error) {
-		commands := captures(`(?m)(farrier (?:patch|check) \. .*)$`, read(t, "docs/examples/ci/"+example))
-		if len(commands) != 1 {
-			t.Fatalf("%s has %d commands, want one", example, len(commands))
+	run := func(example, pattern string) (string, error) {
+		scripts := captures(pattern, read(t, "docs/examples/ci/"+example))
+		if len(scripts) != 1 {
+			t.Fatalf("%s has %d scripts, want one", example, len(scripts))
 		}
-		return shell(t, dir, "GITHUB_STEP_SUMMARY=summary.md; "+commands[0])
+		return shell(t, dir, "GITHUB_STEP_SUMMARY=summary.md RUNNER_TEMP=.; "+scripts[0])
 	}
 	checks := func(wantPass bool) {
-		for _, example := range []string{"github-actions.yaml", "gitlab-ci.yaml"} {
-			if out, err := run(example); (err == nil) != wantPass {
-				t.Errorf("%s: passes is %t, want %t\n%s", example, err == nil, wantPass, out)
+		for example, report := range map[string]string{"github-actions.yaml": "summary.md", "gitlab-ci.yaml": "farrier.md"} {
+			out, err := run(example, `(?s)(check\(\) .*? check\n)`)
+			saved, _ := os.ReadFile(filepath.Join(dir, report))
+			if (err == nil) != wantPass || strings.Contains(out, "[out-of-date]") == wantPass || len(saved) == 0 {
+				t.Errorf("%s: passes is %t, want %t; its report has %d bytes, and its log:\n%s", example, err == nil, wantPass, len(saved), out)
 			}
 		}
 	}
 	checks(false)
-	if out, err := run("pre-commit-config.yaml"); err != nil {
+	if out, err := run("pre-commit-config.yaml", `entry: (.*)`); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
 	checks(true)

@@ -86,7 +86,7 @@ func TestCommands(t *testing.T) {
 		"doctor --from dump.yaml --rke2-config config.yaml" + controlPlane: {
 			1, "kubectl taint nodes cp-1 second:NoSchedule|kubectl taint nodes cp-1 third:NoExecute|2 errors, 0 warnings",
 		},
-		"doctor --from dump.yaml --rke2-config absent.yaml": {1, "kubectl taint nodes cp-1 dedicated=gpu:NoSchedule [taint-missing]|1 error, 0 warnings"},
+		"doctor --from dump.yaml --rke2-config absent.yaml": {1, "kubectl taint nodes cp-1 dedicated=gpu:NoSchedule\n  [taint-missing]|1 error, 0 warnings"},
 		"doctor --from dump.yaml --rke2-config plain.yaml":  {0, "sets no node-taint|0 errors, 1 warning"},
 
 		"doctor --from dump.yaml --rke2-config bad.yaml":            {2, "bad.yaml: line 2|or NoExecute"},

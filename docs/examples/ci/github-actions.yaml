@@ -4,6 +4,8 @@ name: farrier
 on: pull_request
 permissions:
   contents: read
+  actions: read
+  security-events: write
 jobs:
   check:
     runs-on: ubuntu-latest
@@ -19,7 +21,15 @@ jobs:
         run: |
           git clone "$FARRIER_REPOSITORY" "$RUNNER_TEMP/farrier"
           git -C "$RUNNER_TEMP/farrier" checkout "$FARRIER_COMMIT"
-          go -C "$RUNNER_TEMP/farrier" install ./cmd/farrier
+          CGO_ENABLED=0 go -C "$RUNNER_TEMP/farrier" install ./cmd/farrier
       - name: Check the releases
         run: |
-          farrier check . --taint dedicated=infra:NoSchedule --admission --flux-version 2.9 -o markdown >> "$GITHUB_STEP_SUMMARY"
+          check() { farrier check --taint dedicated=infra:NoSchedule --admission --flux-version 2.9 "$@"; }
+          check -o markdown >> "$GITHUB_STEP_SUMMARY" || true
+          check -o sarif > "$RUNNER_TEMP/farrier.sarif" || true
+          check
+      # This marks the lines in the pull request. Delete it if the repository has no code scanning.
+      - if: ${{ !cancelled() }}
+        uses: github/codeql-action/upload-sarif@v3
+        with:
+          sarif_file: ${{ runner.temp }}/farrier.sarif

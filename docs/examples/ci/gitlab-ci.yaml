@@ -7,9 +7,12 @@ farrier:
   before_script:
     - git clone "$FARRIER_REPOSITORY" /tmp/farrier
     - git -C /tmp/farrier checkout "$FARRIER_COMMIT"
-    - go -C /tmp/farrier install ./cmd/farrier
+    - CGO_ENABLED=0 go -C /tmp/farrier install ./cmd/farrier
   script:
-    - farrier check . --taint dedicated=infra:NoSchedule --admission --flux-version 2.9 -o markdown > farrier.md
+    - |
+      check() { farrier check --taint dedicated=infra:NoSchedule --admission --flux-version 2.9 "$@"; }
+      check -o markdown > farrier.md || true
+      check
   artifacts:
     when: always
     expose_as: Farrier report

@@ -6,6 +6,6 @@ repos:
       - id: farrier
         name: farrier patch
         language: system
-        entry: farrier patch . -w
+        entry: farrier patch -w
         files: \.(ya?ml|json)$
         pass_filenames: false

@@ -57,7 +57,9 @@ type Finding struct {
 	Flag string
 	// Consented says that an earlier patch has settled the judgement.
 	Consented bool
-	Cause     Cause
+	// Answered says that the profile has made a note needless.
+	Answered bool
+	Cause    Cause
 	// Remedies are alternatives, best first.
 	Remedies []Remedy
 }

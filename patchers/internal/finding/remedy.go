@@ -3,6 +3,8 @@ package finding
 import (
 	"fmt"
 	"strings"
+
+	"github.com/farrier-io/farrier/schemas"
 )
 
 // Reader is who reads a report, and so which controls a remedy may name.
@@ -16,6 +18,8 @@ const (
 	HTTP
 	// Cluster reads Events and conditions, and has Git and the chart's values.
 	Cluster
+	// Page has the fields of the preview page.
+	Page
 )
 
 // Action is a kind of remedy.
@@ -28,6 +32,9 @@ const (
 	Allow
 	Annotate
 	RunPatch
+	WriteProfile
+	AddToProfile
+	PatchWithProfile
 	RemovePatch
 	NameProfile
 	SupplyProfile
@@ -74,8 +81,15 @@ var words = map[Action][3]string{
 		"accept it with the annotation farrier.io/allow: %",
 		"accept it with the annotation farrier.io/allow: %",
 	},
-	RunPatch:    {"run farrier patch -w%", "commit the patched release", ""},
-	RemovePatch: {"run farrier patch --remove", "take the patch back with the farrier command", "take the patch back in Git"},
+	RunPatch: {"run farrier patch -w%", "commit the patched release", ""},
+	WriteProfile: {
+		"write a profile with that toleration (farrier init)",
+		"write a profile with that toleration",
+		"write a profile with that toleration",
+	},
+	AddToProfile:     {"add the toleration to profile %", "add the toleration to profile %", "add the toleration to profile %"},
+	PatchWithProfile: {"run farrier patch -w%", "patch the release with that profile", ""},
+	RemovePatch:      {"run farrier patch --remove", "take the patch back with remove=true on /v1/preview", "take the patch back in Git"},
 	NameProfile: {
 		"give --profile minimal to keep it, or --profile default to switch it off",
 		"choose the profile minimal to keep it, or default to switch it off",
@@ -88,18 +102,18 @@ var words = map[Action][3]string{
 		"review the change, then commit the new digest in the annotation farrier.io/profile",
 	},
 	SupplyFile:       {"pass the file that holds it", "add it to the documents", "create it"},
-	IgnoreValuesFrom: {"give --ignore-values-from to write it all the same", "set ignoreValuesFrom to write it all the same", ""},
+	IgnoreValuesFrom: {"give --ignore-values-from to write it all the same", "set ignoreValuesFrom=true to write it all the same", ""},
 	UseClusterMode:   {"use cluster mode", "use cluster mode", ""},
-	GiveChart:        {"give the chart with --chart or --pull", "upload the chart", "let Farrier reach source-controller"},
+	GiveChart:        {"give the chart with --chart or --pull", "run the farrier command with the chart", "let Farrier reach source-controller"},
 	GiveChartVersion: {"give --chart-version", "set chartVersion", ""},
 	GiveFluxVersion:  {"give --flux-version", "set fluxVersion", "set fluxVersion in Farrier's chart"},
-	GiveKubeVersion:  {"give --kube-version", "set kubeVersion", ""},
+	GiveKubeVersion:  {"give --kube-version", "", ""},
 	RunAdmission: {
 		"run pod admission (farrier export admission-policy)",
 		"run pod admission",
 		"set podAdmission.enabled in Farrier's chart",
 	},
-	DeclareAdmission: {"give --admission if it runs already", "set admission if it runs already", ""},
+	DeclareAdmission: {"give --admission if it runs already", "set admission=true if it runs already", ""},
 	UsePostRenderer:  {"give Helm farrier post-render as its post-renderer", "give Helm farrier post-render as its post-renderer", ""},
 	ApplyDrainRule: {
 		"keep drains moving with farrier export drain-rule",
@@ -108,9 +122,17 @@ var words = map[Action][3]string{
 	},
 }
 
+// steps has the actions that a front end can turn into a whole command.
+var steps = map[Action]schemas.Step{
+	WriteProfile: schemas.StepWriteProfile,
+	AddToProfile: schemas.StepEditProfile,
+	RunPatch:     schemas.StepPatch,
+	RunAdmission: schemas.StepRunAdmission,
+}
+
 // For words the remedy. It is empty for a reader who cannot take it.
 func (r Remedy) For(reader Reader) string {
-	text := strings.Replace(words[r.Action][reader], "%", r.Detail, 1)
+	text := strings.Replace(r.Action.words(reader), "%", r.Detail, 1)
 	if r.Then == nil {
 		return text
 	}

@@ -1,6 +1,7 @@
 package finding
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -44,7 +45,7 @@ func (r Reporter) Report(findings ...Finding) []schemas.Finding {
 func (r Reporter) word(f Finding) schemas.Finding {
 	worded := schemas.Finding{
 		Code: f.Code, Severity: f.Severity, File: f.At.File, Path: f.At.Path.String(), Line: f.At.Line,
-		Workload: f.Workload, Cause: f.Cause.Text,
+		Workload: f.Workload, Cause: f.Cause.Text, Answered: f.Answered,
 	}
 	switch {
 	case r.Allows(f):
@@ -62,6 +63,7 @@ func (r Reporter) word(f Finding) schemas.Finding {
 		if text != "" && !settled && !slices.Contains(remedies, text) {
 			remedies = append(remedies, text)
 			worded.Paste += remedy.Paste
+			worded.Step = cmp.Or(worded.Step, steps[remedy.Action])
 		}
 	}
 	worded.Remedy = strings.Join(remedies, ", or ")

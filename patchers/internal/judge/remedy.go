@@ -62,9 +62,9 @@ func (s *scene) toleratingRemedies(pod render.Pod, taints []corev1.Taint) []find
 	if len(missing) == 0 {
 		return s.routeRemedies(pod, route)
 	}
-	add, repin := finding.Do("add the toleration to profile %s", name), finding.To(finding.RunPatch, " --profile ", name)
+	add, repin := finding.To(finding.AddToProfile, name), finding.To(finding.PatchWithProfile, " --profile ", name)
 	if builtIn, _ := schemas.FindProfile(nil, schemas.Pin{Name: name}); builtIn != nil {
-		add, repin.Detail = finding.Do("write a profile with that toleration"), " with it as --profile"
+		add, repin.Detail = finding.To(finding.WriteProfile), " with it as --profile"
 	}
 	add.Paste, add.Then = yamldoc.Marshal(release.Object{"tolerations": missing.Typed()}), &repin
 	further := s.blockedRoute(pod, route)

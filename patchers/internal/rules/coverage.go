@@ -16,6 +16,7 @@ func Coverage(t *resolve.Target, v *release.Values) []schemas.Coverage {
 	for i, w := range t.Workloads {
 		feed, _ := w.Feed(catalog.FieldTolerations)
 		row := schemas.Coverage{Workload: w.Name, Route: t.Route(w, catalog.FieldTolerations), Detail: feed.Key}
+		row.Absent = absent(w) != "" || w.Origin == catalog.Downstream
 		switch {
 		case absent(w) != "":
 			row.Detail = absent(w)

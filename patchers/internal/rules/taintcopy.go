@@ -12,6 +12,7 @@ import (
 	"github.com/farrier-io/farrier/patchers/internal/finding"
 	"github.com/farrier-io/farrier/patchers/internal/placement"
 	"github.com/farrier-io/farrier/patchers/internal/release"
+	"github.com/farrier-io/farrier/patchers/internal/scheduling"
 	"github.com/farrier-io/farrier/patchers/internal/values"
 	"github.com/farrier-io/farrier/schemas"
 )
@@ -40,11 +41,18 @@ func taintCopy(in Input, planned Planned) []finding.Finding {
 		}
 	}
 	if len(ended) > 0 {
-		findings = append(findings, finding.New(schemas.CodeTaintCopyOff, in.Release.At(),
+		f := finding.New(schemas.CodeTaintCopyOff, in.Release.At(),
 			"with %s set, Rancher stops copying the control-plane nodes' taints there", finding.Sentence(ended)).
-			Do("if those pods run on the control plane, put its taints in the profile"))
+			Do("if those pods run on the control plane, put its taints in the profile")
+		f.Answered = slices.ContainsFunc(in.Profile.Spec.Tolerations, isForControlPlane)
+		findings = append(findings, f)
 	}
 	return findings
+}
+
+// isForControlPlane goes by the key, which is the same for the role's taint as for its label.
+func isForControlPlane(t schemas.Toleration) bool {
+	return slices.Contains(scheduling.ControlPlaneLabels, t.Key)
 }
 
 // relianceOnCopy finds what in the user's configuration gives cause to fear that pods need the copy.

@@ -49,6 +49,7 @@ func upgradeController(in Input, _ Planned) []finding.Finding {
 	const lost = "Rancher cannot upgrade Kubernetes on the local or imported RKE2 and K3s clusters"
 	uninstalls := in.Product.UpgradeController.UninstallVersions.Admits(in.Binary)
 	f := finding.New(schemas.CodeUpgradeControllerOff, in.Release.At(), "with system-upgrade-controller off, %s", lost).Do("upgrade them with Cluster API")
+	f.Answered = !in.Implied
 	if firstSwitch(in) {
 		effect := "Rancher stops installing it"
 		if uninstalls {

@@ -41,12 +41,3 @@ var cellColours = map[string]colour{
 	string(schemas.FateEvicted): green, string(schemas.FateSkipped): faint, string(schemas.FateAwaited): yellow,
 	string(schemas.FateMayBlock): red, string(schemas.FateBlocks): red,
 }
-
-// Coverage writes a table of each release's workloads and the routes that reach them.
-func (p Printer) Coverage(report schemas.Report) {
-	for _, release := range report.Releases {
-		if len(release.Coverage) > 0 {
-			p.table(title(release), coverageRows(release))
-		}
-	}
-}

@@ -1,86 +1,108 @@
 package output
 
 import (
-	"cmp"
 	"fmt"
+	"slices"
+	"strings"
 
+	"github.com/farrier-io/farrier/patchers/summary"
 	"github.com/farrier-io/farrier/schemas"
 )
 
-// listed is a finding with its file, and the number of its repeats.
-type listed struct {
-	schemas.Finding
-	repeats int
-}
-
-// list gathers a report's findings. What is only advice is said once, however
-// many releases it holds for.
-func list(report schemas.Report) []*listed {
-	var all []*listed
-	said := map[string]*listed{}
-	add := func(file string, finding schemas.Finding, once bool) {
-		if first := said[finding.Message]; first != nil && once {
-			first.repeats++
-			return
-		}
-		finding.File = cmp.Or(finding.File, file)
-		all = append(all, &listed{Finding: finding})
-		said[finding.Message] = all[len(all)-1]
-	}
-	for _, release := range report.Releases {
-		for _, finding := range release.Findings {
-			add(release.File, finding, finding.Severity != schemas.SeverityError && isAdvice(finding.Code))
-		}
-	}
-	for _, finding := range report.Findings {
-		add("", finding, false)
-	}
-	return all
-}
-
-// isAdvice says whether a finding is about the profile or the cluster, so that
-// its place in a file adds nothing.
-func isAdvice(code schemas.Code) bool {
-	return code.Severity() == schemas.SeverityInfo || code == schemas.CodeNeedsAdmission ||
-		code == schemas.CodeHooksNeedFlux || code == schemas.CodeUpgradeControllerStays || code == schemas.CodeSettingRemembered
-}
-
-func (l *listed) place() string {
-	if l.Line > 0 && l.File != "" {
-		return fmt.Sprintf("%s:%d", l.File, l.Line)
-	}
-	return l.File
-}
-
-func (l *listed) text() string {
-	if l.repeats > 0 {
-		return fmt.Sprintf("%s (and for %s)", l.Message, Count(l.repeats, "more release"))
-	}
-	return l.Message
-}
-
 var severityColours = map[schemas.Severity]colour{schemas.SeverityError: red, schemas.SeverityWarning: yellow, schemas.SeverityInfo: cyan}
 
-// Findings writes one line a finding, as compilers do.
+// Findings writes a message for each cause. Each starts as a compiler's does, so that editors can follow it.
 func (p Printer) Findings(report schemas.Report) {
-	for _, finding := range list(report) {
-		if place := finding.place(); place != "" {
-			fmt.Fprint(p, p.paint(bold, oneLine(place)+":"), " ")
-		}
-		fmt.Fprintln(p, p.paint(severityColours[finding.Severity], string(finding.Severity)+":"), oneLine(finding.text()), p.paint(faint, "["+string(finding.Code)+"]"))
+	messages := summary.Messages(report)
+	if len(report.Releases) > 0 { // a diagnosis has an order of its own
+		slices.SortStableFunc(messages, summary.WorstLast)
 	}
+	for _, m := range messages {
+		place := m.Place()
+		if place != "" {
+			place += ":"
+		}
+		cause, command := cutCommand(m.Text)
+		lead := []span{{bold, place}, {severityColours[m.Severity], string(m.Severity) + ":"}, {plain, cause}}
+		code := span{faint, "[" + string(m.Code) + "]"}
+		if command == "" {
+			p.paragraph("", 0, 2, append(lead, code)...)
+		} else {
+			p.paragraph("", 0, 2, lead...)
+			p.verbatim(4, command)
+			p.paragraph("  ", 2, 2, code)
+		}
+		if reach := reachOf(m); reach != "" {
+			p.labelled("in:", reach)
+		}
+		for _, fix := range m.Fixes {
+			p.fix(fix)
+		}
+		for _, paste := range m.Pastes {
+			p.labelled("paste", "under the profile's spec:")
+			p.verbatim(2, paste)
+		}
+		if p.Terminal {
+			fmt.Fprintln(p)
+		}
+	}
+}
+
+func (p Printer) fix(fix summary.Fix) {
+	if len(fix.Workloads) > 0 {
+		p.labelled("for:", strings.Join(fix.Workloads, ", "))
+	}
+	if fix.Remedy != "" {
+		remedy, command := cutCommand(fix.Remedy)
+		p.labelled("fix:", remedy)
+		p.verbatim(7, command)
+	}
+}
+
+// reachOf says where else than at its place a message holds.
+func reachOf(m summary.Message) string {
+	switch {
+	case len(m.Builds) > 0:
+		return summary.Some(m.Builds)
+	case m.Repeats > 0:
+		return "this release and " + Count(m.Repeats, "other")
+	}
+	return ""
+}
+
+// sentence is a message as one piece of text, less its place and its lines to paste.
+func sentence(m summary.Message) string {
+	text := m.Text
+	if reach := reachOf(m); reach != "" {
+		text += " (in " + reach + ")"
+	}
+	for _, fix := range m.Fixes {
+		switch {
+		case len(fix.Workloads) == 0:
+			text += "; " + fix.Remedy
+		case fix.Remedy == "":
+			text += ": " + strings.Join(fix.Workloads, ", ")
+		default:
+			text += ". For " + strings.Join(fix.Workloads, ", ") + ": " + fix.Remedy
+		}
+	}
+	return text
 }
 
 // Tally counts a report's releases, errors and warnings.
 func Tally(report schemas.Report) string {
-	return Count(len(report.Releases), "release") + ", " + TallyFindings(report)
+	releases := Count(summary.CountReleases(report), "release")
+	if builds := len(summary.Builds(report)); builds > 1 {
+		releases += " in " + Count(builds, "build")
+	}
+	return releases + ", " + TallyFindings(report)
 }
 
-// TallyFindings counts a report's errors and warnings.
+// TallyFindings counts the errors and warnings among a report's messages.
 func TallyFindings(report schemas.Report) string {
 	counts := map[schemas.Severity]int{}
-	for _, finding := range list(report) {
-		counts[finding.Severity]++
+	for _, m := range summary.Messages(report) {
+		counts[m.Severity]++
 	}
 	return fmt.Sprintf("%s, %s", Count(counts[schemas.SeverityError], "error"), Count(counts[schemas.SeverityWarning], "warning"))
 }

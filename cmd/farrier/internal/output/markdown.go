@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/farrier-io/farrier/patchers/manifests"
+	"github.com/farrier-io/farrier/patchers/summary"
 	"github.com/farrier-io/farrier/schemas"
 )
 
@@ -27,20 +28,19 @@ func escape(text string) string {
 
 // Markdown writes a pull-request comment: the verdict and the findings first,
 // then each release's coverage and each file's diff, folded.
-func Markdown(w io.Writer, result manifests.Result) error {
+func Markdown(w io.Writer, result manifests.Result, strict bool) error {
 	report, verdict := result.Report, "passed"
-	if report.HasError() {
+	if report.Fails(strict) {
 		verdict = "failed"
 	}
 	parts := []string{fmt.Sprintf("## Farrier %s\n\n%s.\n\n", verdict, Tally(report))}
 	parts = append(parts, findingsTable(report)...)
 	for _, change := range result.Changes {
-		parts = append(parts, folded("Diff of "+change.Path, fenced(change.RedactedDiff()), len(result.Changes) == 1))
+		parts = append(parts, folded("Diff of "+change.Path, fenced("diff", change.RedactedDiff()), len(result.Changes) == 1))
 	}
-	for _, release := range report.Releases {
-		if len(release.Coverage) > 0 {
-			parts = append(parts, folded("Coverage of "+title(release)+" ("+release.File+")", table(coverageRows(release)), false))
-		}
+	for _, t := range summary.Tables(report) {
+		heading := "Coverage of " + title(t.ReleaseReport) + " (" + summary.Some(t.Origins) + ")"
+		parts = append(parts, folded(heading, table(coverageRows(t.ReleaseReport)), false))
 	}
 	return comment(w, parts, "`-o json` and `-o diff` have it all.")
 }
@@ -59,18 +59,28 @@ func comment(w io.Writer, parts []string, rest string) error {
 	return err
 }
 
+// findingsTable has a row for each message, and under them the lines to paste.
 func findingsTable(report schemas.Report) []string {
-	findings := list(report)
-	if len(findings) == 0 {
+	messages := summary.Messages(report)
+	slices.SortStableFunc(messages, summary.WorstFirst)
+	if len(messages) == 0 {
 		return nil
 	}
-	order := []schemas.Severity{schemas.SeverityError, schemas.SeverityWarning, schemas.SeverityInfo}
-	slices.SortStableFunc(findings, func(a, b *listed) int { return slices.Index(order, a.Severity) - slices.Index(order, b.Severity) })
 	lines := []string{table([][]string{{"Severity", "Where", "Finding"}})}
-	for _, f := range findings {
-		lines = append(lines, fmt.Sprintf("| %s | %s | `%s`: %s |\n", f.Severity, escape(f.place()), f.Code, escape(f.text())))
+	var pastes []string
+	for _, m := range messages {
+		lines = append(lines, fmt.Sprintf("| %s | %s | `%s`: %s |\n", m.Severity, escape(m.Place()), m.Code, escape(sentence(m))))
+		for _, paste := range m.Pastes {
+			if !slices.Contains(pastes, paste) {
+				pastes = append(pastes, paste)
+			}
+		}
 	}
-	return append(lines, "\n")
+	lines = append(lines, "\n")
+	for _, paste := range pastes {
+		lines = append(lines, "Paste under the profile's `spec`:\n\n"+fenced("yaml", paste)+"\n")
+	}
+	return lines
 }
 
 func table(rows [][]string) string {
@@ -86,19 +96,19 @@ func table(rows [][]string) string {
 	return text.String()
 }
 
-func fenced(diff string) string {
+func fenced(language, text string) string {
 	longest := 2
-	for _, run := range backticks.FindAllString(diff, -1) {
+	for _, run := range backticks.FindAllString(text, -1) {
 		longest = max(longest, len(run))
 	}
 	fence := strings.Repeat("`", longest+1)
-	return fence + "diff\n" + strings.ReplaceAll(diff, "\r", "") + fence + "\n"
+	return fence + language + "\n" + strings.ReplaceAll(text, "\r", "") + fence + "\n"
 }
 
-func folded(summary, body string, open bool) string {
+func folded(heading, body string, open bool) string {
 	tag := "<details>"
 	if open {
 		tag = "<details open>"
 	}
-	return fmt.Sprintf("%s<summary>%s</summary>\n\n%s\n</details>\n\n", tag, html.EscapeString(oneLine(summary)), body)
+	return fmt.Sprintf("%s<summary>%s</summary>\n\n%s\n</details>\n\n", tag, html.EscapeString(oneLine(heading)), body)
 }

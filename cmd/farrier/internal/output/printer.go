@@ -2,10 +2,12 @@
 package output
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
 	"os"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -18,13 +20,23 @@ type Printer struct {
 	// Terminal says that a person is reading.
 	Terminal bool
 	colour   bool
+	width    int
 }
 
-// NewPrinter honours NO_COLOR and TERM=dumb.
+// NewPrinter honours NO_COLOR, TERM=dumb and COLUMNS.
 func NewPrinter(w io.Writer) Printer {
 	file, isFile := w.(*os.File)
 	terminal := isFile && term.IsTerminal(int(file.Fd()))
-	return Printer{Writer: w, Terminal: terminal, colour: terminal && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"}
+	p := Printer{Writer: w, Terminal: terminal, width: logWidth}
+	if terminal {
+		p.colour = os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+		columns, _, _ := term.GetSize(int(file.Fd()))
+		p.width = min(cmp.Or(columns, terminalWidth), terminalWidth)
+	}
+	if columns, _ := strconv.Atoi(os.Getenv("COLUMNS")); columns > 0 {
+		p.width = columns
+	}
+	return p
 }
 
 type colour string
