@@ -52,13 +52,11 @@ func (c *checkCommand) run(cmd *cobra.Command, paths []string) error {
 		return usageError(cmd, errors.New("standard input cannot hold both the nodes and the releases; name a file for one"))
 	}
 	if c.nodes != "" {
-		data, err := input.Read(c.nodes, cmd.InOrStdin())
+		nodes, err := input.ReadNodes(c.nodes, cmd.InOrStdin())
 		if err != nil {
 			return err
 		}
-		if c.check.Nodes, err = manifests.ReadNodes(manifests.File{Path: c.nodes, Data: data}); err != nil {
-			return err
-		}
+		c.check.Nodes = nodes
 	}
 	_, result, err := c.planFlags.run(cmd, paths, manifests.Patch)
 	if err == nil {

@@ -87,14 +87,18 @@ func spell(flag *pflag.Flag) (words []string) {
 
 var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
 
-// commandLine quotes farrier's arguments for a POSIX shell.
+// commandLine spells a run of farrier.
 func commandLine(arguments ...string) string {
-	line := "farrier"
-	for _, word := range arguments {
+	return "farrier " + shellWords(arguments...)
+}
+
+// shellWords quotes for a POSIX shell.
+func shellWords(words ...string) string {
+	quoted := slices.Clone(words)
+	for i, word := range words {
 		if !plainWord.MatchString(word) {
-			word = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 		}
-		line += " " + word
 	}
-	return line
+	return strings.Join(quoted, " ")
 }

@@ -12,6 +12,7 @@ func newRoot() *cobra.Command {
 	root := group("farrier", "Make Rancher and Fleet, installed by Flux, run on tainted nodes and let drains finish",
 		newDoctor(),
 		newExport(),
+		newInit(),
 		newPatch(),
 		newCheck(),
 		newPostRender(),

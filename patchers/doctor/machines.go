@@ -12,12 +12,13 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/farrier-io/farrier/patchers/internal/drain"
+	"github.com/farrier-io/farrier/patchers/internal/scheduling"
 	"github.com/farrier-io/farrier/schemas"
 )
 
 const (
 	// Cluster API puts these on the nodes of its Machines.
-	machineAnnotation          = clusterAPI + "/machine"
+	machineAnnotation          = scheduling.MachineAnnotation
 	machineNamespaceAnnotation = clusterAPI + "/cluster-namespace"
 	machineClusterAnnotation   = clusterAPI + "/cluster-name"
 

@@ -12,9 +12,9 @@ import (
 )
 
 // ReadNodes reads what kubectl get nodes prints as YAML or JSON.
-func ReadNodes(input File) ([]*corev1.Node, error) {
+func ReadNodes(input File, caps limit.Caps) ([]*corev1.Node, error) {
 	const remedy = "save the output of kubectl get nodes -o yaml"
-	f := inputs.New([]File{input}, Disk{}, limit.NewTally(limit.Command)).Files[0]
+	f := inputs.New([]File{input}, Disk{}, limit.NewTally(caps)).Files[0]
 	if err := f.Parse(); err != nil {
 		return nil, err
 	}

@@ -7,6 +7,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 )
 
+// MachineAnnotation is on each node that Cluster API runs, and names its Machine.
+const MachineAnnotation = "cluster.x-k8s.io/machine"
+
 // ControlPlaneLabels mark a control-plane node whatever their value: RKE2 and
 // K3s set "true", kubeadm nothing.
 var ControlPlaneLabels = []string{

@@ -50,6 +50,13 @@ func (p Printer) Say(text string) {
 	p.paragraph("", 0, 2, span{plain, text})
 }
 
+// Notes writes an indented list.
+func (p Printer) Notes(notes []string) {
+	for _, note := range notes {
+		p.labelled("-", note)
+	}
+}
+
 // labelled writes wrapped text under a label.
 func (p Printer) labelled(label, text string) {
 	lead := "  " + label + " "
