@@ -14,7 +14,7 @@ import (
 const maxKeptCharts = 32
 
 var (
-	workers = worker.NewPool("render", do)
+	workers = worker.NewPool("render", worker.Usual, do)
 	// kept is the child's.
 	kept = map[uint64]*templates{}
 )

@@ -89,6 +89,11 @@ func NewTally(caps Caps) *Tally {
 	return &Tally{caps: caps}
 }
 
+// Caps are those that the run started with.
+func (t *Tally) Caps() Caps {
+	return t.caps
+}
+
 // Add counts what is about to be taken in. Past the cap it returns an *Error.
 func (t *Tally) Add(unit Unit, amount int) error {
 	if t != nil && t.used[unit].Add(int64(amount)) > int64(t.caps[unit]) {

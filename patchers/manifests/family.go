@@ -18,10 +18,17 @@ import (
 type approach struct {
 	// undoesBase plans from the files as they were before any patch. patchesBase writes to the base.
 	undoesBase, patchesBase bool
+	// inlines leaves shared values as they are, and overrides them in each build's own patch.
+	inlines bool
 }
 
-// approaches are tried in turn. The last serves an overlay that has come to depend on the patch of its base.
-var approaches = []approach{{true, true}, {true, false}, {false, true}}
+// approaches are tried in turn.
+var approaches = []approach{
+	{undoesBase: true, patchesBase: true},
+	{undoesBase: true},
+	{patchesBase: true}, // for an overlay that has come to depend on the patch of its base
+	{undoesBase: true, inlines: true},
+}
 
 // family is the releases that builds make of one base. An edit of the base reaches
 // them all, so they are patched together or not at all.
@@ -143,6 +150,16 @@ func (f *family) fail(why *fault, last bool) {
 		f.settled, f.failed = true, true
 		f.firstFault.release.findings = append(f.firstFault.release.findings, f.firstFault.finding)
 	}
+}
+
+// failOverSharedValues goes straight to the last approach, which only a build has.
+func (f *family) failOverSharedValues(why *fault) {
+	f.firstFault = why
+	if f.approach().inlines || !f.releases[0].provable() {
+		f.fail(why, true)
+		return
+	}
+	f.tried = len(approaches) - 1
 }
 
 // leave settles a family over the errors of one of its releases, and tells the others why.

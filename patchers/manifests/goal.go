@@ -9,7 +9,6 @@ import (
 
 	"github.com/farrier-io/farrier/patchers"
 	"github.com/farrier-io/farrier/patchers/internal/build"
-	"github.com/farrier-io/farrier/patchers/internal/finding"
 	"github.com/farrier-io/farrier/patchers/internal/yamldoc"
 	"github.com/farrier-io/farrier/schemas"
 )
@@ -40,7 +39,8 @@ func newGoal(from state, plan patchers.Plan) *goal {
 }
 
 func (t *trial) findGoal(rel *release) *fault {
-	if rel.Build == nil || t.repo == t.run.repo && !rel.hasOwnPatch() {
+	approach := rel.family.approach()
+	if rel.Build == nil || t.repo == t.run.repo && !rel.hasOwnPatch() && !approach.inlines {
 		rel.goal = newGoal(rel.state, rel.plan)
 		rel.goal.differs = rel.plan.Report.Changed
 		return nil
@@ -50,10 +50,16 @@ func (t *trial) findGoal(rel *release) *fault {
 		return why
 	}
 	in := from.input
-	if rel.family.approach().undoesBase {
+	if approach.undoesBase {
 		in.Release = patchers.KeepChoices(rel.Value, in.Release)
 	}
-	rel.goal = newGoal(from, t.decide(from, withConsent(in, rel.plan)))
+	in = withConsent(in, rel.plan)
+	plan := t.decide(from, in)
+	if approach.inlines && len(plan.References) > 0 {
+		in.Release = inlined(in, plan)
+		plan = t.decide(from, in)
+	}
+	rel.goal = newGoal(from, plan)
 	rel.goal.differs = !rel.goal.isMetBy(rel.state, func() bool { return !rel.plan.Report.Changed && !rel.plan.Refused })
 	return nil
 }
@@ -155,52 +161,4 @@ func (r *run) givenText(d *build.Datum) []byte {
 		return r.repo.File(d.File.Abs).Data
 	}
 	return []byte(r.repo.Set.Again(d.Object).Text(d.At...))
-}
-
-// refuseSharedEdits fails a family that would change values which another release needs otherwise.
-func (t *trial) refuseSharedEdits() {
-	type use struct {
-		release *release
-		index   int
-		datum   *build.Datum
-		text    []byte
-	}
-	var order []datumID
-	uses := map[datumID][]use{}
-	for _, f := range t.all {
-		for _, rel := range f.releases {
-			g := rel.goal
-			if f.settled {
-				g = newGoal(rel.state, patchers.Plan{})
-			}
-			for i, datum := range g.from.data {
-				if datum != nil && rel.plan.Report.Chart != "" {
-					id := idOf(datum)
-					order, uses[id] = append(order, id), append(uses[id], use{rel, i, datum, g.texts[i]})
-				}
-			}
-		}
-	}
-	for _, id := range order {
-		all := uses[id]
-		delete(uses, id)
-		if !slices.ContainsFunc(all, func(u use) bool { return !sameValues(u.text, all[0].text) }) {
-			continue
-		}
-		for _, u := range all {
-			if f := u.release.family; !f.settled && !sameValues(u.text, t.givenText(u.datum)) {
-				t.spoilt = true
-				f.firstFault = sharedValues(u.release, u.index, u.datum)
-				f.fail(f.firstFault, true)
-			}
-		}
-	}
-}
-
-func sharedValues(rel *release, index int, datum *build.Datum) *fault {
-	at := rel.input.Locate(atValuesFrom.Index(index))
-	at.Path = atValuesFrom.Index(index)
-	return &fault{rel, finding.New(schemas.CodeValuesFromUnresolved, at,
-		"the values in %s must change, but another release or build shares them and needs them otherwise", datum.File.Path).
-		Do("give each its own").Fix(inlineRemedy, finding.To(finding.UseClusterMode))}
 }

@@ -124,3 +124,12 @@ func asJSON(value any) string {
 	text, _ := json.Marshal(value)
 	return string(text)
 }
+
+func errorsIn(report schemas.Report) (messages []string) {
+	for _, f := range findings(report) {
+		if f.Severity == schemas.SeverityError {
+			messages = append(messages, string(f.Code)+": "+f.Message)
+		}
+	}
+	return messages
+}

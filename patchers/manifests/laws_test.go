@@ -4,6 +4,7 @@ import (
 	"maps"
 	"os"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -11,8 +12,6 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/farrier-io/farrier/patchers"
-	"github.com/farrier-io/farrier/patchers/internal/inputs"
-	"github.com/farrier-io/farrier/patchers/internal/values"
 	"github.com/farrier-io/farrier/schemas"
 )
 
@@ -60,6 +59,10 @@ func drawRepository(t *rapid.T) tree {
 	if layers[1] != "" {
 		spec, files["values.yaml"] = "valuesFrom: [{kind: ConfigMap, name: more}]\n", configMap("more", layers[1])
 	}
+	if layers[1] != "" && rapid.IntRange(0, 4).Draw(t, "generated") == 4 {
+		files["values.yaml"], files["kustomization.yaml"] = layers[1], "resources: [release.yaml]\nconfigMapGenerator:\n"+
+			"  - {name: more, namespace: cattle-system, files: [values.yaml], options: {disableNameSuffixHash: true}}\n"
+	}
 	if rapid.Bool().Draw(t, "post-renderer") {
 		spec += "postRenderers:\n  # mine\n  - kustomize: {images: [{name: a, newTag: b}]}\n"
 	}
@@ -82,28 +85,6 @@ func drawProfile(t *rapid.T) Request {
 	return Request{Options: patchers.Options{Profile: profileOf(t, spec), Allow: schemas.Consent{"features-repaired"}}}
 }
 
-// meaning is what Flux would make of the files.
-func meaning(t tester, files tree) string {
-	release := parse(t, files["release.yaml"]).(map[string]any)
-	spec := release["spec"].(map[string]any)
-	layers := []any{spec["values"]}
-	if files["values.yaml"] != "" {
-		layers = append(layers, inputs.Text(parse(t, files["values.yaml"]), "data", "values.yaml"))
-	}
-	for i, layer := range layers {
-		tree, _ := values.Open(layer)
-		tree = values.Clone(tree)
-		for _, key := range []string{"fleet", "webhook"} {
-			inner, _ := values.Open(tree[key])
-			if len(inner) > 0 {
-				tree[key] = inner
-			}
-		}
-		layers[i] = tree
-	}
-	return asJSON([]any{layers, spec["postRenderers"]})
-}
-
 func TestPatchingTwiceIsPatchingOnce(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		files, request := drawRepository(t), drawProfile(t)
@@ -124,7 +105,7 @@ func TestProfileAThenBIsBAlone(t *testing.T) {
 		afterA, _ := files.patch(t, a)
 		both, _ := afterA.patch(t, b)
 		alone, _ := files.patch(t, b)
-		if meaning(t, both) != meaning(t, alone) {
+		if !maps.Equal(both, alone) {
 			t.Fatalf("A then B:\n%s\nB alone:\n%s", both, alone)
 		}
 	})
@@ -136,11 +117,13 @@ func TestRemoveGivesTheOriginalBack(t *testing.T) {
 		patched, _ := files.patch(t, drawProfile(t))
 		patched, _ = patched.patch(t, drawProfile(t))
 		removed, _ := patched.patch(t, Request{Options: patchers.Options{Remove: true}})
-		if meaning(t, removed) != meaning(t, files) || strings.Contains(removed["release.yaml"], "farrier.io") {
+		if !maps.Equal(removed, files) {
 			t.Fatalf("original:\n%s\npatched:\n%s\nremoved:\n%s", files, patched, removed)
 		}
 	})
 }
+
+var ownComment = regexp.MustCompile(`# farrier\.io/.*`)
 
 func TestOnlyWhatMustChangeDoes(t *testing.T) {
 	// These are the lines that hold, or stand for, something that a rule rewrites.
@@ -161,7 +144,7 @@ func TestOnlyWhatMustChangeDoes(t *testing.T) {
 					t.Fatalf("the line %q is gone from:\n%s", line, patched[path])
 				}
 			}
-			if strings.Count(patched[path], "# ")-strings.Count(patched[path], "# farrier") != strings.Count(before, "# ") {
+			if strings.Count(ownComment.ReplaceAllString(patched[path], ""), "# ") != strings.Count(before, "# ") {
 				t.Fatalf("a comment is lost in:\n%s", patched[path])
 			}
 			if strings.Contains(before, "\r") && strings.Count(patched[path], "\n") != strings.Count(patched[path], "\r\n") {

@@ -81,7 +81,6 @@ func (t *trial) changeToOthers(rel *release, b *build.Build, planned map[*build.
 	return nil
 }
 
-// proveRemoval also writes the loose releases, which undo leaves to their own plans.
 func (t *trial) proveRemoval() {
 	t.each(func(rel *release) *fault {
 		rel.goal = newGoal(rel.state, rel.plan)
@@ -92,17 +91,9 @@ func (t *trial) proveRemoval() {
 		_, why := t.undone(rel)
 		return why
 	})
-	for _, f := range t.families {
-		if rel := f.releases[0]; f.isLoose() {
-			f.write(t.edits, rel.plan.Release)
-			for i, text := range rel.plan.References {
-				t.setDatum(t.edits, rel.data[i], text)
-			}
-		}
-	}
 	// Patches for releases that are gone, or whose builds fail, go too once no release is held back.
 	if !slices.ContainsFunc(t.all, (*family).isHeldBack) {
-		t.run.repo.RemoveOwnPatches(t.edits)
+		t.edits.Undo(t.run.repo.RemoveOwnPatches)
 	}
 }
 

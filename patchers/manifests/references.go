@@ -207,11 +207,15 @@ func (r *run) decide(s state, in patchers.Input) patchers.Plan {
 	return plan
 }
 
-// setDatum gives a datum, of the repository or of an edited form of it, another text.
-func (r *run) setDatum(edits *inputs.Edits, d *build.Datum, text []byte) {
-	if d.Object == nil {
-		edits.Replace(r.repo.File(d.File.Abs), text)
-	} else {
+// setText gives what a valuesFrom entry names another text. The state may be of an edited repository.
+func (r *run) setText(edits *inputs.Edits, s state, entry int, text []byte) {
+	switch d := s.data[entry]; {
+	case d == nil:
+	case d.Object != nil:
 		edits.Set(r.repo.Set.Again(d.Object), d.At, string(text))
+	case holdsValues(s.Value, entry):
+		edits.SetValues(r.repo.File(d.File.Abs), text)
+	default:
+		edits.Replace(r.repo.File(d.File.Abs), text)
 	}
 }

@@ -122,47 +122,65 @@ func (t *trial) fail(why *fault) {
 	why.release.family.fail(why, t.Remove)
 }
 
-// undo takes the earlier patch back. A loose release's own plan does that.
+// undo takes the earlier patch back.
 func (t *trial) undo() {
 	for _, f := range t.families {
-		if f.isLoose() {
-			continue
-		}
 		for _, rel := range f.releases {
 			if rel.provable() {
-				rel.RemoveOwnPatches(t.edits)
+				t.edits.Undo(rel.RemoveOwnPatches)
 			}
 		}
-		if f.approach().undoesBase {
+		if f.isLoose() {
+			t.undoLoose(f.releases[0])
+		} else if f.approach().undoesBase {
 			t.undoBase(f)
 		}
 	}
 }
 
-func (t *trial) undoBase(f *family) {
-	remove := func(s state, in patchers.Input, withData bool) patchers.Plan {
-		in.Remove, in.Check = true, nil
-		plan := patchers.Decide(in)
-		for i, text := range plan.References {
-			if withData && s.data[i] != nil {
-				t.setDatum(t.edits, s.data[i], text)
-			}
-		}
-		return plan
+// undoLoose only serves the spelling: a loose release's own plan starts by taking its patch back.
+func (t *trial) undoLoose(rel *release) {
+	plan := rel.plan
+	if !t.Remove && rel.Text(atRecord...) == "" {
+		return
+	} else if !t.Remove {
+		plan = removal(rel.input)
 	}
+	if !plan.Refused {
+		t.edits.Undo(func(edits *inputs.Edits) { rel.family.write(edits, plan.Release) })
+		t.undoTexts(rel.state, plan)
+	}
+}
+
+func (t *trial) undoBase(f *family) {
 	if f.base != nil && f.base.Text(atRecord...) != "" {
 		model := f.model()
-		plan := remove(model.state, asBase(model.state, f.base.Manifest), !model.hasOwnPatch())
+		plan := removal(asBase(model.state, f.base.Manifest))
 		if plan.Refused {
-			t.fail(unprovable(model, model.Build, "the earlier patch cannot be taken back: "+errorsOf(plan)[0].Cause, errorsOf(plan)[0].Remedy))
+			refusal := errorsOf(plan)[0]
+			t.fail(unprovable(model, model.Build, "the earlier patch cannot be taken back: "+refusal.Cause, refusal.Remedy))
 			return
 		}
-		f.write(t.edits, plan.Release)
+		t.edits.Undo(func(edits *inputs.Edits) { f.write(edits, plan.Release) })
+		if !model.hasOwnPatch() {
+			t.undoTexts(model.state, plan)
+		}
 	}
 	for _, rel := range f.releases {
 		if rel.Text(atRecord...) != "" && len(rel.data) > 0 {
-			remove(rel.state, rel.input, true)
+			t.undoTexts(rel.state, removal(rel.input))
 		}
+	}
+}
+
+func removal(in patchers.Input) patchers.Plan {
+	in.Remove, in.Check = true, nil
+	return patchers.Decide(in)
+}
+
+func (t *trial) undoTexts(s state, removal patchers.Plan) {
+	for i, text := range removal.References {
+		t.edits.Undo(func(edits *inputs.Edits) { t.setText(edits, s, i, text) })
 	}
 }
 
@@ -190,7 +208,7 @@ func (t *trial) writeBases() {
 		for _, rel := range f.releases {
 			for i, text := range rel.goal.texts {
 				if datum := rel.goal.from.data[i]; datum != nil {
-					t.setDatum(t.edits, datum, t.steadyText(datum, text))
+					t.setText(t.edits, rel.goal.from, i, t.steadyText(datum, text))
 				}
 			}
 		}

@@ -25,7 +25,11 @@ import (
 // is lost when a patch replaces the metadata, and one with this prefix is not.
 const sourceAnnotation = "internal.config.kubernetes.io/farrier-source"
 
-var workers = worker.NewPool("build", kustomize)
+var (
+	workers = worker.NewPool("build", worker.Usual, kustomize)
+	// requestWorkers leave the service's memory to its webhooks.
+	requestWorkers = worker.NewPool("request-build", worker.Size{Children: 1, Memory: 64 << 20}, kustomize)
+)
 
 // job is one build. Its paths are absolute.
 type job struct {

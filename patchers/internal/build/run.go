@@ -119,13 +119,17 @@ func (c *cache) run(set *inputs.Set, j preparedJob) answer {
 	for name, file := range j.inputs {
 		j.Files[name] = file.Data
 	}
-	w := workers.Take()
+	pool, caps := workers, set.Caps()
+	if caps[limit.Bytes] <= limit.Request[limit.Bytes] {
+		pool = requestWorkers
+	}
+	w := pool.Take()
 	defer w.Release()
 	if err := set.Err(); err != nil {
 		return answer{Failure: err.Error()}
 	}
 	start := time.Now()
-	got, err := w.Run(j.job, maxBuildTime)
+	got, err := w.Run(j.job, min(maxBuildTime, time.Duration(caps[limit.BuildTime]+1)*time.Millisecond))
 	set.Count(limit.BuildTime, int(time.Since(start).Milliseconds()))
 	if err != nil {
 		return answer{Failure: "kustomize " + err.Error()}

@@ -4,17 +4,28 @@ import (
 	"bytes"
 	"errors"
 	"maps"
+	"reflect"
 	"slices"
 
 	"github.com/farrier-io/farrier/patchers/internal/parallel"
+	"github.com/farrier-io/farrier/patchers/internal/reversible"
+	"github.com/farrier-io/farrier/patchers/internal/yamldoc"
 	"github.com/farrier-io/farrier/schemas"
 )
 
 // Edits gathers what files should come to hold. The zero value is empty.
 type Edits struct {
 	documents map[*File]map[int]any
-	whole     map[*File][]byte
+	whole     map[*File]text
 	count     int
+	// undone has only the edits that take an earlier patch back.
+	undone *Edits
+}
+
+// text is the new data of a whole file.
+type text struct {
+	data     []byte
+	isValues bool
 }
 
 // Clone gives edits that start as these, and go their own way.
@@ -23,12 +34,25 @@ func (e *Edits) Clone() *Edits {
 	for f, documents := range e.documents {
 		clone.documents[f] = maps.Clone(documents)
 	}
+	if e.undone != nil {
+		clone.undone = e.undone.Clone()
+	}
 	return clone
 }
 
 // Count grows with each edit.
 func (e *Edits) Count() int {
 	return e.count
+}
+
+// Undo makes edits that take an earlier patch back, so that values are written again as they were before it.
+// It calls the function twice.
+func (e *Edits) Undo(edit func(*Edits)) {
+	if e.undone == nil {
+		e.undone = &Edits{}
+	}
+	edit(e.undone)
+	edit(e)
 }
 
 // Set gives a field of the object, or with no path the whole object, another value.
@@ -69,29 +93,79 @@ func (e *Edits) change(o *Object, at schemas.Path, change func(map[string]any, s
 
 // Replace gives a file other data.
 func (e *Edits) Replace(f *File, data []byte) {
+	e.replace(f, text{data: data})
+}
+
+// SetValues gives a file of Helm values those that the data holds.
+func (e *Edits) SetValues(f *File, data []byte) {
+	e.replace(f, text{data: data, isValues: true})
+}
+
+func (e *Edits) replace(f *File, with text) {
 	e.count++
 	if e.whole == nil {
-		e.whole = map[*File][]byte{}
+		e.whole = map[*File]text{}
 	}
-	e.whole[f] = data
+	e.whole[f] = with
 }
 
 // Apply returns the new data of the files that change, each changed as little as can be.
 func (e *Edits) Apply() (map[*File][]byte, error) {
-	files := slices.SortedFunc(maps.Keys(e.documents), byPath)
+	files := slices.AppendSeq(slices.Collect(maps.Keys(e.documents)), maps.Keys(e.whole))
+	slices.SortFunc(files, byPath)
+	undone := e.undone
+	if undone == nil {
+		undone = &Edits{}
+	}
 	edited, failures := make([][]byte, len(files)), make([]error, len(files))
 	parallel.Each(len(files), func(i int) {
-		data, err := files[i].yaml.Edit(e.documents[files[i]])
-		if err != nil {
-			failures[i] = Located(files[i].Path, err)
+		f := files[i]
+		var err error
+		if e.documents[f] != nil {
+			edited[i], err = editDocuments(f, undone.documents[f], e.documents[f])
+		} else {
+			edited[i], err = editText(f, undone.whole[f], e.whole[f])
 		}
-		edited[i] = data
+		if err != nil {
+			failures[i] = Located(f.Path, err)
+		}
 	})
 	changes := map[*File][]byte{}
-	maps.Copy(changes, e.whole)
 	for i, f := range files {
-		changes[f] = edited[i]
+		if !bytes.Equal(f.Data, edited[i]) {
+			changes[f] = edited[i]
+		}
 	}
-	maps.DeleteFunc(changes, func(f *File, data []byte) bool { return bytes.Equal(f.Data, data) })
 	return changes, errors.Join(failures...)
+}
+
+// editDocuments leaves a document alone if it ends as it began.
+func editDocuments(f *File, undone, wanted map[int]any) ([]byte, error) {
+	undone, wanted = maps.Clone(undone), maps.Clone(wanted)
+	for i, value := range wanted {
+		if reflect.DeepEqual(value, f.yaml.Documents[i].Value) {
+			delete(undone, i)
+			delete(wanted, i)
+		}
+	}
+	if len(wanted) == 0 {
+		return f.Data, nil
+	}
+	return reversible.Redo(f.yaml, undone, wanted)
+}
+
+func editText(f *File, undone, wanted text) ([]byte, error) {
+	if !wanted.isValues || bytes.Equal(wanted.data, f.Data) {
+		return wanted.data, nil
+	}
+	given, errGiven := yamldoc.ParseValues(f.Data)
+	after, errAfter := yamldoc.ParseValues(wanted.data)
+	before, errBefore := yamldoc.ParseValues(undone.data)
+	if err := errors.Join(errGiven, errAfter, errBefore); err != nil {
+		return nil, err
+	}
+	if !undone.isValues {
+		return reversible.EditValues(given, after.Tree)
+	}
+	return reversible.RedoValues(given, before.Tree, after.Tree)
 }

@@ -190,6 +190,11 @@ func (s *Set) Tally() *limit.Tally {
 	return s.tally
 }
 
+// Caps are those of the run.
+func (s *Set) Caps() limit.Caps {
+	return s.tally.Caps()
+}
+
 // Count adds to the tally where no error can be returned. Err has it afterwards.
 func (s *Set) Count(unit limit.Unit, amount int) {
 	if s.edited == nil || unit == limit.BuildTime {

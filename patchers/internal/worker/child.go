@@ -23,8 +23,9 @@ const (
 	// outOfMemory is also what Go's runtime says when the system has no more.
 	outOfMemory = "out of memory"
 
-	maxMemory = 512 << 20
-	maxStack  = 64 << 20
+	maxStack = 64 << 20
+	// runtimeData is what Go maps for itself, and mostly leaves untouched.
+	runtimeData = 128 << 20
 	// heapFloor spaces out collections, which a small heap would need in every job.
 	heapFloor = 8 << 20
 )
@@ -36,7 +37,7 @@ type offline struct{}
 
 func (offline) RoundTrip(*http.Request) (*http.Response, error) { return nil, ErrOffline }
 
-func work[Job, Answer any](do func(Job) Answer) {
+func work[Job, Answer any](do func(Job) Answer, maxMemory int) {
 	defer runtime.KeepAlive(new([heapFloor]byte))
 	http.DefaultTransport = offline{}
 	// Libraries print warnings, which can quote values. The runtime still has the real stream.
@@ -44,9 +45,9 @@ func work[Job, Answer any](do func(Job) Answer) {
 	os.Stderr = nil
 	log.SetOutput(io.Discard)
 	debug.SetMaxStack(maxStack)
-	debug.SetMemoryLimit(maxMemory * 3 / 4) // so that garbage alone does not reach the limit
-	capAllocations()
-	go watch(os.Getppid(), stderr)
+	debug.SetMemoryLimit(int64(maxMemory) * 3 / 4) // so that garbage alone does not reach the limit
+	capAllocations(uint64(maxMemory))
+	go watch(os.Getppid(), uint64(maxMemory), stderr)
 
 	jobs, answers := gob.NewDecoder(os.Stdin), gob.NewEncoder(os.Stdout)
 	for {
@@ -59,15 +60,16 @@ func work[Job, Answer any](do func(Job) Answer) {
 
 // capAllocations has the system refuse one huge allocation, which could fill up before watch
 // looks again. The race detector needs far more room than that.
-func capAllocations() {
+func capAllocations(maxMemory uint64) {
 	info, _ := debug.ReadBuildInfo()
 	if info == nil || !slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
-		_ = syscall.Setrlimit(syscall.RLIMIT_DATA, &syscall.Rlimit{Cur: 2 * maxMemory, Max: 2 * maxMemory}) // or it is lower already
+		most := 2*maxMemory + runtimeData
+		_ = syscall.Setrlimit(syscall.RLIMIT_DATA, &syscall.Rlimit{Cur: most, Max: most}) // or it is lower already
 	}
 }
 
 // watch ends the process when it has too much memory, or no parent left to end it.
-func watch(parent int, stderr io.Writer) {
+func watch(parent int, maxMemory uint64, stderr io.Writer) {
 	heap := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
 	for range time.Tick(10 * time.Millisecond) {
 		metrics.Read(heap)

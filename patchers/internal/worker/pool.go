@@ -14,17 +14,26 @@ import (
 	"time"
 )
 
-const maxWorkers = 8
+// Size bounds a pool.
+type Size struct {
+	// Children is the most that run at once. There is never more than one a core.
+	Children int
+	// Memory is the most bytes that a job may take.
+	Memory int
+}
+
+// Usual is the size of a command's pools.
+var Usual = Size{Children: 8, Memory: 512 << 20}
 
 // LimitError says which limit a job ran into. It reads as a predicate: "ran for more than 10s".
 type LimitError string
 
 func (e LimitError) Error() string { return string(e) }
 
-// Pool has at most one child a core. A child starts only when all others are
-// busy, and ends with the program, when its input closes.
+// Pool starts a child only when all others are busy. A child ends with the program, when its input closes.
 type Pool[Job, Answer any] struct {
 	name  string
+	size  Size
 	turns chan struct{}
 	mu    sync.Mutex
 	idle  []*child
@@ -32,12 +41,12 @@ type Pool[Job, Answer any] struct {
 
 // NewPool must initialise a package's variable. In a child of that pool it does the
 // jobs and never returns, so that every program, a test binary too, is its own worker.
-func NewPool[Job, Answer any](name string, do func(Job) Answer) *Pool[Job, Answer] {
+func NewPool[Job, Answer any](name string, size Size, do func(Job) Answer) *Pool[Job, Answer] {
 	if os.Getenv(poolVariable) == name {
-		work(do)
+		work(do, size.Memory)
 		os.Exit(0)
 	}
-	return &Pool[Job, Answer]{name: name, turns: make(chan struct{}, min(runtime.GOMAXPROCS(0), maxWorkers))}
+	return &Pool[Job, Answer]{name: name, size: size, turns: make(chan struct{}, min(runtime.GOMAXPROCS(0), size.Children))}
 }
 
 // Worker is the use of one child, until Release.
@@ -101,7 +110,7 @@ func (w Worker[Job, Answer]) Run(job Job, limit time.Duration) (answer Answer, e
 	case strings.Contains(lastWords, "stack overflow"):
 		return answer, LimitError("recursed without end")
 	case strings.Contains(lastWords, outOfMemory), strings.Contains(lastWords, "cannot allocate memory"):
-		return answer, LimitError(fmt.Sprintf("took more than %d MiB of memory", maxMemory>>20))
+		return answer, LimitError(fmt.Sprintf("took more than %d MiB of memory", w.pool.size.Memory>>20))
 	}
 	return answer, fmt.Errorf("ended its process with %s", cmd.ProcessState)
 }

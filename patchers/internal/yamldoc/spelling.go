@@ -2,6 +2,7 @@ package yamldoc
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -30,12 +31,34 @@ func (f *File) Spellings(want map[int]any) map[int][]Spelling {
 		if value, changed := want[i]; changed {
 			e.aliased, e.style, e.lost = document.aliased, e.styleOf(document.root, false), &losses{}
 			e.sync(document.root, document.Value, value, slot{root: true})
+			if e.unended && i == len(f.Documents)-1 && !f.splices(want) {
+				e.noteLastBlock(document.root)
+			}
 			if len(e.lost.spellings) > 0 {
 				all[i] = e.lost.spellings
 			}
 		}
 	}
 	return all
+}
+
+// splices says whether the edit needs no change of a block scalar's header.
+func (f *File) splices(want map[int]any) bool {
+	_, ok := f.attempt(want, false)
+	return ok
+}
+
+// noteLastBlock is for a block scalar that ends a file with no line break. Once text follows it, its header changes.
+func (e *editor) noteLastBlock(root *yaml.Node) {
+	var path schemas.Path
+	for members := membersOf(root); len(members) > 0; members = membersOf(members[len(members)-1].value) {
+		path = path.Child(members[len(members)-1].step())
+	}
+	noted := slices.ContainsFunc(e.lost.spellings, func(s Spelling) bool { return slices.Equal(s.Path, path) })
+	if node, at := e.locate(root, path); node != nil && isBlockScalar(node) && !noted {
+		from, to := e.span(node, at)
+		e.lost.add(path, string(e.data[from:to]), nil)
+	}
 }
 
 // losses follows an editor through a document.
