@@ -3,7 +3,9 @@ package manifests
 // Builds that cannot be made as the cluster makes them.
 
 import (
+	"path"
 	"slices"
+	"strings"
 
 	"github.com/farrier-io/farrier/patchers"
 	"github.com/farrier-io/farrier/patchers/internal/build"
@@ -43,20 +45,28 @@ func unchecked(b *build.Build, gap build.Gap, at finding.Place) finding.Finding 
 	return finding.New(schemas.CodeUnchecked, at, "the build %s cannot be made: %s", b.Name(), gap.Cause).Do("%s", gap.Remedy)
 }
 
-// unbuilt reports the builds that patch a release of ours, and cannot be made far enough to give it.
+// unbuilt reports the builds that seem to hold a release of ours, and cannot be made far enough to give it.
 func (r *run) unbuilt(releases []*release) (findings []finding.Finding) {
 	judged := map[*build.Build]bool{}
 	for _, rel := range releases {
 		judged[rel.Build] = true
 	}
-	patchesOurs := func(text []byte) bool {
-		return inputs.Holds(text, helmReleaseKind) && inputs.Holds(text, patchers.Charts()...) && !inputs.Holds(text, `"kind":"Kustomization"`)
+	// In a stream of all that a cluster has, a Flux Kustomization stands beside what it has built.
+	lacksOurs := func(gap build.Gap) bool {
+		chart := chartNamedBy(gap.Lacks)
+		return chart != "" && !slices.ContainsFunc(releases, func(rel *release) bool {
+			return rel.Build == nil && rel.plan.Report.Chart == chart && rel.file() == gap.At.File.Path
+		})
 	}
 	for _, b := range r.repo.Builds {
-		if judged[b] || !b.Mentions(patchers.Charts()...) || !b.Patches(patchesOurs) {
+		if judged[b] {
 			continue
 		}
-		for _, gap := range b.Gaps() {
+		gaps := slices.DeleteFunc(b.WrittenGaps(), func(gap build.Gap) bool { return !lacksOurs(gap) })
+		if len(gaps) == 0 && b.Mentions(patchers.Charts()...) && b.Patches(patchesOurs) {
+			gaps = b.Gaps()
+		}
+		for _, gap := range gaps {
 			f := unchecked(b, gap, finding.Place{File: gap.At.File.Path, Line: gap.At.Line})
 			if r.Check == nil {
 				f = f.As(schemas.SeverityWarning)
@@ -65,4 +75,35 @@ func (r *run) unbuilt(releases []*release) (findings []finding.Finding) {
 		}
 	}
 	return findings
+}
+
+func patchesOurs(text []byte) bool {
+	return inputs.Holds(text, helmReleaseKind) && inputs.Holds(text, patchers.Charts()...) &&
+		!inputs.Holds(text, `"kind":"Kustomization"`)
+}
+
+// chartNamedBy finds one of our charts at the end of a path or URL, as in apps/rancher/base.
+// A name further up is more often an organisation's or a repository's.
+func chartNamedBy(entry string) string {
+	entry, _, _ = strings.Cut(entry, "?")
+	steps := strings.Split(strings.TrimSuffix(path.Clean(entry), path.Ext(entry)), "/")
+	if last := steps[len(steps)-1]; len(steps) > 1 && slices.Contains([]string{"app", "base"}, last) {
+		steps = steps[:len(steps)-1]
+	}
+	if last := steps[len(steps)-1]; slices.Contains(patchers.Charts(), last) {
+		return last
+	}
+	return ""
+}
+
+// firstGap explains a run with no release by a build that cannot be made, if there is one.
+func (r *run) firstGap() []finding.Finding {
+	for _, b := range r.repo.Builds {
+		if gaps := b.WrittenGaps(); len(gaps) > 0 {
+			at := finding.Place{File: gaps[0].At.File.Path, Line: gaps[0].At.Line}
+			return []finding.Finding{finding.New(schemas.CodeNoRelease, at,
+				"no release was found, and the build %s cannot be made: %s", b.Name(), gaps[0].Cause).Do("%s", gaps[0].Remedy)}
+		}
+	}
+	return nil
 }

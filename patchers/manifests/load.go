@@ -5,6 +5,7 @@ package manifests
 // bytes hold the words of something that is needed.
 
 import (
+	"bytes"
 	"errors"
 	"unicode/utf8"
 
@@ -65,11 +66,16 @@ func (r *run) require(set *inputs.Set, files []*inputs.File, ours func(*inputs.F
 			r.skip(f, "it is a template, and may hold a release", "if it does, render it and pass the result")
 		case needed[i]:
 			unreadable = append(unreadable, f.Parse())
-		case !utf8.Valid(f.Data):
+		case !utf8.Valid(f.Data) && mayMatter(f.Data):
 			r.skip(f, "it is not UTF-8", "if it is a manifest, save it as UTF-8")
 		}
 	}
 	return errors.Join(unreadable...)
+}
+
+// mayMatter looks for a release of ours, or what builds one, in text of any encoding that has ASCII's codes.
+func mayMatter(data []byte) bool {
+	return inputs.Holds(bytes.ReplaceAll(data, []byte{0}, nil), append(ourWords(), "kustomize.", "chartRef")...)
 }
 
 func (r *run) skip(f *inputs.File, cause, remedy string) {

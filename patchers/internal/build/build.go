@@ -52,6 +52,8 @@ type Gap struct {
 	Cause, Remedy string
 	// Partial says that objects are missing, and that those which were built are right.
 	Partial bool
+	// Lacks is the path or URL of what is missing, if anything is. A URL can hold a token, so it is never shown.
+	Lacks string
 }
 
 // Name says which build it is, and is the same after the files are edited. An overlay
@@ -89,12 +91,18 @@ func (b *Build) Failure() string {
 	return b.make().Failure
 }
 
-// Gaps lists why the build may differ from the cluster's, causes first. It makes the build.
-func (b *Build) Gaps() []Gap {
+// WrittenGaps are those that show without making the build.
+func (b *Build) WrittenGaps() []Gap {
 	gaps := slices.Clone(b.gaps)
 	for _, f := range b.folders {
 		gaps = append(gaps, f.gaps...)
 	}
+	return gaps
+}
+
+// Gaps lists why the build may differ from the cluster's, causes first. It makes the build.
+func (b *Build) Gaps() []Gap {
+	gaps := b.WrittenGaps()
 	if b.Failed() && len(gaps) == 0 {
 		gaps = append(gaps, Gap{At: b.Start(), Cause: b.answer.Failure, Remedy: "run kustomize build on it, and correct what it names"})
 	}

@@ -35,7 +35,7 @@ func (r *Repository) fluxBuild(k *Object, parent *Build) *Build {
 	if dir == "" {
 		b.gaps = []Gap{{
 			At: k.Locate(schemas.Path{"spec", "path"}), Cause: "its path is not among the inputs",
-			Remedy: "pass the whole repository, or " + checkRendered,
+			Remedy: "pass the whole repository, or " + checkRendered, Lacks: b.spec.Text("spec", "path"),
 		}}
 		return b
 	}

@@ -98,10 +98,15 @@ func (r *Repository) readRecipe(f *folder) {
 
 func missing(at Place, name string) Gap {
 	if remote.MatchString(name) {
-		// A URL can hold a token, so the line stands for it.
-		return Gap{At: at, Cause: "this entry is remote, and Farrier fetches nothing", Remedy: "copy it into the repository, or " + checkRendered}
+		return Gap{
+			At: at, Lacks: name,
+			Cause: "this entry is remote, and Farrier fetches nothing", Remedy: "copy it into the repository, or " + checkRendered,
+		}
 	}
-	return Gap{At: at, Cause: name + " is not among the inputs", Remedy: "correct the path, or pass the folder that holds it"}
+	return Gap{
+		At: at, Lacks: name,
+		Cause: name + " is not among the inputs", Remedy: "correct the path, or pass the folder that holds it",
+	}
 }
 
 func (f *folder) resolve(name string) string {
