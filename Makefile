@@ -41,8 +41,8 @@ fuzz:
 		go test -run '^$$' -fuzz . -fuzztime $(FUZZTIME) -fuzzminimizetime 5x $(TESTFLAGS) "./$$(dirname $$file)" || exit; \
 	done
 
-bench: build $(KUBE_BIN)/kube-apiserver $(YQ)
-	go test -tags e2e -p 1 -run '^$$' -bench '$(BENCH)' -timeout 30m $(TESTFLAGS) ./test/... ./patchers/doctor
+bench: build $(KUBE_BIN)/kube-apiserver $(YQ) $(HELM4)
+	CHARTS="$(abspath $(CHARTS))" go test -tags e2e -p 1 -run '^$$' -bench '$(BENCH)' -timeout 30m $(TESTFLAGS) ./test/... ./patchers/doctor
 
 lint: $(GOLANGCI_LINT)
 	go vet -tags e2e ./...

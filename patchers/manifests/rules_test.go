@@ -134,7 +134,7 @@ func TestFeatures(t *testing.T) {
 
 func TestTolerations(t *testing.T) {
 	const uninitialized = `{key: node.cloudprovider.kubernetes.io/uninitialized, operator: Equal, value: "true", effect: NoSchedule}`
-	replacing := "postRenderers:\n  - kustomize:\n      patches:\n        - target: {kind: Job}\n          patch: '[{op: add, path: /spec/template/spec/tolerations%s, value: []}]'\n"
+	replacing := "postRenderers:\n  - kustomize:\n      patches:\n        - target: {kind: Job}\n          patch: '- {op: add, path: /spec/template/spec/tolerations%s, value: []}'\n"
 	runCases(t, []ruleCase{
 		{name: "the chart's default comes first", chart: "fleet-agent", version: "0.11.3", profile: tolerant, want: map[string]string{"kubectl.tolerations": "[" + uninitialized + ", " + infra + "]"}},
 		{name: "a list that feeds nothing is left", chart: "fleet-agent", version: "0.13.0", profile: tolerant, want: map[string]string{"kubectl": "null"}},

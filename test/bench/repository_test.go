@@ -91,8 +91,7 @@ func repository(b *testing.B, n int) (dir string, files []string) {
 }
 
 // BenchmarkRepository runs patch beside one yq process that edits the same files.
-// They take turns, so that a busy machine slows both. The rate with tolerations has
-// no target, as in BenchmarkPreviewWithTolerations.
+// They take turns, so that a busy machine slows both.
 func BenchmarkRepository(b *testing.B) {
 	const size, rounds = 5000, 11
 	small, files := repository(b, size)
@@ -114,11 +113,12 @@ func BenchmarkRepository(b *testing.B) {
 	b.ReportMetric(ours.milliseconds(), "farrier-ms")
 	b.ReportMetric(peer.milliseconds(), "yq-ms")
 	b.ReportMetric(timesYq, "x-yq")
-	b.ReportMetric(peer.milliseconds()/tolerating.milliseconds(), "x-yq-with-tolerations")
+	withTolerations := peer.milliseconds() / tolerating.milliseconds()
+	b.ReportMetric(withTolerations, "x-yq-with-tolerations")
 	b.ReportMetric(mib, "MiB")
 	b.ReportMetric(growth, "x-time-at-10x")
 	b.ReportMetric(tenfold.mib, "MiB-at-10x")
-	if timesYq < 10 || mib >= 150 || growth > 12 {
+	if timesYq = min(timesYq, withTolerations); timesYq < 10 || mib >= 150 || growth > 12 {
 		b.Errorf("%.1f times yq's speed, %.0f MiB and %.1f times the time; want at least 10, under 150 and at most 12", timesYq, mib, growth)
 	}
 }

@@ -90,7 +90,7 @@ func TestExampleFitsTheChart(t *testing.T) {
 }
 
 func TestExamplePassesCheck(t *testing.T) {
-	result := binary.Run(t, example, "", "check", ".", "--taint", "dedicated=infra:NoSchedule", "--admission")
+	result := binary.Run(t, example, "", "check", ".", "--taint", "dedicated=infra:NoSchedule")
 	if result.Exit != 0 || !strings.Contains(result.Stdout, "[cluster-mode]") || !strings.Contains(result.Stdout, "1 release, 0 errors, 0 warnings") {
 		t.Errorf("got %+v", result)
 	}

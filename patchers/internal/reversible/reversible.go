@@ -4,6 +4,7 @@
 package reversible
 
 import (
+	"bytes"
 	"maps"
 	"slices"
 	"strings"
@@ -44,7 +45,15 @@ func Undo(file *yamldoc.File, original map[int]any) ([]byte, error) {
 	if after, err = yamldoc.Parse(bare); err != nil {
 		return nil, err
 	}
-	return after.Respell(spellings).Bytes(), nil
+	after = after.Respell(spellings)
+	if !bytes.HasSuffix(bare, []byte("\n")) {
+		// A key that comes back is first put last, which changes the header of a block scalar that ended the file.
+		for i, noted := range spellings {
+			spellings[i] = slices.DeleteFunc(noted, func(s yamldoc.Spelling) bool { return s.Offset != nil })
+		}
+		after = after.Respell(file.Spellings(original)).Respell(spellings)
+	}
+	return after.Bytes(), nil
 }
 
 // Redo is Undo and then Edit, so that the text does not depend on the patches that came before.

@@ -79,3 +79,14 @@ func TestValuesComeBack(t *testing.T) {
 		}
 	}
 }
+
+func TestABlockThatEndsTheFileComesBack(t *testing.T) {
+	for _, original := range []string{"a: >\r\n  b: 2", "a: |\n  b: 2", "a: |\n  b: 2\n  c: 3"} {
+		for _, value := range []any{parse(original).Documents[0].Value.(values.Tree)["a"], "b: 2\nd: 4"} {
+			patched := must(Edit(parse(original), map[int]any{0: values.Tree{"a": value, "z": int64(1)}}))
+			if back := must(Undo(parse(string(patched)), documents(0, original))); string(back) != original {
+				t.Errorf("%q became %q, and then %q", original, patched, back)
+			}
+		}
+	}
+}

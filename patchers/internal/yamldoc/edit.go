@@ -27,9 +27,14 @@ func (f *File) Edit(want map[int]any) ([]byte, error) {
 		all[i] = f.wanted(want, i)
 	}
 	for _, quoted := range []bool{false, true} {
-		if edited, ok := ended.attempt(all, quoted); ok {
-			return edited, nil
+		edited, ok := ended.attempt(all, quoted)
+		if !ok {
+			continue
 		}
+		if t := newText(f.data); t.unended && f.proves(bytes.TrimSuffix(edited, []byte(t.eol)), all) {
+			return bytes.TrimSuffix(edited, []byte(t.eol)), nil
+		}
+		return edited, nil
 	}
 	return nil, f.refusal(want)
 }

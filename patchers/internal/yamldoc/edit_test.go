@@ -50,7 +50,7 @@ var editCases = []struct{ name, before, after string }{
 	{"a merged key is overridden", "a: &m {x: 1}\nb:\n  <<: *m\n", "a: &m {x: 1}\nb:\n  <<: *m\n  x: 2\n"},
 	{"a merge goes with its key", "a: &m {x: 1, z: 2}\nb:\n  <<: *m\n  w: 1\n", "a: &m {x: 1, z: 2}\nb:\n  w: 1\n  z: 2\n"},
 	{"a literal at the end of the file gains no line break", "a: |\n  x", "b: 1\na: |\n  x"},
-	{"nor does one in a list", "- |\n  x", "- x\n- 1\n"},
+	{"nor does one in a list", "- |\n  x", "- x\n- 1"},
 	{"a placeholder is left bare", "a: # none\n  b: 1\nc: 1\n", "a: # none\nc: 1\n"},
 	{"an override goes when it is not needed", "a: &m {x: 1}\nb:\n  <<: *m\n  x: 2\n", "a: &m {x: 1}\nb:\n  <<: *m\n"},
 	{"neighbouring documents are untouched", "a: 1\n---\n#  x\nb:   2\n...\n", "a: 1\nc: 1\n---\n#  x\nb:   2\n...\n"},
