@@ -144,10 +144,12 @@ func (d *Draft) Erase(dotted string) {
 	if !ok {
 		return
 	}
-	if _, exists := values.Get(d.Values.Layers[layer].Tree, key); exists {
+	// A text that lost its last key would have no place for that key's comments.
+	isLast := d.Values.Layers[layer].Parsed != nil && len(d.Values.Layers[layer].Tree) == 1
+	if _, exists := values.Get(d.Values.Layers[layer].Tree, key); exists && !isLast {
 		d.delete(layer, key)
 	}
-	if !values.IsEmpty(d.Values.Get(dotted)) { // a weaker layer shows through
+	if !values.IsEmpty(d.Values.Get(dotted)) { // it is still there, or a weaker layer shows through
 		d.Put(layer, key, "")
 	}
 }
