@@ -10,7 +10,6 @@ import (
 	"github.com/farrier-io/farrier/patchers/internal/render"
 	"github.com/farrier-io/farrier/patchers/internal/resolve"
 	"github.com/farrier-io/farrier/patchers/internal/rules"
-	"github.com/farrier-io/farrier/patchers/internal/scheduling"
 	"github.com/farrier-io/farrier/patchers/internal/write"
 	"github.com/farrier-io/farrier/schemas"
 )
@@ -45,7 +44,8 @@ func (r *run) check(t *resolve.Target, d *write.Draft, planned rules.Planned) {
 	if !manifest.Predicted || !r.Refused && !outOfDate {
 		r.findings = append(r.findings, judge.RepeatedEnv(t, manifest)...)
 	}
-	nodes, _ := scheduling.GiveNodes(r.options.Check.Nodes, r.options.Check.Taints) // Options.Validate has passed them
+	nodes, findings := judge.Nodes(r.release, r.options.Check)
+	r.findings = append(r.findings, findings...)
 	if len(nodes.Linux) > 0 {
 		in := judge.Input{Target: t, Values: judged, Manifest: manifest, Nodes: nodes, OutOfDate: outOfDate || r.Refused}
 		r.Report.Coverage, findings = judge.Verdicts(in, rules.Coverage(t, judged))
@@ -54,9 +54,9 @@ func (r *run) check(t *resolve.Target, d *write.Draft, planned rules.Planned) {
 }
 
 func (r *run) outOfDate(t *resolve.Target) finding.Finding {
-	remedy := finding.To(finding.RunPatch)
+	remedy := r.release.RunPatch()
 	if r.options.Profile != nil {
-		remedy.Detail = " with this --profile"
+		remedy.Detail += " with this --profile"
 	}
 	return finding.New(schemas.CodeOutOfDate, r.release.Marks.Pin.At, "the release is not as profile %s would have it", t.Pin.Name).Fix(remedy)
 }

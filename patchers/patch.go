@@ -4,6 +4,7 @@ import (
 	"github.com/farrier-io/farrier/patchers/internal/catalog"
 	"github.com/farrier-io/farrier/patchers/internal/finding"
 	"github.com/farrier-io/farrier/patchers/internal/installer"
+	"github.com/farrier-io/farrier/patchers/internal/judge"
 	"github.com/farrier-io/farrier/patchers/internal/placement"
 	"github.com/farrier-io/farrier/patchers/internal/release"
 	"github.com/farrier-io/farrier/patchers/internal/render"
@@ -50,6 +51,11 @@ func (r *run) resolve(identity resolve.Identity) (*resolve.Target, *write.Draft)
 		return nil, nil
 	}
 	r.passes(r.release.Findings...)
+	if generated, editable := resolve.Generated(r.release, versions, r.Reporter); generated != nil {
+		if r.passes(generated...); !editable {
+			return nil, nil
+		}
+	}
 	if conflict := resolve.ModeConflict(r.release); conflict != nil {
 		r.passes(conflict...)
 		return nil, nil
@@ -88,6 +94,9 @@ func (r *run) plan(in rules.Input, d *write.Draft) rules.Planned {
 	if !r.passes(d.Findings...) || !r.passes(rules.Guard(in, planned)...) {
 		return planned
 	}
+	if !r.passes(judge.Harm(in.Target, in.Given, planned.Values)...) {
+		return planned
+	}
 	r.passes(rules.Remark(in, planned)...)
 	if r.release.Mode == release.OptedIn {
 		r.passes(finding.New(schemas.CodeClusterMode, r.release.Marks.Mode,
@@ -102,13 +111,14 @@ func (r *run) plan(in rules.Input, d *write.Draft) rules.Planned {
 	return planned
 }
 
-// keptConsent is the consent to single flags that this plan needs, and that no annotation gives.
+// keptConsent is the consent to single flags and workloads that this plan needs, and that no annotation gives.
 // That to a repair or to the end of the taint copy shows in the record of the edit itself.
 func (r *run) keptConsent(earlier write.Record) schemas.Consent {
 	var kept schemas.Consent
 	for _, f := range r.findings {
-		if f.Flag != "" && (r.options.Allow.Allows(f.Code, f.Flag) || earlier.Allowed.Allows(f.Code, f.Flag)) {
-			kept = append(kept, string(f.Code)+":"+f.Flag)
+		subject := f.Subject()
+		if subject != "" && (r.options.Allow.Allows(f.Code, subject) || earlier.Allowed.Allows(f.Code, subject)) {
+			kept = append(kept, string(f.Code)+":"+subject)
 		}
 	}
 	return kept

@@ -29,6 +29,8 @@ type (
 	Flux = resolve.Flux
 	// Admission describes pod admission.
 	Admission = resolve.Admission
+	// LocalCluster is Rancher's Cluster object for its own cluster.
+	LocalCluster = resolve.LocalCluster
 	// Chart is what the core needs of a chart.
 	Chart = release.Chart
 	// ChartFinder finds the chart for a ChartQuery.

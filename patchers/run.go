@@ -51,6 +51,9 @@ func Run(i installer.Installer, site Site, options Options, awaited ...finding.B
 		Namespace: r.release.Namespace, Name: r.release.Name, Values: map[string]any{}, Coverage: []schemas.Coverage{},
 		PostRenderers: append([]schemas.PostRenderer{}, redact.PostRenderers(r.release.PostRenderers)...),
 	}
+	if r.release.Cluster != nil {
+		r.Report.Cluster = r.release.Cluster.Group
+	}
 	if identity.Product != nil {
 		r.Report.Chart = identity.Product.Name
 	}

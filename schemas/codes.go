@@ -36,6 +36,7 @@ const (
 	CodeChartMismatch       Code = "chart-mismatch"
 	CodeVersionUnsupported  Code = "version-unsupported"
 	CodePriorityClassUnseen Code = "priority-class-unseen"
+	CodeClusterGenerated    Code = "cluster-generated"
 	CodeFileSkipped         Code = "file-skipped"
 )
 
@@ -58,6 +59,8 @@ const (
 	CodeValueIgnored           Code = "value-ignored"
 	CodeValuesPreserved        Code = "values-preserved"
 	CodeVariableUnchecked      Code = "variable-unchecked"
+	CodeAgentOnWorkers         Code = "agent-on-workers"
+	CodeNoRoute                Code = "no-route"
 	CodeMisplaced              Code = "misplaced"
 	CodeMayNotSchedule         Code = "may-not-schedule"
 )
@@ -66,6 +69,7 @@ const (
 const (
 	CodeUpgradeControllerOff Code = "upgrade-controller-off"
 	CodeProfileChanged       Code = "profile-changed"
+	CodeAgentsRedeployed     Code = "agents-redeployed"
 	CodeClusterMode          Code = "cluster-mode"
 	CodeValuesFromUnread     Code = "values-from-unread"
 )

@@ -20,6 +20,8 @@ type ReleaseReport struct {
 	Name      string `json:"name"`
 	// rancher, fleet or fleet-agent. Empty when the chart cannot be placed.
 	Chart string `json:"chart"`
+	// For a Cluster object, its API group. The chart is then the product that deploys its agents.
+	Cluster string `json:"cluster,omitempty"`
 	// The chart version that the rules were chosen for.
 	Version string `json:"version"`
 	Profile Pin    `json:"profile"`
@@ -40,7 +42,9 @@ const (
 	RouteValues     Route = "values"
 	RoutePostRender Route = "post-render"
 	RouteAdmission  Route = "admission"
-	RouteNone       Route = "none"
+	// RouteCluster is through a field of Rancher's local Cluster.
+	RouteCluster Route = "cluster"
+	RouteNone    Route = "none"
 )
 
 // Verdict is what the scheduler would do with a workload's pod.
@@ -62,7 +66,7 @@ type Coverage struct {
 	Workload string `json:"workload"`
 	// Absent says that it is switched off or runs in another cluster, even where there is no verdict.
 	Absent bool  `json:"-"`
-	Route  Route `json:"route" jsonschema:"enum=values,enum=post-render,enum=admission,enum=none"`
+	Route  Route `json:"route" jsonschema:"enum=values,enum=post-render,enum=admission,enum=cluster,enum=none"`
 	// The value that feeds the workload, or a remark on its route.
 	Detail string `json:"detail,omitempty"`
 	// The routes of the other placement fields that the profile sets, by name. The route above is that of tolerations.
@@ -73,7 +77,7 @@ type Coverage struct {
 
 // FieldRoute says how one field of the profile gets to a workload.
 type FieldRoute struct {
-	Route Route `json:"route" jsonschema:"enum=values,enum=post-render,enum=admission,enum=none"`
+	Route Route `json:"route" jsonschema:"enum=values,enum=post-render,enum=admission,enum=cluster,enum=none"`
 	// The value that carries it, on the values route.
 	Value string `json:"value,omitempty"`
 }

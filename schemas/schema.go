@@ -16,6 +16,8 @@ const (
 	ProfileSchema = "profile"
 	ReportSchema  = "report"
 	ReleaseSchema = "helmrelease"
+	// ClusterSchema is that of the fields that Farrier touches in the spec of a Cluster.
+	ClusterSchema = "cluster-spec"
 )
 
 // ValuesSchema names the schema of the values that Farrier touches in a chart.

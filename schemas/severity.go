@@ -27,11 +27,14 @@ var (
 )
 
 var codes = map[Code]class{
+	CodeAgentOnWorkers:           warning,
+	CodeAgentsRedeployed:         note,
 	CodeBlocksDrain:              judgement,
 	CodeCatalogMismatch:          warning,
 	CodeChartAmbiguous:           unjudged,
 	CodeChartMismatch:            unjudged,
 	CodeChartUnavailable:         warning,
+	CodeClusterGenerated:         unjudged,
 	CodeClusterMode:              note,
 	CodeDrainLabelOnly:           warning,
 	CodeDrainWaits:               warning,
@@ -51,6 +54,7 @@ var codes = map[Code]class{
 	CodeNeedsAdmission:           warning,
 	CodeNeedsPostRender:          warning,
 	CodeNoRelease:                unjudged,
+	CodeNoRoute:                  warning,
 	CodeNotModelled:              note,
 	CodeOptionIgnored:            warning,
 	CodeOutOfDate:                fault,

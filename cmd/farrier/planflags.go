@@ -16,6 +16,7 @@ import (
 type planFlags struct {
 	profile  string
 	profiles []string
+	clusters bool
 	charts   chartFlags
 	options  patchers.Options
 	consent  consentFlags
@@ -25,6 +26,7 @@ func (f *planFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&f.profile, "profile", "", "apply and pin the profile `NAME|FILE`, whatever the release's pin says")
 	addProfilesFlag(cmd, &f.profiles)
+	flags.BoolVar(&f.clusters, "clusters", false, "also take Rancher's and Fleet's Cluster objects that have no pin")
 	f.charts.register(cmd)
 	flags.StringVar(&f.options.ChartVersion, "chart-version", "", "use the rules of this chart `VERSION`")
 	flags.StringVar(&f.options.FluxVersion, "flux-version", "", "the `VERSION` of Flux, which decides whether hooks are post-rendered")
@@ -55,7 +57,7 @@ func (f *planFlags) run(cmd *cobra.Command, paths []string, plan func(manifests.
 }
 
 func (f *planFlags) request(cmd *cobra.Command) (request manifests.Request, err error) {
-	request.Options = f.options
+	request.Options, request.Clusters = f.options, f.clusters
 	request.Allow = schemas.Consent(f.consent.allow)
 	// An unset shell variable would otherwise pin the default profile, which tolerates nothing.
 	if cmd.Flags().Changed("profile") && f.profile == "" {

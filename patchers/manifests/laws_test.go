@@ -35,9 +35,10 @@ var spellings = map[string][][]string{
 			`fleet: ""`, "fleet: {}", "fleet:\n  debug: true", "fleet: |\n  # inner\n  debug: yes\n  tolerations:\n    - " + edge,
 			"fleet: 'debug: true'", "shared: &shared {tolerations: [" + edge + "]}\nfleet:\n  <<: *shared",
 		},
+		{"extraNodeSelectorTerms: []", "extraNodeSelectorTerms:\n  - {key: a, operator: In, values: [b]}", `priorityClassName: ""`},
 		{"webhook:", "webhook: {tolerations: []}", "webhook: >\n  replicas: 2"},
 	},
-	"fleet":       {{"tolerations: []", "tolerations:\n  - " + infra, "tolerations:"}},
+	"fleet":       {{"tolerations: []", "tolerations:\n  - " + infra, "tolerations:"}, {"nodeSelector: {}", "nodeSelector:\n  a: b"}},
 	"fleet-agent": {{"fleetAgent: {}", "fleetAgent:\n  tolerations: [" + edge + "]"}, {"kubectl:\n  tolerations:", "kubectl: {nodeSelector: {a: b}}"}},
 }
 
@@ -81,6 +82,8 @@ func drawProfile(t *rapid.T) Request {
 	tolerations := rapid.SliceOfNDistinct(rapid.SampledFrom([]string{infra, edge, "{key: z, operator: Exists}"}), 0, 3, rapid.ID).Draw(t, "tolerations")
 	spec := "tolerations: [" + strings.Join(tolerations, ", ") + "]" +
 		rapid.SampledFrom([]string{"", ", disableSystemUpgradeController: true"}).Draw(t, "controller") +
+		rapid.SampledFrom([]string{"", "", ", nodeSelector: {pool: infra}", ", nodeSelector: {a: b, c.io/d: 'true'}"}).Draw(t, "selector") +
+		rapid.SampledFrom([]string{"", "", ", priorityClassName: high"}).Draw(t, "class") +
 		rapid.SampledFrom([]string{"", ", features: {harvester: false}", ", features: {legacy: true, uiextension: false}"}).Draw(t, "features")
 	return Request{Options: patchers.Options{Profile: profileOf(t, spec), Allow: schemas.Consent{"features-repaired"}}}
 }
@@ -178,6 +181,16 @@ func TestEditsAroundFarriersSurvive(t *testing.T) {
 	}
 	if !strings.Contains(asJSON(findings(report)), "kubectl patch settings.management.cattle.io") {
 		t.Errorf("got %v", findings(report))
+	}
+}
+
+// A Farrier that knows only tolerations refuses the second version, which it could not take back.
+func TestOnlyTheNewerFieldsNeedRecordVersion2(t *testing.T) {
+	for spec, want := range map[string]string{tolerant: `{"v":1,`, selective: `{"v":2,`, "priorityClassName: high": `{"v":2,`} {
+		patched, _ := tree{"release.yaml": releaseText("rancher", "2.13.3", "")}.patch(t, Request{Options: patchers.Options{Profile: profileOf(t, spec)}})
+		if record := atRecord.Text(parse(t, patched["release.yaml"])); !strings.HasPrefix(record, want) {
+			t.Errorf("%s gives %s", spec, record)
+		}
 	}
 }
 

@@ -11,9 +11,11 @@ import (
 
 	"github.com/farrier-io/farrier/patchers"
 	"github.com/farrier-io/farrier/patchers/internal/build"
+	"github.com/farrier-io/farrier/patchers/internal/catalog"
 	"github.com/farrier-io/farrier/patchers/internal/finding"
 	"github.com/farrier-io/farrier/patchers/internal/inputs"
 	"github.com/farrier-io/farrier/patchers/internal/parallel"
+	"github.com/farrier-io/farrier/patchers/pods"
 	"github.com/farrier-io/farrier/schemas"
 )
 
@@ -23,7 +25,10 @@ const (
 )
 
 // relevantWords are those of which a file must hold one, if anything is to be found in it.
-var relevantWords = []string{".fluxcd.", schemas.ProfileKind, "ConfigMap", "Secret", "helm-controller", upgradeGroup}
+var relevantWords = []string{
+	".fluxcd.", schemas.ProfileKind, "ConfigMap", "Secret", "helm-controller", upgradeGroup,
+	catalog.ProvisioningGroup, catalog.ManagementGroup, catalog.FleetGroup, classKind, pods.PolicyKind,
+}
 
 // ourWords are those of which a release of ours holds one, unless it names its chart indirectly.
 func ourWords() []string {

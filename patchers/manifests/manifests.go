@@ -5,6 +5,7 @@ package manifests
 import (
 	"cmp"
 	"slices"
+	"sync"
 
 	"github.com/farrier-io/farrier/patchers"
 	"github.com/farrier-io/farrier/patchers/internal/build"
@@ -12,6 +13,7 @@ import (
 	"github.com/farrier-io/farrier/patchers/internal/inputs"
 	"github.com/farrier-io/farrier/patchers/internal/redact"
 	"github.com/farrier-io/farrier/patchers/limit"
+	"github.com/farrier-io/farrier/patchers/pods"
 	"github.com/farrier-io/farrier/schemas"
 )
 
@@ -38,6 +40,8 @@ type Request struct {
 	ProfileName string
 	// Profiles are looked in after the files, and before the built-in ones.
 	Profiles []*schemas.PatchProfile
+	// Clusters has Rancher's and Fleet's Cluster objects planned too. One with a pin always is.
+	Clusters bool
 	// Caps bound the run, and are limit.Command unless set. Past one, the error holds a *limit.Error.
 	Caps limit.Caps
 
@@ -54,10 +58,15 @@ type Result struct {
 // finders each find one installer's releases, plan them, and add to the run's reports and edits.
 var finders = []func(*run) error{
 	planHelmReleases,
+	planClusters, // after the installers, whose Rancher gives the version
+	checkPolicies,
 }
 
 // builtKinds are the kinds, beside Flux's own, that can be looked for in a build.
-var builtKinds = []string{helmReleaseKind, "HelmRepository", "OCIRepository", "HelmChart", "Plan"}
+var builtKinds = []string{
+	helmReleaseKind, "HelmRepository", "OCIRepository", "HelmChart", "Plan",
+	clusterKind, classKind, pods.PolicyKind, pods.BindingKind,
+}
 
 // run is what the finders share.
 type run struct {
@@ -67,6 +76,7 @@ type run struct {
 	copies   redact.Copies
 	// readers names a release of another chart for each text of values that one reads.
 	readers func() map[datumID]string
+	exports func() []*export
 
 	reports []schemas.ReleaseReport
 	// findings belong to no release.
@@ -92,6 +102,7 @@ func Patch(request Request) (Result, error) {
 		}
 	}
 	r.repo, r.copies = build.Open(set, builtKinds...), findCopies(r.Files)
+	r.exports = sync.OnceValue(r.findExports)
 	for _, find := range finders {
 		// A limit comes first, since it may be why something seems to be missing.
 		if err := find(r); err != nil || set.Err() != nil {

@@ -42,6 +42,10 @@ func (r *run) options(o *build.Object) patchers.Options {
 func (r *run) site(o *build.Object) patchers.Site {
 	site := patchers.Site{Profiles: r.profilesFor(o), OnlyProfile: r.profiles.only, Flux: patchers.Flux(o.Flux()), Copies: r.copies}
 	site.Admission, site.UpgradeUsers = admission(o, site.Profiles), upgradeUsers(o)
+	if site.Admission == nil {
+		site.Admission = r.exportedAdmission(o)
+	}
+	site.PriorityClasses, site.LocalCluster = r.priorityClasses(o), r.localCluster(o)
 	return site
 }
 

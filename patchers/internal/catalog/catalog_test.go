@@ -35,7 +35,7 @@ func TestEveryKnownVersionIsWhole(t *testing.T) {
 }
 
 func TestEveryListHasASchema(t *testing.T) {
-	for _, product := range Products() {
+	for _, product := range slices.Concat(Products(), Clusters().All()) {
 		for _, list := range product.Values {
 			if list.Field != FieldTolerations {
 				continue
@@ -44,7 +44,7 @@ func TestEveryListHasASchema(t *testing.T) {
 			for _, step := range slices.Backward(strings.Split(list.Key, ".")) {
 				tree = map[string]any{step: tree}
 			}
-			if len(schemas.Validate(schemas.ValuesSchema(product.Name), tree)) == 0 {
+			if len(schemas.Validate(product.Schema(), tree)) == 0 {
 				t.Errorf("%s: any value passes for %s; give it a field in schemas/internal/gen/values.go", product.Name, list.Key)
 			}
 		}

@@ -12,6 +12,8 @@ import (
 type Product struct {
 	Name    string   `json:"name"`
 	Aliases []string `json:"aliases"`
+	// Cluster says that it is no chart, but a Cluster object of the product of that name.
+	Cluster bool `json:"-"`
 	// Namespace is where the chart is meant to be installed.
 	Namespace string `json:"namespace"`
 	// Lookalikes are names that suggest this chart and do not prove it.

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"sync"
 
+	"sigs.k8s.io/json"
+
 	"github.com/farrier-io/farrier/schemas"
 )
 
@@ -33,11 +35,24 @@ type Value struct {
 	Default Tolerations `json:"default"`
 	// Expressions says that it holds match expressions for the pod's required node affinity.
 	Expressions bool `json:"expressions"`
+	// Affinity is set if it holds the pod's whole affinity, which is then how a selector is said.
+	Affinity *Affinity `json:"-"`
 	// OverriddenBy are keys that beat it for some of its pods.
 	OverriddenBy []string `json:"overriddenBy"`
 	// ConfigKey is the key of rancher-config through which Rancher passes the
 	// value to a chart that it installs. Rancher keeps such a value when it vanishes.
 	ConfigKey string `json:"configKey"`
+}
+
+// Affinity describes a value that replaces a pod's affinity.
+type Affinity struct {
+	// Default holds while the value is absent.
+	Default map[string]any
+}
+
+// UnmarshalJSON reads the default, with its integers as they are in a parsed file.
+func (a *Affinity) UnmarshalJSON(text []byte) error {
+	return json.UnmarshalCaseSensitivePreserveInts(text, &a.Default)
 }
 
 // Feed ties a workload to a value.
@@ -46,6 +61,14 @@ type Feed struct {
 	Versions Range `json:"versions"`
 	// Through names the workload whose Deployment the field is copied from, if it is copied.
 	Through string `json:"through"`
+}
+
+// Schema names the JSON Schema of the values.
+func (p *Product) Schema() string {
+	if p.Cluster {
+		return schemas.ClusterSchema
+	}
+	return schemas.ValuesSchema(p.Name)
 }
 
 // Value finds one of the product's values by its key.
@@ -57,15 +80,19 @@ func (p *Product) Value(key string) (Value, bool) {
 	return p.Values[i], true
 }
 
-// OwnTolerations is the value that holds the release's own tolerations.
+// OwnTolerations is the value that holds the release's own tolerations. It is zero for a Cluster.
 func (p *Product) OwnTolerations() Value {
-	return p.Values[slices.IndexFunc(p.Values, func(v Value) bool { return v.Own && v.Field == FieldTolerations })]
+	i := slices.IndexFunc(p.Values, func(v Value) bool { return v.Own && v.Field == FieldTolerations })
+	if i < 0 {
+		return Value{}
+	}
+	return p.Values[i]
 }
 
 // AllValues lists the values of every product, since a record does not say whose it is.
 var AllValues = sync.OnceValue(func() []Value {
 	var all []Value
-	for _, product := range Products() {
+	for _, product := range slices.Concat(Products(), Clusters().All()) {
 		all = append(all, product.Values...)
 	}
 	slices.SortStableFunc(all, func(a, b Value) int { return strings.Compare(a.Key, b.Key) })

@@ -43,6 +43,8 @@ const (
 	CopyAlways TaintCopy = "always"
 	// CopyOnce is when Rancher first installs the workload's chart, if no value gives it a list.
 	CopyOnce TaintCopy = "once"
+	// CopyLasting is whenever they change, less Kubernetes' own. The copy replaces the built-in tolerations.
+	CopyLasting TaintCopy = "lasting"
 )
 
 // OS says how a workload keeps its pods off Windows nodes. Empty is not at all.

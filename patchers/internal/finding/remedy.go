@@ -50,6 +50,7 @@ const (
 	DeclareAdmission
 	UsePostRenderer
 	ApplyDrainRule
+	PatchLocalCluster
 )
 
 // Remedy is one way to settle a finding.
@@ -115,6 +116,11 @@ var words = map[Action][3]string{
 	},
 	DeclareAdmission: {"give --admission if it runs already", "set admission=true if it runs already", ""},
 	UsePostRenderer:  {"give Helm farrier post-render as its post-renderer", "give Helm farrier post-render as its post-renderer", ""},
+	PatchLocalCluster: {
+		"%keep Rancher's management.cattle.io Cluster local in Git, and run farrier patch -w --clusters",
+		"%add Rancher's management.cattle.io Cluster local to the documents, with a pin",
+		"%set fleetAgentDeploymentCustomization in Rancher's management.cattle.io Cluster local",
+	},
 	ApplyDrainRule: {
 		"keep drains moving with farrier export drain-rule",
 		"keep drains moving with Farrier's MachineDrainRule",

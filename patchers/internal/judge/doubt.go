@@ -51,7 +51,8 @@ func selecting(selector map[string]string) variant {
 
 var (
 	everyTaint = tolerating(corev1.Toleration{Operator: corev1.TolerationOpExists})
-	anyNodes   = []variant{selecting(nil), selecting(map[string]string{corev1.LabelOSStable: "none"})}
+	noNode     = selecting(map[string]string{corev1.LabelOSStable: "none"})
+	anyNodes   = []variant{selecting(nil), noNode}
 )
 
 // decode is the part of an object's pod that decides where it may run, less what is not known.
@@ -64,7 +65,7 @@ func (s *scene) decode(object release.Object) corev1.PodSpec {
 }
 
 func (s *scene) doubts(pod render.Pod) []doubt {
-	return slices.Concat(s.unreadValues(pod), unknownVariables(pod), s.untriedPatches(pod), s.unknownFlux(pod), s.taintCopies(pod), s.unknownNamespaces(pod))
+	return slices.Concat(s.unreadValues(pod), unknownVariables(pod), s.untriedPatches(pod), s.unknownFlux(pod), s.taintCopies(pod), s.unknownNamespaces(pod), s.unknownLabels(pod))
 }
 
 func (s *scene) unreadValues(pod render.Pod) []doubt {

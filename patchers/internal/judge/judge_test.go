@@ -105,6 +105,33 @@ func fleet(version, values string, userPatches ...fixture.Patch) given {
 	return given{Chart: "fleet", Version: version, Values: values, Patches: userPatches}
 }
 
+func TestMisplaced(t *testing.T) {
+	const profile = "nodeSelector: {pool: a}, priorityClassName: high"
+	const values = "{nodeSelector: {pool: a}, priorityClassName: high}"
+	without := func(field string) fixture.Patch {
+		return fixture.Patch{Target: "{kind: Deployment, name: gitjob}", Text: "- {op: remove, path: " + atSpec + "/" + field + "}"}
+	}
+	admission := resolve.Site{Admission: &resolve.Admission{}}
+	other := resolve.Site{Admission: &resolve.Admission{Profile: fixture.Profile(t, "priorityClassName: high")}}
+	for name, c := range map[string]struct {
+		given given
+		found lines
+	}{
+		"admission fills the gaps": {given: given{Site: admission, Patches: patches{without("nodeSelector")}}},
+		"under another profile":    {given: given{Site: other}, found: lines{"warning misplaced: fleet-agent and gitrepo-job"}},
+		"a patch takes the class": {
+			given: given{Patches: patches{without("priorityClassName")}},
+			found: lines{"warning misplaced: the nodeSelector", "warning misplaced: the priorityClassName of profile test does not get to gitjob"},
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			c.given.Chart, c.given.Version, c.given.Profile, c.given.Values = "fleet", "0.14.3", profile, values
+			_, findings := testCase{given: c.given, nodes: lines{"pool=a"}}.judge(t)
+			fixture.Found(t, findings, c.found...)
+		})
+	}
+}
+
 func TestTaints(t *testing.T) {
 	const own, forFleet = "extraTolerations: [" + infra + "]", "fleet: {tolerations: [" + infra + "]}"
 	runs := resolve.Site{Admission: &resolve.Admission{Namespaces: lines{"cattle-system"}}}

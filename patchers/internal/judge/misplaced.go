@@ -46,6 +46,6 @@ func (s *scene) reached(pod render.Pod, field catalog.Field) bool {
 	case route == schemas.RoutePostRender:
 		return routes.PostRender != release.ExternalPostRender && (!w.Hook || routes.Hooks == release.HooksPatched)
 	default:
-		return route == schemas.RouteValues
+		return route == schemas.RouteValues || route == schemas.RouteCluster
 	}
 }

@@ -16,6 +16,10 @@ import (
 )
 
 func (s *scene) whyPending(pod render.Pod, taints []corev1.Taint) finding.Obstacle {
+	if len(taints) == 0 && s.Nodes.Planned {
+		return finding.Because("its node selector or affinity fits no machine pool",
+			finding.Do("correct it"), finding.Do("add the labels to a pool"))
+	}
 	if len(taints) == 0 {
 		return finding.Because("its node selector or affinity fits no node", finding.Do("correct it"), finding.Do("label a node"))
 	}
@@ -53,6 +57,9 @@ func (s *scene) toleratingRemedies(pod render.Pod, taints []corev1.Taint) []find
 			name = s.Admission.Profile.Name
 		}
 	}
+	if route == schemas.RouteCluster { // the release's own are not carried there
+		offered = toleration.Of(s.profile.Tolerations...).Core()
+	}
 	var missing toleration.List
 	for _, taint := range taints {
 		if !scheduling.Tolerates(offered, taint) {
@@ -62,10 +69,11 @@ func (s *scene) toleratingRemedies(pod render.Pod, taints []corev1.Taint) []find
 	if len(missing) == 0 {
 		return s.routeRemedies(pod, route)
 	}
-	add, repin := finding.To(finding.AddToProfile, name), finding.To(finding.PatchWithProfile, " --profile ", name)
+	add, chosen := finding.To(finding.AddToProfile, name), " --profile "+name
 	if builtIn, _ := schemas.FindProfile(nil, schemas.Pin{Name: name}); builtIn != nil {
-		add, repin.Detail = finding.To(finding.WriteProfile), " with it as --profile"
+		add, chosen = finding.To(finding.WriteProfile), " with it as --profile"
 	}
+	repin := finding.To(finding.PatchWithProfile, s.runPatch(route).Detail, chosen)
 	add.Paste, add.Then = yamldoc.Marshal(release.Object{"tolerations": missing.Typed()}), &repin
 	further := s.blockedRoute(pod, route)
 	if len(further) > 0 {
@@ -79,19 +87,29 @@ func (s *scene) routeRemedies(pod render.Pod, route schemas.Route) []finding.Rem
 	if remedies := s.blockedRoute(pod, route); remedies != nil {
 		return remedies
 	}
-	if s.OutOfDate {
-		return []finding.Remedy{finding.To(finding.RunPatch)}
+	if s.OutOfDate || route == schemas.RouteCluster {
+		return []finding.Remedy{s.runPatch(route)}
 	}
 	return []finding.Remedy{finding.Do("make sure that no later post-renderer replaces its tolerations")}
+}
+
+func (s *scene) runPatch(route schemas.Route) finding.Remedy {
+	if route == schemas.RouteCluster {
+		return finding.To(finding.RunPatch, " --clusters")
+	}
+	return s.Release.RunPatch()
 }
 
 // blockedRoute has the remedies for a route that patch alone cannot open.
 func (s *scene) blockedRoute(pod render.Pod, route schemas.Route) []finding.Remedy {
 	w, routes := pod.Workload, s.Release.Routes
 	feed, _ := w.Feed(catalog.FieldTolerations)
+	_, isAgent := s.LocalAgent(w)
 	switch {
 	case route == schemas.RouteAdmission && s.Admits(w):
 		return nil
+	case isAgent && route == schemas.RouteAdmission:
+		return append(s.admissionRemedies(), finding.To(finding.PatchLocalCluster))
 	case pod.Successor:
 		return append([]finding.Remedy{finding.Do("set %s on its Fleet Cluster", w.TakenOver.Field)}, s.admissionRemedies()...)
 	case !s.Read(feed.Value):

@@ -20,9 +20,7 @@ func (s *scene) verdict(pod render.Pod) (schemas.Verdict, []finding.Finding) {
 		return s.upgradeController(pod)
 	}
 	spec := s.decode(pod.Object)
-	if pod.Workload.TaintCopy == catalog.CopyAlways {
-		spec.Tolerations = append(spec.Tolerations, s.copiedTaints(func(corev1.Taint) bool { return true })...)
-	}
+	spec.Tolerations = s.withCopies(pod.Workload, spec.Tolerations)
 	final := s.admitted(pod, spec)
 	fit := scheduling.Place(&final, s.Nodes.Linux)
 	for _, doubt := range s.doubts(pod) {
@@ -76,6 +74,19 @@ func (s *scene) admitted(pod render.Pod, spec corev1.PodSpec) corev1.PodSpec {
 		spec.NodeSelector, spec.Affinity = nil, nil
 	}
 	return spec
+}
+
+// withCopies is a workload's tolerations, once Rancher has added those that it keeps up to date.
+func (s *scene) withCopies(w catalog.Workload, own []corev1.Toleration) []corev1.Toleration {
+	switch w.TaintCopy {
+	case catalog.CopyAlways:
+		return append(own, s.copiedTaints(func(corev1.Taint) bool { return true })...)
+	case catalog.CopyLasting:
+		if copied := scheduling.ControlPlaneTolerations(s.Nodes.Linux); len(copied) > 0 {
+			return append(copied, own[len(w.BuiltIn):]...)
+		}
+	}
+	return own
 }
 
 // copiedTaints are the tolerations that Rancher makes of the control-plane nodes' taints.

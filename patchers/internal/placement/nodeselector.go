@@ -6,7 +6,6 @@ package placement
 // fit nowhere, so a release with one is refused, and admission leaves one alone.
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -22,6 +21,7 @@ import (
 	"github.com/farrier-io/farrier/patchers/internal/release"
 	"github.com/farrier-io/farrier/patchers/internal/render"
 	"github.com/farrier-io/farrier/patchers/internal/resolve"
+	"github.com/farrier-io/farrier/patchers/internal/scheduling"
 	"github.com/farrier-io/farrier/patchers/internal/values"
 	"github.com/farrier-io/farrier/patchers/internal/write"
 	"github.com/farrier-io/farrier/schemas"
@@ -60,6 +60,10 @@ func (NodeSelector) Resolve(t *resolve.Target, v *release.Values) (Wish, []findi
 
 // Undo implements Field.
 func (NodeSelector) Undo(d *write.Draft, value catalog.Value) {
+	if value.Affinity != nil {
+		undoNarrowing(d, value.Key)
+		return
+	}
 	if value.Expressions {
 		write.UndoItems(d, value.Key, expressionID)
 		return
@@ -78,6 +82,9 @@ func (selectNodes) Field() catalog.Field {
 }
 
 func (w selectNodes) Edits(value catalog.Value, v *release.Values) []write.Edit {
+	if value.Affinity != nil {
+		return w.narrow(value, v)
+	}
 	if value.Expressions {
 		present, _ := v.Get(value.Key).([]any)
 		if added := w.expressionsBeyond(present); len(added) > 0 {
@@ -203,12 +210,14 @@ func (w selectNodes) conflicts(t *resolve.Target, v *release.Values) []finding.F
 
 // Lacks implements Field. A required affinity serves as well as a selector.
 func (NodeSelector) Lacks(profile schemas.ProfileSpec, _ catalog.Workload, pod *corev1.PodSpec) bool {
-	terms := requiredTerms(pod)
+	terms := scheduling.RequiredTerms(pod)
 	for label, value := range profile.NodeSelector {
 		demands := func(e expression) bool {
 			return e.Key == label && e.Operator == corev1.NodeSelectorOpIn && slices.Equal(e.Values, []string{value})
 		}
-		loose := func(term corev1.NodeSelectorTerm) bool { return !slices.ContainsFunc(term.MatchExpressions, demands) }
+		loose := func(term corev1.NodeSelectorTerm) bool {
+			return !selectsNothing(term) && !slices.ContainsFunc(term.MatchExpressions, demands)
+		}
 		own, has := pod.NodeSelector[label]
 		if (!has || own != value) && (len(terms) == 0 || slices.ContainsFunc(terms, loose)) {
 			return true
@@ -246,17 +255,14 @@ func contradicts(pod *corev1.PodSpec, labels map[string]string) bool {
 			return true
 		}
 	}
-	terms := requiredTerms(pod)
+	terms := scheduling.RequiredTerms(pod)
 	return len(terms) > 0 && !slices.ContainsFunc(terms, func(term corev1.NodeSelectorTerm) bool {
-		return !slices.ContainsFunc(term.MatchExpressions, func(e expression) bool { return rulesOut(e, labels) })
+		return !selectsNothing(term) && !slices.ContainsFunc(term.MatchExpressions, func(e expression) bool { return rulesOut(e, labels) })
 	})
 }
 
-func requiredTerms(pod *corev1.PodSpec) []corev1.NodeSelectorTerm {
-	if pod.Affinity == nil || pod.Affinity.NodeAffinity == nil {
-		return nil
-	}
-	return cmp.Or(pod.Affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution, &corev1.NodeSelector{}).NodeSelectorTerms
+func selectsNothing(term corev1.NodeSelectorTerm) bool {
+	return len(term.MatchExpressions)+len(term.MatchFields) == 0
 }
 
 // rulesOut takes a comparison of numbers for a contradiction.
@@ -275,7 +281,9 @@ func rulesOut(e expression, labels map[string]string) bool {
 
 const selectorFits = `variables.pod.spec.?nodeName.orValue("") == "" &&
 variables.labels.all(key, !(key in variables.selector) || variables.selector[key] == variables.labels[key]) &&
-(size(variables.terms) == 0 || variables.terms.exists(term, term.?matchExpressions.orValue([]).all(e,
+(size(variables.terms) == 0 || variables.terms.exists(term,
+  size(term.?matchExpressions.orValue([])) + size(term.?matchFields.orValue([])) > 0 &&
+  term.?matchExpressions.orValue([]).all(e,
   !(e.key in variables.labels) || e.operator == "Exists" ||
   e.operator == "In" && variables.labels[e.key] in e.values ||
   e.operator == "NotIn" && !(variables.labels[e.key] in e.values))))`

@@ -3,6 +3,8 @@
 package release
 
 import (
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/farrier-io/farrier/patchers/internal/catalog"
 	"github.com/farrier-io/farrier/patchers/internal/finding"
 	"github.com/farrier-io/farrier/patchers/internal/variables"
@@ -55,6 +57,9 @@ type Release struct {
 	// Workloads are those that the installer itself runs for the release.
 	Workloads []catalog.Workload
 
+	// Cluster is nil unless this is no install of a chart, but a Cluster object.
+	Cluster *Cluster
+
 	// Refusal says why nothing of the release may be read, if its chart may be ours.
 	Refusal []finding.Finding
 	// Unreadable are the faults that keep its values from being known.
@@ -66,6 +71,28 @@ type Release struct {
 // At is where a finding about the values as a whole belongs.
 func (r *Release) At() finding.Place {
 	return r.Layers[r.Home].Locate(nil)
+}
+
+// RunPatch is the remedy that brings the release up to date.
+func (r *Release) RunPatch() finding.Remedy {
+	if r.Cluster != nil && !r.Marks.Pin.Present {
+		return finding.To(finding.RunPatch, " --clusters")
+	}
+	return finding.To(finding.RunPatch)
+}
+
+// Cluster is what a Cluster object says beside its agents' fields.
+type Cluster struct {
+	// Group is the object's API group.
+	Group string
+	// Source is the group of the object from which Rancher generates this one, if it does.
+	Source string
+	// Imported says that Rancher does not provision the cluster. Provisioned says that it does.
+	Imported, Provisioned bool
+	// Nodes are those that its machine pools come to.
+	Nodes []*corev1.Node
+	// Unread, if set, says why they are not known for sure.
+	Unread *finding.Obstacle
 }
 
 // Marks are what Farrier and its user have noted on the release.

@@ -14,6 +14,8 @@ type Source struct {
 	// Name is the chart's, or empty. Unnamed then says why, if the release looks like one of ours.
 	Name    string
 	Unnamed *finding.Obstacle
+	// Product is set where there is no chart to identify.
+	Product *catalog.Product
 	// Version is as typed: exact, a range, a variable, or empty for the newest.
 	Version string
 	// Unversioned says why the source takes no version, if it takes none.

@@ -58,7 +58,11 @@ func (m *Manifest) runtimePods(t *resolve.Target, filled values.Tree) []Pod {
 		if w.Origin != catalog.Runtime || resolve.Disabled(w, tree) || w.Removed(off) || switchedOff {
 			continue
 		}
-		for _, object := range withShards(w, runtimeObject(w, m.runtimeSpec(w, tree)), tree) {
+		spec := m.runtimeSpec(w, tree)
+		if agent, placed := t.InLocalCluster(w); placed {
+			spec = PredictSpec(agent, t.Site.LocalCluster.Spec)
+		}
+		for _, object := range withShards(w, runtimeObject(w, spec), tree) {
 			pods = append(pods, Pod{Workload: w, Object: object})
 		}
 	}

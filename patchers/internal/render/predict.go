@@ -95,6 +95,12 @@ func PredictSpec(w catalog.Workload, tree values.Tree) Object {
 	}
 	for _, feed := range w.FedBy {
 		given, set := values.Get(tree, values.Key(feed.Key))
+		if feed.Affinity != nil {
+			if affinity, isMap := given.(Object); isMap {
+				spec[string(catalog.FieldAffinity)] = affinity
+			}
+			continue
+		}
 		if !set {
 			given = toleration.Of(feed.Default...).Typed()
 		}

@@ -29,6 +29,9 @@ type Identity struct {
 // Identify finds the release's product.
 func Identify(r *release.Release, o Options) (Identity, []finding.Finding) {
 	source := r.Source
+	if source.Product != nil {
+		return Identity{Ours: true, Product: source.Product}, nil
+	}
 	product := catalog.Find(source.Name)
 	suspect := catalog.Resembles(source.Name) || source.Name == "" && source.Unnamed != nil
 	var findings []finding.Finding

@@ -60,12 +60,21 @@ type Site struct {
 	Admission *Admission
 	// PriorityClasses names those that are known to exist in the installer's own cluster.
 	PriorityClasses []string
+	// LocalCluster is nil unless the management Cluster of the installer's own cluster is known.
+	LocalCluster *LocalCluster
 	// UpgradeUsers name what needs system-upgrade-controller: Plans, and the user's own release of it.
 	UpgradeUsers []string
 	// Remembered lists the keys that the service's plans have written. Git mode has its own record.
 	Remembered []string
 	// Copies are the values to which an alias in the release's files has copied a password.
 	Copies redact.Copies
+}
+
+// LocalCluster is the Cluster object through which Rancher places its own cluster's fleet-agent.
+type LocalCluster struct {
+	Spec map[string]any
+	// Patched says that Farrier gives it a profile.
+	Patched bool
 }
 
 // Flux describes helm-controller.

@@ -99,7 +99,10 @@ func (t *Target) Read(value catalog.Value) bool {
 // Route is the way by which this release gets a field to the workload.
 func (t *Target) Route(w catalog.Workload, field catalog.Field) schemas.Route {
 	route := w.Route(field)
+	agent, placed := t.InLocalCluster(w)
 	switch {
+	case placed && t.Site.LocalCluster.Patched && agent.Route(field) == schemas.RouteValues:
+		return schemas.RouteCluster
 	case route == schemas.RoutePostRender && t.Release.Routes.PostRender == release.NoPostRender:
 		return schemas.RouteAdmission
 	// Rancher learns the values of the charts that it installs from rancher-config.
@@ -111,6 +114,22 @@ func (t *Target) Route(w catalog.Workload, field catalog.Field) schemas.Route {
 		return schemas.RouteAdmission
 	}
 	return route
+}
+
+// LocalAgent gives a workload of Rancher's as its local Cluster has it, if no value reaches it and that object does.
+func (t *Target) LocalAgent(w catalog.Workload) (catalog.Workload, bool) {
+	if t.Product.Bundle == nil || w.Role != catalog.RoleFleetAgent {
+		return catalog.Workload{}, false
+	}
+	return catalog.Main(catalog.Clusters().Local.Workloads(t.Binary, t.Binary)), true
+}
+
+// InLocalCluster is LocalAgent, where the local Cluster is known.
+func (t *Target) InLocalCluster(w catalog.Workload) (catalog.Workload, bool) {
+	if t.Site.LocalCluster == nil || t.Release.Routes.Remote {
+		return catalog.Workload{}, false
+	}
+	return t.LocalAgent(w)
 }
 
 // Admits says whether pod admission runs, and would recognise the workload's pods.

@@ -22,6 +22,8 @@ func Coverage(t *resolve.Target, v *release.Values) []schemas.Coverage {
 			row.Detail = absent(w)
 		case !t.Read(feed.Value):
 			row.Detail += " is read only in " + t.Product.Namespace
+		case row.Route == schemas.RouteCluster:
+			row.Detail = "Rancher's local Cluster"
 		case w.Origin == catalog.Downstream:
 			row.Detail = "downstream clusters only"
 		case w.Role == catalog.RoleUpgradeController:

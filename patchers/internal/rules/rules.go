@@ -51,7 +51,7 @@ var planning = []Rule{impliedProfile, features, versionManagement, place, steady
 // guards can still refuse the plan. Remarks are made only of one that stands.
 var (
 	guards  = []Review{flagConflicts, chartSchema, substitution, taintCopy, userPatches, envIndexes}
-	remarks = []Review{remembered, postRenderRoute, upgradeController, admission, ignoredValues}
+	remarks = []Review{remembered, postRenderRoute, upgradeController, admission, ignoredValues, agents}
 )
 
 // Plan runs the rules.
@@ -79,7 +79,7 @@ func Remark(in Input, planned Planned) []finding.Finding {
 
 // ReviewRemoval reviews the taking back of a patch. Of the target it needs only the release.
 func ReviewRemoval(in Input) []finding.Finding {
-	return review(in, Planned{Values: in.Values}, envIndexes, remembered)
+	return review(in, Planned{Values: in.Values}, envIndexes, remembered, redeployment)
 }
 
 func review(in Input, planned Planned, reviews ...Review) []finding.Finding {

@@ -22,7 +22,7 @@ import (
 // Validate checks the user's values, and names the top-level keys that fail.
 func Validate(t *resolve.Target, v *release.Values) (invalid map[string]bool, findings []finding.Finding) {
 	view, faults := touchedValues(t, v)
-	faults = append(faults, known(schemas.Validate(schemas.ValuesSchema(t.Product.Name), view), view)...)
+	faults = append(faults, known(schemas.Validate(t.Product.Schema(), view), view)...)
 	explained := map[string]bool{}
 	for _, fault := range faults {
 		explained[fault.Path.String()] = true

@@ -10,10 +10,17 @@ import (
 // MachineAnnotation is on each node that Cluster API runs, and names its Machine.
 const MachineAnnotation = "cluster.x-k8s.io/machine"
 
+// The labels of a node's roles. The first two are also the keys of taints.
+const (
+	RoleControlPlane = "node-role.kubernetes.io/control-plane"
+	RoleEtcd         = "node-role.kubernetes.io/etcd"
+	RoleWorker       = "node-role.kubernetes.io/worker"
+)
+
 // ControlPlaneLabels mark a control-plane node whatever their value: RKE2 and
 // K3s set "true", kubeadm nothing.
 var ControlPlaneLabels = []string{
-	"node-role.kubernetes.io/control-plane",
+	RoleControlPlane,
 	"node-role.kubernetes.io/controlplane",
 	"node-role.kubernetes.io/master",
 }

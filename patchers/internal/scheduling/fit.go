@@ -36,6 +36,18 @@ func Place(pod *corev1.PodSpec, nodes []*corev1.Node) Fit {
 	return fit
 }
 
+// RequiredTerms are those of the pod's node affinity, of which a node must meet one.
+func RequiredTerms(pod *corev1.PodSpec) []corev1.NodeSelectorTerm {
+	if pod.Affinity == nil || pod.Affinity.NodeAffinity == nil {
+		return nil
+	}
+	required := pod.Affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution
+	if required == nil {
+		return nil
+	}
+	return required.NodeSelectorTerms
+}
+
 // distance prefers a node whose taints it is safe to advise tolerating.
 func distance(taints []corev1.Taint) int {
 	if slices.ContainsFunc(taints, Transient) {

@@ -15,6 +15,8 @@ type GivenNodes struct {
 	Added []corev1.Taint
 	// StandIn says that no nodes were given, so that their labels and number are not known.
 	StandIn bool
+	// Planned says that they come from machine pools, and lack the labels that a kubelet or a cloud adds.
+	Planned bool
 }
 
 // GiveNodes puts the taints on each node. With taints and no nodes, one Linux node stands in.

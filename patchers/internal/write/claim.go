@@ -23,6 +23,9 @@ func (d *Draft) claim(key schemas.Path) (index int, ok bool) {
 		d.Written = append(d.Written, key.String())
 	}
 	owner, home := d.holder(key), d.release.Home
+	if owner == values.Nobody {
+		owner = d.filledAbove(key)
+	}
 	switch {
 	case owner == home:
 		return home, true
@@ -43,6 +46,17 @@ func (d *Draft) claim(key schemas.Path) (index int, ok bool) {
 		return owner, true
 	}
 	return 0, false
+}
+
+// filledAbove is the layer in which this plan has filled a placeholder above the key. The record
+// does not say which layer a placeholder was in, so all that goes under it must go to that one.
+func (d *Draft) filledAbove(key schemas.Path) int {
+	for depth := len(key) - 1; depth > 0; depth-- {
+		if layer, filled := d.filled[key[:depth].String()]; filled {
+			return layer
+		}
+	}
+	return values.Nobody
 }
 
 // escapes are the ways round a layer that Git mode cannot edit.

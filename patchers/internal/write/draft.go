@@ -31,6 +31,8 @@ type Draft struct {
 	Findings []finding.Finding
 
 	release *release.Release
+	// filled has the layer of each placeholder that the edits have filled.
+	filled map[string]int
 	// secret are the keys of the supplement that hold some of a Secret.
 	secret []schemas.Path
 }
@@ -42,7 +44,7 @@ func NewDraft(r *release.Release, earlier Record, ignore bool) *Draft {
 	for i, layer := range layers {
 		layers[i].Ignored = r.Mode == release.InGit && (ignore || slices.Contains(earlier.Ignored, layer.Name))
 	}
-	d := &Draft{Earlier: earlier, Record: newRecord(), release: r}
+	d := &Draft{Earlier: earlier, Record: newRecord(), release: r, filled: map[string]int{}}
 	d.compose(layers)
 	d.Given = d.Values
 	return d
@@ -103,7 +105,7 @@ func (d *Draft) WriteAt(key schemas.Path, value any) {
 	for depth := len(key); depth > 0; depth-- {
 		was, exists := values.Get(d.Values.Layers[layer].Tree, key[:depth])
 		if exists && values.IsEmpty(was) {
-			d.Record.Was[key[:depth].String()] = was
+			d.Record.Was[key[:depth].String()], d.filled[key[:depth].String()] = was, layer
 		}
 		if exists {
 			break

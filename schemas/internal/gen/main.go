@@ -35,6 +35,7 @@ func run() error {
 		schemas.ProfileSchema:               profile(reflector.Reflect(schemas.PatchProfile{})),
 		schemas.ReportSchema:                open(reflector.Reflect(schemas.Report{})),
 		schemas.ReleaseSchema:               nullable(open(reflector.Reflect(schemas.HelmRelease{}))),
+		schemas.ClusterSchema:               values(reflector.Reflect(ClusterSpec{})),
 		schemas.ValuesSchema("rancher"):     values(reflector.Reflect(RancherValues{})),
 		schemas.ValuesSchema("fleet"):       values(reflector.Reflect(FleetValues{})),
 		schemas.ValuesSchema("fleet-agent"): values(reflector.Reflect(FleetAgentValues{})),

@@ -24,6 +24,48 @@ type FleetAgentValues struct {
 	Kubectl    Placement `json:"kubectl,omitempty"`
 }
 
+// ClusterSpec has the fields of Rancher's and Fleet's Clusters that Farrier reads or writes.
+type ClusterSpec struct {
+	ClusterAgent     Customization  `json:"clusterAgentDeploymentCustomization,omitempty"`
+	FleetAgent       Customization  `json:"fleetAgentDeploymentCustomization,omitempty"`
+	Webhook          Customization  `json:"webhookDeploymentCustomization,omitempty"`
+	AgentTolerations TolerationList `json:"agentTolerations,omitempty"`
+	AgentAffinity    Affinity       `json:"agentAffinity,omitempty"`
+}
+
+// Customization places one of a cluster's workloads.
+type Customization struct {
+	AppendTolerations TolerationList `json:"appendTolerations,omitempty"`
+	OverrideAffinity  Affinity       `json:"overrideAffinity,omitempty"`
+}
+
+// Affinity is a pod's affinity.
+type Affinity struct {
+	NodeAffinity NodeAffinity `json:"nodeAffinity,omitempty"`
+}
+
+// NodeAffinity is a pod's affinity to nodes.
+type NodeAffinity struct {
+	Required NodeSelector `json:"requiredDuringSchedulingIgnoredDuringExecution,omitempty"`
+}
+
+// NodeSelector has terms of which a node must meet one.
+type NodeSelector struct {
+	Terms []NodeSelectorTerm `json:"nodeSelectorTerms,omitempty"`
+}
+
+// NodeSelectorTerm has requirements of which a node must meet all.
+type NodeSelectorTerm struct {
+	MatchExpressions []Requirement `json:"matchExpressions,omitempty"`
+}
+
+// Requirement is one test of a node's labels.
+type Requirement struct {
+	Key      string   `json:"key"`
+	Operator string   `json:"operator" jsonschema:"enum=In,enum=NotIn,enum=Exists,enum=DoesNotExist,enum=Gt,enum=Lt"`
+	Values   []string `json:"values,omitempty"`
+}
+
 // Placement is a group of values that places one workload.
 type Placement struct {
 	Tolerations TolerationList `json:"tolerations,omitempty"`

@@ -12,7 +12,11 @@ import (
 
 func title(release schemas.ReleaseReport) string {
 	name := strings.TrimPrefix(release.Namespace+"/"+release.Name, "/")
-	return fmt.Sprintf("%s: %s %s, profile %s", name, release.Chart, release.Version, release.Profile.Name)
+	what := strings.TrimSpace(release.Chart + " " + release.Version)
+	if release.Cluster != "" {
+		what = "Cluster under " + what
+	}
+	return fmt.Sprintf("%s: %s, profile %s", name, what, release.Profile.Name)
 }
 
 // coverageRows starts with the heading. There is a column for each further field
@@ -36,7 +40,8 @@ func coverageRows(release schemas.ReleaseReport) [][]string {
 }
 
 var cellColours = map[string]colour{
-	string(schemas.RouteValues): green, string(schemas.RoutePostRender): cyan, string(schemas.RouteAdmission): yellow, string(schemas.RouteNone): faint,
+	string(schemas.RouteCluster): green,
+	string(schemas.RouteValues):  green, string(schemas.RoutePostRender): cyan, string(schemas.RouteAdmission): yellow, string(schemas.RouteNone): faint,
 	string(schemas.VerdictSchedules): green, string(schemas.VerdictPending): red, string(schemas.VerdictReturns): yellow, string(schemas.VerdictAbsent): faint,
 	string(schemas.FateEvicted): green, string(schemas.FateSkipped): faint, string(schemas.FateAwaited): yellow,
 	string(schemas.FateMayBlock): red, string(schemas.FateBlocks): red,

@@ -3,6 +3,7 @@ tolerations:
   os: {key: cattle.io/os, operator: Equal, value: linux, effect: NoSchedule}
   uninitialized: {key: node.cloudprovider.kubernetes.io/uninitialized, operator: Equal, value: "true", effect: NoSchedule}
   master: {key: node-role.kubernetes.io/master, effect: NoSchedule}
+  master-any: {key: node-role.kubernetes.io/master, operator: Exists, effect: NoSchedule}
   control-plane: {key: node-role.kubernetes.io/control-plane, effect: NoSchedule}
   control-plane-true: {key: node-role.kubernetes.io/control-plane, operator: Equal, value: "true", effect: NoSchedule}
   control-plane-any: {key: node-role.kubernetes.io/control-plane, operator: Exists, effect: NoSchedule}

@@ -291,9 +291,11 @@ workloads:
     origin: downstream
     role: cluster-agent
     kind: Deployment
+    os: affinity
     match: {namespaces: [cattle-system], serviceAccount: cattle, labels: app=cattle-cluster-agent}
     revisions:
-      - {versions: "*"}
+      - {versions: "<2.12.0", taintCopy: lasting, builtIn: [controlplane-true, control-plane-any, master-any]}
+      - {versions: ">=2.12.0", taintCopy: lasting, builtIn: [controlplane-true, control-plane-any]}
 
   - name: cattle-cleanup
     origin: downstream

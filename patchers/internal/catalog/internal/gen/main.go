@@ -25,6 +25,7 @@ An older chart is left as it is. A newer one gets the rules of the nearest known
 | values | Through a value of the chart |
 | post-render | Through a patch in the release's postRenderers |
 | admission | Only through [pod admission](pods.md) |
+| cluster | Through Rancher's [Cluster local](downstream.md#ranchers-own-cluster), where that is patched too |
 | none | It does not: the pod is left as it is, or runs in a downstream cluster |
 
 Flux post-renders hooks in %s. Pod admission reaches them under any Flux.
@@ -37,6 +38,11 @@ func main() {
 		fmt.Fprintf(&page, "\n## %s %s to %s\n\nKnown up to %s.\n", product.Name, product.Oldest(), product.Newest(), list(product.LastPatches))
 		writeWorkloads(&page, product)
 		writeFeatures(&page, product)
+	}
+	clusters := catalog.Clusters()
+	for i, title := range []string{"Downstream Clusters of Rancher's", "Rancher's Cluster local", "Fleet Clusters"} {
+		fmt.Fprintf(&page, "\n## %s\n\nThe values are fields of the [Cluster](downstream.md)'s spec.\n", title)
+		writeWorkloads(&page, clusters.All()[i])
 	}
 	if err := os.WriteFile("../../../docs/support.md", page.Bytes(), 0o644); err != nil {
 		log.Fatal(err)
