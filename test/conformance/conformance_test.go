@@ -39,8 +39,17 @@ func TestCharts(t *testing.T) {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			t.Parallel()
 			conform(t, path)
+			conformPlacement(t, path)
 		})
 	}
+}
+
+func releaseOf(loaded *chart.Chart) string {
+	product, version, _, _ := loaded.Identity()
+	if product == "rancher" {
+		return fmt.Sprintf(release, "ui", "cattle-system", product, version)
+	}
+	return fmt.Sprintf(release, product, "cattle-fleet-system", product, version)
 }
 
 func conform(t *testing.T, path string) {
@@ -48,13 +57,9 @@ func conform(t *testing.T, path string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	product, version, _, _ := loaded.Identity()
-	name, namespace := product, "cattle-fleet-system"
-	if product == "rancher" {
-		name, namespace = "ui", "cattle-system"
-	}
+	product, _, _, _ := loaded.Identity()
 	profile := filepath.Join(binary.Root(), "docs", "examples", "infra.yaml")
-	patch := binary.Run(t, "", fmt.Sprintf(release, name, namespace, product, version), "patch", "-", "--profile", profile, "--chart", path)
+	patch := binary.Run(t, "", releaseOf(loaded), "patch", "-", "--profile", profile, "--chart", path)
 	if patch.Exit != 0 {
 		t.Fatalf("patch: %s", patch.Stderr)
 	}

@@ -18,6 +18,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 
@@ -27,12 +29,15 @@ import (
 
 const combinations = 200
 
-// combination is a Deployment with random tolerations, and the nodes, with
-// random taints, that only it selects.
+// combination is a Deployment with random tolerations, selector and affinity, and
+// the nodes, with random taints and labels, that only it can select.
 type combination struct {
 	name        string
 	tolerations []corev1.Toleration
-	nodes       []*corev1.Node
+	// selector and affinity are the release's own, and profiled is its profile's selector.
+	selector, profiled map[string]string
+	affinity           *corev1.Affinity
+	nodes              []*corev1.Node
 }
 
 func pick[T any](r *rand.Rand, options ...T) T {
@@ -67,11 +72,21 @@ func randomTaints(r *rand.Rand) (taints []corev1.Taint) {
 
 func (c cluster) addCombination(t *testing.T, r *rand.Rand, name string) combination {
 	k := combination{name: name, tolerations: []corev1.Toleration{}}
-	for range r.IntN(5) {
+	var own corev1.PodSpec
+	if r.IntN(2) == 0 {
+		randomPlacement(r, &own)
+		delete(own.NodeSelector, corev1.LabelOSStable) // the chart has that line
+	}
+	k.selector, k.affinity = labels.Merge(own.NodeSelector, labels.Set{"for": name}), own.Affinity
+	k.profiled = pick(r, nil, nil, map[string]string{"tier": "system"}, map[string]string{"tier": ""})
+	for range 1 + r.IntN(5) {
 		k.tolerations = append(k.tolerations, randomToleration(r))
 	}
-	for i := range 1 + r.IntN(2) {
-		node := c.AddNode(t, fmt.Sprint(name, "-", i), map[string]string{"for": name, "half": pick(r, "one", "other")}, randomTaints(r)...)
+	for i := range 1 + r.IntN(3) {
+		marks := labels.Merge(labels.Set{"for": name, "half": pick(r, "one", "other")}, labels.Merge(
+			pick(r, nil, labels.Set{"pool": "infra"}, labels.Set{"pool": "infra", "zone": "infra"}, labels.Set{"pool": "apps", "zone": "a"}),
+			pick(r, nil, labels.Set{"tier": "system"}, labels.Set{"tier": "system"}, labels.Set{"tier": ""})))
+		node := c.AddNode(t, fmt.Sprint(name, "-", i), marks, randomTaints(r)...)
 		if r.IntN(6) == 0 {
 			c.cordon(t, node)
 		}
@@ -80,19 +95,27 @@ func (c cluster) addCombination(t *testing.T, r *rand.Rand, name string) combina
 	return k
 }
 
-// deployment is fleet-controller as Fleet's chart renders it for the tolerations.
+// deployment is fleet-controller as Fleet's chart renders it for the values, with the profile's selector.
 func (k combination) deployment(namespace string) *appsv1.Deployment {
-	labels := map[string]string{workloadLabel: k.name}
+	marks := map[string]string{workloadLabel: k.name}
 	spec := newPod("", "", nil).Spec
-	spec.NodeSelector = map[string]string{"for": k.name}
+	spec.NodeSelector, spec.Affinity = labels.Merge(k.selector, k.profiled), k.affinity
 	spec.Tolerations = append([]corev1.Toleration{{Key: "cattle.io/os", Operator: "Equal", Value: "linux", Effect: "NoSchedule"}}, k.tolerations...)
 	return &appsv1.Deployment{
 		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: k.name},
 		Spec: appsv1.DeploymentSpec{
-			Selector: &metav1.LabelSelector{MatchLabels: labels},
-			Template: corev1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Labels: labels}, Spec: spec},
+			Selector: &metav1.LabelSelector{MatchLabels: marks},
+			Template: corev1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Labels: marks}, Spec: spec},
 		},
 	}
+}
+
+func (k combination) selectsANode() bool {
+	required := nodeaffinity.NewRequiredNodeAffinity(labels.Merge(k.selector, k.profiled), k.affinity)
+	return slices.ContainsFunc(k.nodes, func(node *corev1.Node) bool {
+		matches, _ := required.Match(node)
+		return matches
+	})
 }
 
 func TestDoctorAndCheckAgreeWithTheScheduler(t *testing.T) {
@@ -105,6 +128,10 @@ func TestDoctorAndCheckAgreeWithTheScheduler(t *testing.T) {
 	t.Logf("the scheduler refuses %d of %d", len(pending), len(all))
 	if len(pending) < combinations/4 || len(pending) > 3*combinations/4 {
 		t.Fatal("the combinations are too one-sided to prove much")
+	}
+	bySelector := slices.DeleteFunc(slices.Clone(all), func(k combination) bool { return k.selectsANode() })
+	if t.Logf("%d of those select no node", len(bySelector)); len(bySelector) < len(pending)/4 || len(bySelector) > 3*len(pending)/4 {
+		t.Fatal("selectors decide too few of them, or too many")
 	}
 	compare(t, "doctor", pending, stranded(all, c.doctor(t)))
 	compare(t, "doctor on a dump with no pods", pending, stranded(all, c.doctor(t, "--from", c.dump(t))))
@@ -207,18 +234,20 @@ func save(t *testing.T, text string) string {
 	return path
 }
 
+// fleetRelease is in cluster mode, so that check judges it with the profile applied.
 const fleetRelease = `apiVersion: farrier.io/v1alpha1
 kind: PatchProfile
 metadata: {name: any}
-spec: {drain: {allowCordonTolerations: true}}
+spec: {drain: {allowCordonTolerations: true}, nodeSelector: %s}
 ---
 apiVersion: helm.toolkit.fluxcd.io/v2
 kind: HelmRelease
-metadata: {name: fleet, namespace: cattle-fleet-system, annotations: {farrier.io/profile: any}}
+metadata:
+  {name: fleet, namespace: cattle-fleet-system, annotations: {farrier.io/profile: any}, labels: {farrier.io/enabled: "true"}}
 spec:
   interval: 1h
   chart: {spec: {chart: fleet, version: 0.14.3, sourceRef: {kind: HelmRepository, name: fleet}}}
-  values: {tolerations: %s}
+  values: %s
 `
 
 // check gives its verdict on fleet-controller, for the combination's nodes.
@@ -227,8 +256,9 @@ func (k combination) check(t *testing.T) schemas.Verdict {
 		node.APIVersion, node.Kind = "v1", "Node"
 	}
 	nodes, _ := yaml.Marshal(map[string]any{"apiVersion": "v1", "kind": "List", "items": k.nodes})
-	tolerations, _ := json.Marshal(k.tolerations)
-	result := binary.Run(t, "", fmt.Sprintf(fleetRelease, tolerations), "check", "-", "--nodes", save(t, string(nodes)), "-o", "json")
+	profiled, _ := json.Marshal(k.profiled)
+	values, _ := json.Marshal(map[string]any{"tolerations": k.tolerations, "nodeSelector": k.selector, "affinity": k.affinity})
+	result := binary.Run(t, "", fmt.Sprintf(fleetRelease, profiled, values), "check", "-", "--nodes", save(t, string(nodes)), "-o", "json")
 	var report schemas.Report
 	if json.Unmarshal([]byte(result.Stdout), &report) == nil && len(report.Releases) == 1 {
 		for _, row := range report.Releases[0].Coverage {

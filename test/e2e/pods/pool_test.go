@@ -79,6 +79,9 @@ func randomPlacement(r *rand.Rand, pod *corev1.PodSpec) {
 	for range r.IntN(3) {
 		terms = append(terms, corev1.NodeSelectorTerm{MatchExpressions: randomExpressions(r)})
 	}
+	if len(terms) > 0 && r.IntN(4) == 0 {
+		terms = append(terms, corev1.NodeSelectorTerm{}) // it selects nothing
+	}
 	if len(terms) > 0 {
 		pod.Affinity = &corev1.Affinity{NodeAffinity: &corev1.NodeAffinity{
 			RequiredDuringSchedulingIgnoredDuringExecution: &corev1.NodeSelector{NodeSelectorTerms: terms},

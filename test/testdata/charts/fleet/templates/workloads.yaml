@@ -10,6 +10,12 @@ metadata:
 spec:
   template:
     spec:
+      {{- with $.Values.nodeSelector }}
+      nodeSelector: {{ toJson . }}
+      {{- end }}
+      {{- with $.Values.priorityClassName }}
+      priorityClassName: {{ . }}
+      {{- end }}
       tolerations: {{ prepend ($.Values.tolerations | default list) $os | toJson }}
       containers: [{{ toJson $container }}]
 {{- end }}

@@ -11,6 +11,12 @@ spec:
       {{- with .Values.nodeSelector }}
       nodeSelector: {{ toJson . }}
       {{- end }}
+      {{- with .Values.extraNodeSelectorTerms }}
+      affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: {{ toJson . }}}]}}}
+      {{- end }}
+      {{- with .Values.priorityClassName }}
+      priorityClassName: {{ . }}
+      {{- end }}
       tolerations:
         - {key: cattle.io/os, operator: Equal, value: linux, effect: NoSchedule}
         {{- range .Values.extraTolerations }}
@@ -33,7 +39,7 @@ kind: ConfigMap
 metadata:
   name: rancher-config
 data:
-  priorityClassName: none
+  priorityClassName: {{ .Values.priorityClassName | default "none" }}
   {{- range $key, $value := dict "fleet" .Values.fleet "rancher-webhook" .Values.webhook }}
   {{- if $value }}
   {{ $key }}: {{ kindIs "string" $value | ternary $value (toYaml $value) | quote }}
