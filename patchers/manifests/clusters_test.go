@@ -45,7 +45,7 @@ func forClusters(t tester, version, profile string) Request {
 	return Request{Clusters: true, Options: patchers.Options{ChartVersion: version, Profile: profileOf(t, profile)}}
 }
 
-func checking(request Request, check patchers.Check) Request {
+func underCheck(request Request, check patchers.Check) Request {
 	request.Check = &check
 	return request
 }
@@ -137,7 +137,7 @@ func TestOnlyTheSourceOfAClusterIsPatched(t *testing.T) {
 		if maps.Equal(after, files) != (c.source != "") {
 			t.Errorf("%+v becomes:\n%s", c, after)
 		}
-		if _, report = after.patch(t, checking(forClusters(t, c.version, tolerant), patchers.Check{})); report.HasError() != (c.source != "") {
+		if _, report = after.patch(t, underCheck(forClusters(t, c.version, tolerant), patchers.Check{})); report.HasError() != (c.source != "") {
 			t.Errorf("%+v: check finds %s", c, asJSON(findings(report)))
 		}
 	}
@@ -145,7 +145,7 @@ func TestOnlyTheSourceOfAClusterIsPatched(t *testing.T) {
 	request := forClusters(t, "2.13.3", tolerant)
 	request.Allow = schemas.Consent{"cluster-generated"}
 	seeded, _ := tree{"cluster.yaml": clusterText(provisioning, "imported", "")}.patch(t, request)
-	_, report := seeded.patch(t, checking(forClusters(t, "2.13.3", tolerant), patchers.Check{}))
+	_, report := seeded.patch(t, underCheck(forClusters(t, "2.13.3", tolerant), patchers.Check{}))
 	if !strings.Contains(seeded["cluster.yaml"], "appendTolerations") || report.HasError() {
 		t.Errorf("with consent it becomes:\n%s\n%s", seeded, asJSON(findings(report)))
 	}
@@ -250,14 +250,14 @@ func TestAClusterIsJudgedAgainstItsPools(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			files := tree{"edge.yaml": clusterText(provisioning, "edge", c.spec)}
-			_, report := files.patch(t, checking(forClusters(t, "2.13.3", ""), patchers.Check{Taints: []string{"other:NoSchedule"}}))
+			_, report := files.patch(t, underCheck(forClusters(t, "2.13.3", ""), patchers.Check{Taints: []string{"other:NoSchedule"}}))
 			if got := verdictsOf(report.Releases[0]); got["cattle-cluster-agent"] != c.cluster || got["fleet-agent"] != c.fleet {
 				t.Errorf("got %v", got)
 			}
 			expect(t, report, schemas.CodeOutOfDate, "farrier patch -w --clusters")
 		})
 	}
-	_, report := edgeWith(servers, workers+`, quantity: "${N}"}`).patch(t, checking(forClusters(t, "2.13.3", ""), patchers.Check{}))
+	_, report := edgeWith(servers, workers+`, quantity: "${N}"}`).patch(t, underCheck(forClusters(t, "2.13.3", ""), patchers.Check{}))
 	expect(t, report, schemas.CodeUnchecked, "machinePools[1].quantity")
 }
 
@@ -276,7 +276,7 @@ func TestPatchStrandsNoAgent(t *testing.T) {
 
 	patched, report := edgeWith(servers, infraPool).patch(t, request)
 	expect(t, report, schemas.CodeAgentOnWorkers, "Rancher adds no worker")
-	if _, report = patched.patch(t, checking(request, patchers.Check{})); report.HasError() {
+	if _, report = patched.patch(t, underCheck(request, patchers.Check{})); report.HasError() {
 		t.Errorf("check finds %s", asJSON(findings(report)))
 	}
 	_, report = patched.patch(t, forClusters(t, "2.15.0", ""))
@@ -292,7 +292,7 @@ func TestPatchStrandsNoAgent(t *testing.T) {
 }
 
 func TestAClusterWithNoPoolsTakesTheNodesThatCanBeItsOwn(t *testing.T) {
-	request := checking(forClusters(t, "", ""), patchers.Check{Nodes: []*corev1.Node{{}}})
+	request := underCheck(forClusters(t, "", ""), patchers.Check{Nodes: []*corev1.Node{{}}})
 	files := tree{"cluster.yaml": clusterText(fleetAPI, "edge", "")}
 	if _, report := files.patch(t, request); verdictsOf(report.Releases[0])["fleet-agent"] != schemas.VerdictSchedules {
 		t.Errorf("alone, got %v", report.Releases[0].Coverage)
@@ -313,7 +313,7 @@ func TestAClusterUnderOverlays(t *testing.T) {
 	request := forClusters(t, "2.13.3", selective)
 	files := overlay("")
 	patched, _ := files.patch(t, request)
-	_, report := patched.patch(t, checking(request, patchers.Check{}))
+	_, report := patched.patch(t, underCheck(request, patchers.Check{}))
 	if verdictsOf(report.Releases[0])["fleet-agent"] != schemas.VerdictSchedules || strings.Contains(patched["base/edge.yaml"], "rkeConfig") {
 		t.Errorf("got %s from:\n%s", asJSON(findings(report)), patched)
 	}
@@ -336,7 +336,7 @@ func TestAClusterUnderOverlays(t *testing.T) {
 
 func TestTheLocalClusterPlacesRanchersOwnAgent(t *testing.T) {
 	request := forClusters(t, "", tolerant)
-	check := checking(request, patchers.Check{Taints: []string{"dedicated=infra:NoSchedule"}})
+	check := underCheck(request, patchers.Check{Taints: []string{"dedicated=infra:NoSchedule"}})
 	files, report := tree{"rancher.yaml": releaseText("rancher", "2.13.3", "")}.patch(t, request)
 	expect(t, report, schemas.CodeNeedsAdmission, "to place fleet-agent without it, keep Rancher's management.cattle.io Cluster local")
 	if _, report = files.patch(t, check); verdictsOf(report.Releases[0])["fleet-agent"] != schemas.VerdictPending {

@@ -45,7 +45,7 @@ func TestCheckSeesExportedPolicies(t *testing.T) {
 			files := maps.Clone(rancher)
 			maps.Copy(files, c.files)
 			check := patchers.Check{Taints: []string{"dedicated=infra:NoSchedule"}, KubeVersion: c.kubeVersion}
-			_, report := files.patch(t, checking(Request{}, check))
+			_, report := files.patch(t, underCheck(Request{}, check))
 			expect(t, report, schemas.CodeOutOfDate, c.stale)
 			if got := verdictsOf(report.Releases[0])["helm-operation"]; (got == schemas.VerdictSchedules) != c.counts || report.HasError() == c.counts {
 				t.Errorf("helm-operation is %s, with %s", got, asJSON(findings(report)))
@@ -59,11 +59,11 @@ func TestPoliciesGiveOnlyTheirOwnProfile(t *testing.T) {
 		"rancher.yaml": releaseText("rancher", "2.13.3", inline("extraTolerations: ["+infra+"]")),
 		"profile.yaml": profileText("test", ""), "policies.yaml": exported(t, ""),
 	}.patch(t, Request{})
-	_, report := files.patch(t, checking(Request{}, patchers.Check{Taints: []string{"dedicated=infra:NoSchedule"}}))
+	_, report := files.patch(t, underCheck(Request{}, patchers.Check{Taints: []string{"dedicated=infra:NoSchedule"}}))
 	if got := verdictsOf(report.Releases[0]); got["helm-operation"] != schemas.VerdictPending || got["rancher"] != schemas.VerdictSchedules {
 		t.Errorf("got %v", got)
 	}
-	_, report = tree{"policies.yaml": files["policies.yaml"]}.patch(t, checking(Request{}, patchers.Check{}))
+	_, report = tree{"policies.yaml": files["policies.yaml"]}.patch(t, underCheck(Request{}, patchers.Check{}))
 	expect(t, report, schemas.CodePinMismatch, "the admission policies are of profile test")
 }
 
@@ -72,7 +72,7 @@ func TestCheckWantsToSeeThePriorityClass(t *testing.T) {
 	files, _ := tree{"fleet.yaml": releaseText("fleet", "0.14.3", ""), "profile.yaml": profileText("test", "priorityClassName: high")}.patch(t, Request{})
 	for text, seen := range map[string]bool{"": false, class: true, strings.Replace(class, "high", "higher", 1): false} {
 		files["class.yaml"] = text
-		if _, report := files.patch(t, checking(Request{}, patchers.Check{})); report.HasError() == seen {
+		if _, report := files.patch(t, underCheck(Request{}, patchers.Check{})); report.HasError() == seen {
 			t.Errorf("with %q, got %s", text, asJSON(findings(report)))
 		}
 	}
