@@ -153,19 +153,17 @@ func (c *patchCommand) conclude(stderr output.Printer, cmd *cobra.Command, paths
 
 // printDiffs redacts unless -o diff asks for the exact text: what is printed by default ends up in CI logs.
 func (c *patchCommand) printDiffs(stdout, stderr output.Printer, changes []manifests.Change) error {
-	diffOf := manifests.Change.RedactedDiff
-	if c.format == "diff" {
-		diffOf = manifests.Change.Diff
+	exact := manifests.Diffs(changes, manifests.Change.Diff)
+	diffs := exact
+	if c.format != "diff" {
+		diffs = manifests.Diffs(changes, manifests.Change.RedactedDiff)
 	}
-	redacted := false
-	for _, change := range changes {
-		diff := diffOf(change)
+	for _, diff := range diffs {
 		if err := stdout.Diff(diff); err != nil {
 			return err
 		}
-		redacted = redacted || c.format == "" && diff != change.Diff()
 	}
-	if redacted {
+	if c.format == "" && !slices.Equal(diffs, exact) {
 		stderr.Say("the diff hides credentials and comments; -o diff gives the exact one, for git apply")
 	}
 	return nil

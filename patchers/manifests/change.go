@@ -5,6 +5,7 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
+	"github.com/farrier-io/farrier/patchers/internal/parallel"
 	"github.com/farrier-io/farrier/patchers/internal/redact"
 	"github.com/farrier-io/farrier/patchers/internal/values"
 )
@@ -30,6 +31,13 @@ func (c Change) RedactedDiff() string {
 		}
 	}
 	return c.header("") + shown
+}
+
+// Diffs makes one kind of diff for each change, on all cores.
+func Diffs(changes []Change, diff func(Change) string) []string {
+	diffs := make([]string, len(changes))
+	parallel.Each(len(changes), func(i int) { diffs[i] = diff(changes[i]) })
+	return diffs
 }
 
 func (c Change) header(suffix string) string {

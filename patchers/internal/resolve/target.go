@@ -76,7 +76,12 @@ func (t *Target) Values(field catalog.Field) []catalog.Value {
 
 // Feeds says whether the value reaches a workload in this version.
 func (t *Target) Feeds(value catalog.Value) bool {
-	return len(t.FedBy(value)) > 0
+	for i := range t.Workloads {
+		if feed, _ := t.Workloads[i].Feed(value.Field); feed.Key == value.Key {
+			return true
+		}
+	}
+	return false
 }
 
 // FedBy lists the workloads that a value reaches in this version.

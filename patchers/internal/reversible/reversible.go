@@ -16,13 +16,9 @@ import (
 
 // Edit gives the documents at the indexes the values that a patch wants.
 func Edit(file *yamldoc.File, want map[int]any) ([]byte, error) {
-	edited, err := file.Edit(want)
-	if err != nil {
-		return nil, err
-	}
-	spellings := file.Spellings(want)
-	if len(spellings) == 0 {
-		return edited, nil
+	edited, spellings, err := file.EditWithSpellings(want)
+	if err != nil || len(spellings) == 0 {
+		return edited, err
 	}
 	after, err := yamldoc.Parse(edited)
 	if err != nil {

@@ -49,11 +49,14 @@ func UndoItems(d *Draft, key string, id func(item any) string) {
 // keepOrder leaves a list as the file has it when only the user's items have
 // moved past Farrier's, so that adding one at the end causes no diff.
 func keepOrder[T any](planned, given []T, ours []string, id func(T) string) []T {
+	if len(given) != len(planned) {
+		return planned
+	}
 	byID := make(map[string]T, len(planned))
 	for _, item := range planned {
 		byID[id(item)] = item
 	}
-	if len(byID) != len(planned) || len(given) != len(planned) {
+	if len(byID) != len(planned) {
 		return planned
 	}
 	var ordered []T

@@ -13,7 +13,7 @@ import (
 // the given indexes hold the given values. It reads the result back to prove it.
 // Its errors are of type *Error.
 func (f *File) Edit(want map[int]any) ([]byte, error) {
-	if edited, ok := f.attempt(want, false); ok {
+	if edited, ok := f.attempt(want, false, nil); ok {
 		return edited, nil
 	}
 	// A block scalar takes in what follows it: a line break that the file
@@ -27,7 +27,7 @@ func (f *File) Edit(want map[int]any) ([]byte, error) {
 		all[i] = f.wanted(want, i)
 	}
 	for _, quoted := range []bool{false, true} {
-		edited, ok := ended.attempt(all, quoted)
+		edited, ok := ended.attempt(all, quoted, nil)
 		if !ok {
 			continue
 		}
@@ -46,13 +46,20 @@ func (f *File) wanted(want map[int]any, i int) any {
 	return f.Documents[i].Value
 }
 
-func (f *File) attempt(want map[int]any, quoted bool) ([]byte, bool) {
+// attempt adds what the edit loses to the spellings, unless they are nil.
+func (f *File) attempt(want map[int]any, quoted bool, spellings map[int][]Spelling) ([]byte, bool) {
 	e := &editor{text: newText(f.data), helm: f.helm, anchors: map[*yaml.Node]any{}}
 	for i, document := range f.Documents {
 		value := f.wanted(want, i)
 		if document.aliased || !equal(document.Value, value) {
 			e.aliased, e.style = document.aliased, e.styleOf(document.root, quoted)
+			if spellings != nil {
+				e.lost = &losses{}
+			}
 			e.sync(document.root, document.Value, value, slot{root: true})
+			if spellings != nil && len(e.lost.spellings) > 0 {
+				spellings[i] = e.lost.spellings
+			}
 		}
 	}
 	edited := f.spliced(e)

@@ -26,7 +26,9 @@ type style struct {
 }
 
 func sortedKeys(fields map[string]any) []string {
-	return slices.SortedFunc(maps.Keys(fields), schemas.CompareKeys)
+	keys := slices.AppendSeq(make([]string, 0, len(fields)), maps.Keys(fields))
+	slices.SortFunc(keys, schemas.CompareKeys)
+	return keys
 }
 
 // Marshal writes a non-empty map or list as YAML, in a new file's style.

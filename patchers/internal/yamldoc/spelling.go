@@ -42,9 +42,19 @@ func (f *File) Spellings(want map[int]any) map[int][]Spelling {
 	return all
 }
 
+// EditWithSpellings is Edit and Spellings, mostly in one pass.
+func (f *File) EditWithSpellings(want map[int]any) ([]byte, map[int][]Spelling, error) {
+	spellings := map[int][]Spelling{}
+	if edited, ok := f.attempt(want, false, spellings); ok {
+		return edited, spellings, nil
+	}
+	edited, err := f.Edit(want)
+	return edited, f.Spellings(want), err
+}
+
 // splices says whether the edit needs no change of a block scalar's header.
 func (f *File) splices(want map[int]any) bool {
-	_, ok := f.attempt(want, false)
+	_, ok := f.attempt(want, false, nil)
 	return ok
 }
 

@@ -34,7 +34,11 @@ func Read(path string, stdin io.Reader) ([]byte, error) {
 	if path == Stdin {
 		return readAll("standard input", stdin, 0)
 	}
-	file, err := os.Open(path)
+	return readFile(path, 0)
+}
+
+func readFile(path string, flags int) ([]byte, error) {
+	file, err := os.OpenFile(path, os.O_RDONLY|flags, 0)
 	if err != nil {
 		return nil, explain(path, err)
 	}
@@ -44,6 +48,12 @@ func Read(path string, stdin io.Reader) ([]byte, error) {
 		return nil, explain(path, err)
 	}
 	return readAll(path, file, info.Size())
+}
+
+// readRegular is Read for a file of a folder. Opening it as non-blocking changes nothing for
+// such a file, and spares the four system calls with which Go would try that.
+func readRegular(path string) ([]byte, error) {
+	return readFile(path, syscall.O_NONBLOCK)
 }
 
 func readAll(name string, from io.Reader, size int64) ([]byte, error) {

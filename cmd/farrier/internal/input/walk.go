@@ -161,7 +161,11 @@ func (w *walker) read(found bool, files ...location) {
 				if w.kept.Load() > maxRunSize {
 					break
 				}
-				e.Data, e.err = Read(e.Path, w.stdin)
+				if e.Found {
+					e.Data, e.err = readRegular(e.Path)
+				} else {
+					e.Data, e.err = Read(e.Path, w.stdin)
+				}
 				if e.Found && !manifests.Relevant(e.File) {
 					e.Data = nil
 				}
