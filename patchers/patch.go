@@ -76,7 +76,7 @@ func (r *run) resolve(identity resolve.Identity) (*resolve.Target, *write.Draft)
 	choice, findings := resolve.ChooseProfile(r.release, r.site, r.options)
 	r.passes(findings...)
 	r.Report.Profile = choice.Pin
-	if choice.Profile != nil {
+	if choice.Profile != nil && choice.Pin.Digest == "" {
 		r.Report.Profile = choice.Profile.Pin()
 	}
 	return resolve.NewTarget(r.release, identity, versions, choice, r.site, r.options), d

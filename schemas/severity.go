@@ -59,7 +59,7 @@ var codes = map[Code]class{
 	CodeOptionIgnored:            warning,
 	CodeOutOfDate:                fault,
 	CodeOverlayConflict:          fault,
-	CodeOverlayOverrides:         warning,
+	CodeOverlayOverrides:         fault,
 	CodePatchOverrides:           warning,
 	CodePatchUnmatched:           warning,
 	CodePinMismatch:              fault,

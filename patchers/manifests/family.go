@@ -168,12 +168,13 @@ func (f *family) leave(refused *release) {
 	for _, rel := range f.releases {
 		if rel != refused && rel.plan.Report.Changed && rel.input.Check == nil {
 			rel.findings = append(rel.findings, finding.New(schemas.CodeOverlayOverrides, rel.input.Locate(nil),
-				"left as it is, since the build %s has errors for the same release", refused.BuildName()).Do("correct those"))
+				"left as it is, since the build %s has errors for the same release", refused.BuildName()).
+				Do("correct those").As(schemas.SeverityWarning))
 		}
 	}
 }
 
 func unprovable(rel *release, b *build.Build, cause, remedy string) *fault {
 	f := finding.New(schemas.CodeOverlayOverrides, placeIn(rel.Object, b.Start()), "left as it is: in the build %s, %s", b.Name(), cause)
-	return &fault{rel, f.As(schemas.SeverityError).Do("%s", remedy)}
+	return &fault{rel, f.Do("%s", remedy)}
 }
