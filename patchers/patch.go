@@ -111,14 +111,13 @@ func (r *run) plan(in rules.Input, d *write.Draft) rules.Planned {
 	return planned
 }
 
-// keptConsent is the consent to single flags and workloads that this plan needs, and that no annotation gives.
+// keptConsent is the consent to single flags that this plan needs, and that no annotation gives.
 // That to a repair or to the end of the taint copy shows in the record of the edit itself.
 func (r *run) keptConsent(earlier write.Record) schemas.Consent {
 	var kept schemas.Consent
 	for _, f := range r.findings {
-		subject := f.Subject()
-		if subject != "" && (r.options.Allow.Allows(f.Code, subject) || earlier.Allowed.Allows(f.Code, subject)) {
-			kept = append(kept, string(f.Code)+":"+subject)
+		if f.Flag != "" && (r.options.Allow.Allows(f.Code, f.Flag) || earlier.Allowed.Allows(f.Code, f.Flag)) {
+			kept = append(kept, string(f.Code)+":"+f.Flag)
 		}
 	}
 	return kept

@@ -11,6 +11,7 @@ import (
 	"github.com/farrier-io/farrier/cmd/farrier/internal/output"
 	"github.com/farrier-io/farrier/patchers"
 	"github.com/farrier-io/farrier/patchers/manifests"
+	"github.com/farrier-io/farrier/schemas"
 )
 
 type checkCommand struct {
@@ -78,10 +79,14 @@ func (c *checkCommand) print(cmd *cobra.Command, paths []string, result manifest
 	case "sarif":
 		return output.SARIF(stdout, result.Report, version(), paths[0])
 	}
-	judged := c.nodes != "" || len(c.check.Taints) > 0
-	if judged {
-		stdout.Coverage(result.Report)
+	judged, shown := c.nodes != "" || len(c.check.Taints) > 0, result.Report
+	if !judged { // a Cluster's machine pools give verdicts all the same
+		shown.Releases = slices.DeleteFunc(slices.Clone(shown.Releases), func(r schemas.ReleaseReport) bool {
+			return len(r.Coverage) == 0 || r.Coverage[0].Verdict == ""
+		})
+		judged = len(shown.Releases) > 0 && len(shown.Releases) == len(result.Report.Releases)
 	}
+	stdout.Coverage(shown)
 	stdout.Findings(result.Report)
 	_, err := fmt.Fprintln(stdout, output.Tally(result.Report))
 	nextAfterCheck(stdout, cmd, paths, result.Report, judged)

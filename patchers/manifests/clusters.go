@@ -67,6 +67,10 @@ func (r *run) findClusters() (clusters []*cluster, _ error) {
 	if err := r.require(r.repo.Set, files, wanted); err != nil {
 		return nil, err
 	}
+	isMarked := func(o *build.Object) bool { return installer.ClusterGroup(o.Value) != "" && r.chooses(o) }
+	if !r.Clusters && !slices.ContainsFunc(r.repo.Find(clusterKind, schemas.Group+"/"), isMarked) {
+		return nil, nil // with no need to make the other builds
+	}
 	for _, o := range r.repo.Find(clusterKind, clusterGroups...) {
 		if installer.ClusterGroup(o.Value) != "" {
 			clusters = append(clusters, &cluster{Object: o, chosen: r.chooses(o)})

@@ -2,7 +2,6 @@ package manifests
 
 import (
 	"maps"
-	"reflect"
 	"strings"
 	"testing"
 
@@ -208,8 +207,7 @@ func TestUndoOfAClusterIsExact(t *testing.T) {
 		a, b := draw(), draw()
 		afterA, _ := files.patch(t, a)
 		both, report := afterA.patch(t, b)
-		_, alone := files.patch(t, b)
-		if report.HasError() || !reflect.DeepEqual(report.Releases[0].Values, alone.Releases[0].Values) {
+		if alone, _ := files.patch(t, b); report.HasError() || !maps.Equal(both, alone) {
 			t.Fatalf("A then B:\n%s\n%s", both, asJSON(findings(report)))
 		}
 		if twice, _ := both.patch(t, b); !maps.Equal(twice, both) {
@@ -286,8 +284,21 @@ func TestPatchStrandsNoAgent(t *testing.T) {
 
 	allowed := request
 	allowed.Allow = schemas.Consent{"unschedulable"}
-	if _, report = edgeWith(servers).patch(t, allowed); !report.Releases[0].Changed {
+	if patched, report = edgeWith(servers).patch(t, allowed); !report.Releases[0].Changed {
 		t.Errorf("with consent, patch finds %s", asJSON(findings(report)))
+	}
+	if _, report = patched.patch(t, request); report.Releases[0].Changed || report.HasError() {
+		t.Errorf("the next patch finds %s", asJSON(findings(report)))
+	}
+}
+
+func TestTheOlderWebhookNeedsAdmissionDownstream(t *testing.T) {
+	request := forClusters(t, "2.14.4", tolerant)
+	files, _ := edgeWith(servers, infraPool).patch(t, request)
+	_, report := files.patch(t, underCheck(request, patchers.Check{}))
+	expect(t, report, schemas.CodeUnchecked, "when Rancher installed it; run pod admission")
+	if _, report = files.patch(t, underCheck(request, patchers.Check{Admission: true})); report.HasError() {
+		t.Errorf("with it, got %s", asJSON(findings(report)))
 	}
 }
 

@@ -60,15 +60,20 @@ func (c *cluster) changes() bool {
 }
 
 // decide plans the object in place of the Cluster as it was built.
-func (c *cluster) decide(object patchers.Object) (patchers.Outcome, patchers.Object) {
+func (c *cluster) decide(object patchers.Object, remove bool) (patchers.Outcome, patchers.Object) {
 	again, options := c.installer, c.options
-	again.Object, options.Check = object, nil
+	again.Object, options.Check, options.Remove = object, nil, remove
 	return patchers.Run(&again, c.site, options), again.Patched
 }
 
-// write plans for a build that needs the edit, with the fields that a plan changes as they are written.
+// model is a Cluster that needs the edit.
+func (k kin) model() *cluster {
+	return k[slices.IndexFunc(k, (*cluster).changes)]
+}
+
+// write plans for the model's build, with the fields that a plan changes as they are written.
 func (k kin) write(edits *inputs.Edits) {
-	model := k[slices.IndexFunc(k, (*cluster).changes)]
+	model := k.model()
 	base := model.Source()
 	if base == nil {
 		return
@@ -81,16 +86,20 @@ func (k kin) write(edits *inputs.Edits) {
 			object = at.Without(object)
 		}
 	}
-	_, planned := model.decide(object)
-	if model.Build == nil {
-		edits.Set(base, nil, planned)
-		return
+	if base.Text(atRecord...) != "" {
+		_, undone := model.decide(object, true)
+		edits.Undo(func(edits *inputs.Edits) { copyFields(edits, base, fields, undone) })
 	}
-	if values.IsEmpty(planned["spec"]) { // it held only Farrier's fields
-		fields = append(fields, schemas.Path{"spec"})
+	_, planned := model.decide(object, model.options.Remove)
+	copyFields(edits, base, fields, planned)
+}
+
+func copyFields(edits *inputs.Edits, base *inputs.Object, fields []schemas.Path, from patchers.Object) {
+	if values.IsEmpty(from["spec"]) { // it held only Farrier's fields
+		fields = append(slices.Clip(fields), schemas.Path{"spec"})
 	}
 	for _, at := range fields {
-		if value, exists := at.In(planned); exists {
+		if value, exists := at.In(from); exists {
 			edits.Set(base, at, value)
 		} else {
 			edits.Delete(base, at)
@@ -111,7 +120,7 @@ func (r *run) proved(families []kin, edits *inputs.Edits) ([]kin, error) {
 	return slices.DeleteFunc(slices.Clone(families), func(k kin) bool {
 		for _, c := range k {
 			if cause := c.spoilt(repo); cause != "" {
-				model := k[slices.IndexFunc(k, (*cluster).changes)]
+				model := k.model()
 				f := finding.New(schemas.CodeOverlayOverrides, placeIn(model.Object, c.Build.Start()),
 					"left as it is: in the build %s, %s", c.BuildName(), cause)
 				model.findings = append(model.findings, f.As(schemas.SeverityError).
@@ -135,7 +144,7 @@ func (c *cluster) spoilt(repo *build.Repository) string {
 	if !c.chosen {
 		return "the patch would also change a Cluster that has no pin"
 	}
-	if outcome, _ := c.decide(again.Value); outcome.Report.Changed || outcome.Refused {
+	if outcome, _ := c.decide(again.Value, c.options.Remove); outcome.Report.Changed || outcome.Refused {
 		return "an overlay changes what Farrier writes"
 	}
 	return ""

@@ -82,7 +82,7 @@ func (r *run) verify(objects []*build.Object) (*schemas.PatchProfile, finding.Fi
 		for _, o := range objects {
 			filled = append(filled, o.Filled().Value)
 		}
-		drift = pods.Drift(filled, profile, r.kubeVersion())
+		drift = pods.Drift(filled, profile, r.kubeVersionFor(first))
 	}
 	if drift == "" {
 		return profile, finding.Finding{}
@@ -92,8 +92,9 @@ func (r *run) verify(objects []*build.Object) (*schemas.PatchProfile, finding.Fi
 		Do("run farrier export admission-policy again")
 }
 
-func (r *run) kubeVersion() string {
-	if r.Check == nil {
+// kubeVersionFor is empty for a policy in a Fleet bundle, since the version given is not its clusters'.
+func (r *run) kubeVersionFor(policy *build.Object) string {
+	if r.Check == nil || r.bundleOf(fileOf(policy)) != "" {
 		return ""
 	}
 	return r.Check.KubeVersion

@@ -22,24 +22,33 @@ func TestCheckSeesExportedPolicies(t *testing.T) {
 	policies := exported(t, tolerant)
 	rancher, _ := tree{"a/rancher.yaml": releaseText("rancher", "2.13.3", ""), "profile.yaml": profileText("test", tolerant)}.patch(t, Request{})
 	const both = "resources: [rancher.yaml, policies.yaml]\n"
+	byFlux := func(more string) tree {
+		const head = "---\napiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\n"
+		const source = "interval: 1h, prune: true, sourceRef: {kind: GitRepository, name: flux-system}"
+		return tree{"b/policies.yaml": policies, "cluster/stages.yaml": head + "metadata: {name: a}\nspec: {path: ./a, " + source + "}\n" +
+			head + "metadata: {name: b}\nspec: {path: ./b, " + source + more + "}\n"}
+	}
 	for name, c := range map[string]struct {
 		files       tree
 		kubeVersion string
 		counts      bool
 		stale       string
 	}{
-		"none":                     {},
-		"beside it":                {files: tree{"a/policies.yaml": policies}, counts: true},
-		"in its build":             {files: tree{"a/policies.yaml": policies, "a/kustomization.yaml": both}, counts: true},
-		"left out of its build":    {files: tree{"a/policies.yaml": policies, "a/kustomization.yaml": "resources: [rancher.yaml]\n"}},
-		"loose in another folder":  {files: tree{"b/policies.yaml": policies}},
-		"beside Fleet's release":   {files: tree{"policies.yaml": policies, "fleet.yaml": releaseText("other", "1.0.0", "")}, counts: true},
-		"in a bundle of Fleet's":   {files: tree{"b/policies.yaml": policies, "b/kustomization.yaml": "resources: [policies.yaml]\n", "b/fleet.yaml": "helm: {}\n"}},
-		"of the profile as it was": {files: tree{"a/policies.yaml": exported(t, selective)}, stale: "the profile has changed"},
-		"edited":                   {files: tree{"a/policies.yaml": strings.Replace(policies, "dedicated", "other", 1)}, stale: "farrier-pods differs"},
-		"without a binding":        {files: tree{"a/policies.yaml": policies[:strings.LastIndex(policies, "---")]}, stale: "Binding farrier-cronjobs is missing"},
-		"renamed by the build":     {files: tree{"a/policies.yaml": policies, "a/kustomization.yaml": both + "nameSuffix: -a\n"}, stale: "is not one of them"},
-		"for another Kubernetes":   {files: tree{"a/policies.yaml": policies}, kubeVersion: "1.34", stale: "API version v1beta1"},
+		"in another stage":                {files: byFlux(""), counts: true},
+		"sent to another cluster":         {files: byFlux(", kubeConfig: {secretRef: {name: edge}}")},
+		"in a bundle, for older clusters": {files: tree{"b/policies.yaml": policies, "b/fleet.yaml": "helm: {}\n"}, kubeVersion: "1.34"},
+		"none":                            {},
+		"beside it":                       {files: tree{"a/policies.yaml": policies}, counts: true},
+		"in its build":                    {files: tree{"a/policies.yaml": policies, "a/kustomization.yaml": both}, counts: true},
+		"left out of its build":           {files: tree{"a/policies.yaml": policies, "a/kustomization.yaml": "resources: [rancher.yaml]\n"}},
+		"loose in another folder":         {files: tree{"b/policies.yaml": policies}},
+		"beside Fleet's release":          {files: tree{"policies.yaml": policies, "fleet.yaml": releaseText("other", "1.0.0", "")}, counts: true},
+		"in a bundle of Fleet's":          {files: tree{"b/policies.yaml": policies, "b/kustomization.yaml": "resources: [policies.yaml]\n", "b/fleet.yaml": "helm: {}\n"}},
+		"of the profile as it was":        {files: tree{"a/policies.yaml": exported(t, selective)}, stale: "the profile has changed"},
+		"edited":                          {files: tree{"a/policies.yaml": strings.Replace(policies, "dedicated", "other", 1)}, stale: "farrier-pods differs"},
+		"without a binding":               {files: tree{"a/policies.yaml": policies[:strings.LastIndex(policies, "---")]}, stale: "Binding farrier-cronjobs is missing"},
+		"renamed by the build":            {files: tree{"a/policies.yaml": policies, "a/kustomization.yaml": both + "nameSuffix: -a\n"}, stale: "is not one of them"},
+		"for another Kubernetes":          {files: tree{"a/policies.yaml": policies}, kubeVersion: "1.34", stale: "API version v1beta1"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			files := maps.Clone(rancher)

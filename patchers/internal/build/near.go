@@ -90,10 +90,24 @@ func (o *Object) nearby(kind, word string, test func(inputs.Manifest) bool, mayH
 }
 
 // SharesCluster is stricter than a look-up: of two objects that Flux Kustomizations
-// apply, those must start in the same folder, or the other's in one above.
+// apply, those must start in the same folder, or the other's in one above. Neither
+// may be sent elsewhere by a kubeConfig that the other lacks.
 func (o *Object) SharesCluster(other *Object) bool {
+	if !reflect.DeepEqual(o.Build.kubeConfig(), other.Build.kubeConfig()) {
+		return false
+	}
 	byFlux := func(o *Object) bool { return o.Build != nil && o.Build.kustomization != nil }
 	return !byFlux(o) || !byFlux(other) || inputs.Under(o.home(), path.Dir(other.home()))
+}
+
+// kubeConfig is the nearest that sends the build, which may be nil, to another cluster.
+func (b *Build) kubeConfig() map[string]any {
+	for ; b != nil; b = b.Parent {
+		if config := b.spec.Map("spec", "kubeConfig"); config != nil {
+			return config
+		}
+	}
+	return nil
 }
 
 func sameNamespace(a, b string) bool {

@@ -141,7 +141,7 @@ func (s *scene) taintCopies(pod render.Pod) []doubt {
 		// A taint that was given beside the nodes is one that they do not have yet.
 		copied := s.copiedTaints(func(t corev1.Taint) bool { return !slices.Contains(s.Nodes.Added, t) && !scheduling.Transient(t) })
 		cause := "it has only those taints of the control plane that were there when Rancher installed it"
-		return []doubt{{finding.Because(cause, s.toleratingRemedies(pod, nil)...), []variant{alsoTolerating(copied)}}}
+		return []doubt{{finding.Because(cause, s.toleratingRemedies(pod, s.workersTaints(pod))...), []variant{alsoTolerating(copied)}}}
 	case w.Role == catalog.RoleHelmOperation && s.meansControllerOff() && s.Product.UpgradeController.UninstallVersions.Admits(s.Binary):
 		cause := "the one that uninstalls system-upgrade-controller gets none of the control plane's taints"
 		return []doubt{{finding.Because(cause, s.toleratingRemedies(pod, nil)...), []variant{tolerating(toleration.Of(w.BuiltIn...).Core()...)}}}

@@ -67,6 +67,15 @@ func Harm(t *resolve.Target, given, planned *release.Values) []finding.Finding {
 	return findings
 }
 
+// workersTaints keep the pod off the nearest pool of workers. There are none unless the nodes are pools.
+func (s *scene) workersTaints(pod render.Pod) []corev1.Taint {
+	workers := slices.DeleteFunc(slices.Clone(s.Nodes.Linux), func(n *corev1.Node) bool {
+		return !s.Nodes.Planned || n.Labels[scheduling.RoleWorker] == ""
+	})
+	spec := s.admitted(pod, s.decode(pod.Object))
+	return scheduling.Place(&spec, workers).Taints
+}
+
 // unknownLabels is for the labels that only a running node shows, such as its zone.
 func (s *scene) unknownLabels(pod render.Pod) []doubt {
 	if !s.Nodes.Planned {
