@@ -176,3 +176,64 @@ func TestObserveHasTheReleasesOwnTolerations(t *testing.T) {
 		t.Error("a release for another cluster is observed")
 	}
 }
+
+func TestRemoveKeepsWhatTheUserPutInFarriersPostRenderer(t *testing.T) {
+	at := schemas.Path{"spec", "postRenderers"}
+	for field, text := range map[string]string{"images": "[{name: a, newTag: b}]", "patches": "[{patch: '[]', target: {kind: Service}}]"} {
+		patched := decide(given{}.Object(t), given{Profile: fixture.Tolerant}.Chosen(t)).Release
+		ours, within := at.List(patched)[0].(patchers.Object), schemas.Path{"kustomize", field}
+		edited := within.With(ours, slices.Concat(within.List(ours), fixture.Parse(t, text).([]any)))
+		left := at.List(decide(at.With(patched, []any{edited}), remove).Release)
+		fixture.Equal(t, left, "[{kustomize: {"+field+": "+text+"}}]")
+	}
+}
+
+func TestTheImageDecidesWhichFleetIsInstalled(t *testing.T) {
+	for tag, hasHelmOps := range map[string]bool{"v2.13.3": true, "v2.10.3": false} {
+		coverage := decide(given{Values: "rancherImageTag: " + tag}.Object(t), patchers.Options{}).Report.Coverage
+		if slices.ContainsFunc(coverage, func(row schemas.Coverage) bool { return row.Workload == "helmops" }) != hasHelmOps {
+			t.Errorf("%s has %v", tag, coverage)
+		}
+	}
+}
+
+func TestCheckCountsASecretThatWasPatchedOver(t *testing.T) {
+	cluster := &patchers.Check{Taints: []string{"dedicated=infra:NoSchedule"}}
+	coverage := patchers.Decide(patchers.Input{
+		Release:    given{From: []fixture.From{{Entry: "{kind: Secret, name: s}"}}}.Object(t),
+		References: []patchers.Reference{{State: patchers.Read, Data: []byte("extraTolerations: [" + fixture.Infra + "]")}},
+		Options:    patchers.Options{IgnoreValuesFrom: true, Check: cluster},
+	}).Report.Coverage
+	if coverage[0].Workload != "rancher" || coverage[0].Verdict != schemas.VerdictSchedules {
+		t.Errorf("got %+v", coverage[0])
+	}
+}
+
+func TestAnImageOlderThanTheCatalogIsLeft(t *testing.T) {
+	plan := decide(given{Values: "rancherImageTag: v2.8.5"}.Object(t), patchers.Options{})
+	if fixture.Reported(t, plan.Report.Findings, "warning version-unsupported"); plan.Report.Changed {
+		t.Error("it is changed")
+	}
+}
+
+func TestTheGatesGivenBeatThoseOfTheRepository(t *testing.T) {
+	in := patchers.Input{Release: given{}.Object(t), Options: given{Profile: fixture.Tolerant}.Chosen(t)}
+	in.Flux = patchers.Flux{Version: "2.9.0", Gates: []string{"UseHelm3Defaults"}}
+	bypassed := func() bool {
+		return slices.ContainsFunc(patchers.Decide(in).Report.Findings, func(f schemas.Finding) bool { return f.Code == schemas.CodeHooksNeedFlux })
+	}
+	if !bypassed() {
+		t.Error("the repository's gate is not seen")
+	}
+	if in.FluxGates = []string{}; bypassed() {
+		t.Error("the repository's gate counts")
+	}
+}
+
+func TestAnEncryptedReleaseIsNotTakenBack(t *testing.T) {
+	patched := decide(given{}.Object(t), patchers.Options{}).Release
+	plan := decide(schemas.Path{"sops", "mac"}.With(patched, "ENC[a]"), remove)
+	if fixture.Reported(t, graver(plan), "error encrypted"); plan.Report.Changed {
+		t.Error("it is changed")
+	}
+}

@@ -167,6 +167,8 @@ func TestRanchersCopyOfTheTaints(t *testing.T) {
 		{name: "for each operation", nodes: rke2, workload: "helm-operation", want: schedules},
 		{name: "with a new taint", nodes: rke2, added: lines{"new:NoSchedule"}, workload: "helm-operation", want: schedules},
 		{name: "but not for an uninstall", given: given{Profile: fixture.Disabling}, nodes: rke2, workload: "helm-operation", want: unknown},
+		{name: "which 2.10 does not do", given: given{Version: "2.10.12", Profile: fixture.Disabling}, nodes: rke2, workload: "helm-operation", want: schedules},
+		{name: "never a worker's", nodes: lines{controlPlane + "node.kubernetes.io/unschedulable:NoSchedule pool=a", taint}, workload: "gitjob", want: pending},
 		{name: "not from kubeadm's label", nodes: lines{"node-role.kubernetes.io/control-plane= " + taint}, workload: "helm-operation", want: pending},
 		{name: "not on 2.9", given: given{Version: "2.9.12"}, nodes: rke2, workload: "helm-operation", want: pending},
 		{name: "from RKE1's label on 2.11", given: given{Version: "2.11.0"}, nodes: lines{"node-role.kubernetes.io/controlplane=true " + taint}, workload: "helm-operation", want: schedules},
@@ -174,6 +176,7 @@ func TestRanchersCopyOfTheTaints(t *testing.T) {
 		{name: "once for a chart", nodes: rke2, workload: "gitjob", want: unknown, found: "error unchecked: when Rancher installed it"},
 		{name: "so not a new taint", nodes: rke2, added: lines{"new:NoSchedule"}, workload: "gitjob", want: pending},
 		{name: "nor beside a list", given: given{Values: "fleet: {tolerations: []}"}, nodes: rke2, workload: "gitjob", want: pending},
+		{name: "admission keeps a cordon from the agent", given: given{Site: resolve.Site{Admission: &resolve.Admission{}}}, nodes: rke2, workload: "fleet-agent", want: schedules},
 		{name: "the agent will get a cordon", nodes: rke2, workload: "fleet-agent", want: returns},
 	})
 }
@@ -188,6 +191,7 @@ func TestSelectors(t *testing.T) {
 		{name: "the webhook's", given: given{Values: "webhook: 'nodeSelector: {pool: b}'"}, nodes: poolA, workload: "rancher-webhook", want: pending},
 		{name: "a stand-in has any label", given: fleet("0.14.3", "{nodeSelector: {pool: b}, tolerations: ["+infra+"]}"), workload: "gitjob", want: schedules},
 		{name: "a shard's", given: fleet("0.14.3", "shards: [{id: x, nodeSelector: {pool: b}}]"), nodes: poolA, workload: "gitjob", want: pending, found: "error unschedulable: gitjob-shard-x"},
+		{name: "the worst shard's", given: fleet("0.14.3", "shards: [{id: x, nodeSelector: {pool: b}}, {id: z}]"), nodes: poolA, workload: "gitjob", want: pending},
 		{name: "an affinity", given: fleet("0.14.0", "affinity: {"+inPool+"}"), nodes: poolA, workload: "gitjob", want: pending},
 		{name: "before Fleet reads it", given: fleet("0.13.15", "affinity: {"+inPool+"}"), nodes: poolA, workload: "gitjob", want: schedules},
 		{name: "Rancher's terms", given: given{Version: "2.10.7", Values: terms}, nodes: poolA, workload: "rancher", want: pending},
@@ -201,12 +205,14 @@ func TestSelectors(t *testing.T) {
 
 func TestReplicas(t *testing.T) {
 	apart := func(more string) given { return given{Values: "{antiAffinity: required, " + more + "}"} }
+	relabelled := patches{{Target: "{kind: Deployment}", Text: "- {op: replace, path: " + atSpec + "/affinity/podAntiAffinity/requiredDuringSchedulingIgnoredDuringExecution/0/labelSelector/matchLabels/app, value: other}"}}
 	testVerdicts(t, []testCase{
 		{name: "three by default", given: apart(""), nodes: lines{"", ""}, workload: "rancher", want: pending, found: "error unschedulable: only 2 would take one"},
 		{name: "as many as nodes", given: apart("replicas: 2"), nodes: lines{"", ""}, workload: "rancher", want: schedules},
 		{name: "that take them", given: apart("replicas: 2"), nodes: lines{"", taint}, workload: "rancher", want: pending},
 		{name: "by zone", given: apart("replicas: 2, topologyKey: zone"), nodes: lines{"zone=a", "zone=a"}, workload: "rancher", want: pending},
 		{name: "a node in no zone takes any", given: apart("topologyKey: zone"), nodes: lines{"zone=a", ""}, workload: "rancher", want: schedules},
+		{name: "apart from other pods", given: given{Values: "antiAffinity: required", Patches: relabelled}, nodes: lines{""}, workload: "rancher", want: schedules},
 		{name: "only preferred", nodes: lines{""}, workload: "rancher", want: schedules},
 	})
 }
@@ -226,9 +232,13 @@ func TestWhatIsSwitchedOff(t *testing.T) {
 		{name: "in a sound string", given: given{Version: "2.10.12", Values: "features: nope=true," + fixture.FlagOff}, workload: controller, want: returns},
 		{name: "a patch takes the switch away", given: given{Profile: fixture.Disabling, Values: settingOff, Patches: wiped}, workload: controller, want: returns},
 		{name: "or may", given: given{Profile: fixture.Disabling, Values: settingOff, Patches: indexed}, workload: controller, want: unknown},
+		{name: "its Setting is a variable", given: given{Profile: fixture.Disabling, Values: `extraEnv: [{name: CATTLE_IMPORTED_CLUSTER_VERSION_MANAGEMENT, value: "${V}"}]`}, workload: controller, want: unknown},
+		{name: "or may be in a Secret", given: given{Profile: fixture.Disabling, From: []fixture.From{{Entry: "{kind: Secret, name: s}"}}}, workload: controller, want: unknown},
+		{name: "on 2.9 the profile cannot mean it", given: given{Version: "2.9.12", Profile: fixture.Disabling}, workload: controller, want: returns, found: "warning returns-to-cordoned"},
 		{name: "by a value", given: fleet("0.14.3", "gitops: {enabled: false}"), workload: "gitjob", want: absent},
 		{name: "by a bundled chart's", given: given{Values: "fleet: {helmops: {enabled: false}}"}, workload: "helmops", want: absent},
 		{name: "by a flag", given: given{Values: "features: turtles=false"}, workload: turtles, want: absent},
+		{name: "that a patch may change", given: given{Values: "features: turtles=false", Patches: indexed}, workload: turtles, want: pending},
 		{name: "that Rancher ignores", given: given{Values: "features: turtles=false,nope=true"}, workload: turtles, want: pending},
 		{name: "by a flag for Fleet's value", given: given{Values: "features: continuous-delivery=false"}, workload: "gitrepo-job", want: absent},
 		{name: "Fleet comes back on", given: given{Values: "features: fleet=false"}, workload: "fleet-controller", want: pending},
@@ -253,6 +263,14 @@ func TestPatchesWithoutTheChart(t *testing.T) {
 		{name: "and from what copies it", given: fleet("0.14.3", tolerates, on("{name: fleet-controller}", wipes)), workload: "gitrepo-job", want: pending},
 		{name: "one has nothing to do with it", given: fleet("0.14.3", tolerates, on("{labelSelector: a=b}", unrelated)), workload: "gitjob", want: schedules},
 		{name: "one selects by label", given: fleet("0.14.3", tolerates, on("{labelSelector: a=b}", wipes)), workload: "gitjob", want: unknown, found: "error unchecked: --chart"},
+		{name: "one only tests", given: fleet("0.14.3", tolerates, on("{labelSelector: a=b}", "{op: test, path: "+atSpec+"/tolerations, value: []}")), workload: "gitjob", want: schedules},
+		{name: "one moves it away", given: fleet("0.14.3", tolerates, on("{name: gitjob}", "{op: move, from: "+atSpec+"/tolerations, path: /a}")), workload: "gitjob", want: pending},
+		{name: "one copies", given: fleet("0.14.3", tolerates, on("{name: gitjob}", "{op: copy, from: /a, path: "+atSpec+"/tolerations}")), workload: "gitjob", want: unknown},
+		{name: "a doubt follows what copies it", given: fleet("0.14.3", tolerates, on("{name: fleet-controller, labelSelector: a=b}", wipes)), workload: "gitrepo-job", want: unknown},
+		{name: "and no other", given: fleet("0.14.3", tolerates, on("{name: fleet-controller, labelSelector: a=b}", wipes)), workload: "gitjob", want: schedules},
+		{name: "a doubt over rancher-config", given: given{Values: config.Values, Patches: patches{on("{kind: ConfigMap, labelSelector: a=b}", "{op: remove, path: /data/fleet}")}}, workload: "gitjob", want: unknown},
+		{name: "a variable names its target", given: fleet("0.14.3", "", on(`{name: "${N:=gitjob}"}`, gives)), workload: "gitjob", want: schedules},
+		{name: "a merge", given: fleet("0.14.3", tolerates, fixture.Patch{Text: "apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: gitjob}\nspec: {template: {spec: {tolerations: []}}}"}), workload: "gitjob", want: pending},
 		{name: "one fails", given: fleet("0.14.3", tolerates, on("{name: gitjob}", "{op: remove, path: "+atSpec+"/affinity/a}")), workload: "gitjob", want: unknown},
 		{name: "Rancher is in no namespace", given: given{Patches: patches{on("{kind: Deployment, namespace: cattle-system}", gives)}}, workload: "rancher", want: pending},
 		{name: "one replaces rancher-config", given: config, workload: "gitjob", want: pending},
@@ -265,6 +283,8 @@ func TestPatchesWithoutTheChart(t *testing.T) {
 func TestWhatIsNotKnownMattersOnlyWhereItCould(t *testing.T) {
 	const own, variable = "extraTolerations: [" + infra + "]", `{key: "${K}", operator: Exists}`
 	unread := []fixture.From{{Entry: "{kind: Secret, name: s}"}}
+	elsewhere := given{Metadata: "namespace: apps", Spec: "targetNamespace: cattle-system", Values: own}
+	elsewhere.Options.Check = &resolve.Check{Admission: true}
 	testVerdicts(t, []testCase{
 		{name: "a Secret could have the list", given: given{From: unread}, workload: "rancher", want: unknown, found: "error unchecked: Secret/s/values.yaml"},
 		{name: "the release's beats it", given: given{From: unread, Values: own}, workload: "rancher", want: schedules},
@@ -274,6 +294,8 @@ func TestWhatIsNotKnownMattersOnlyWhereItCould(t *testing.T) {
 		{name: "another toleration will do", given: given{Values: "extraTolerations: [" + variable + ", " + infra + "]"}, workload: "rancher", want: schedules},
 		{name: "a default counts", given: given{Values: `extraTolerations: [{key: "${K:=dedicated}", operator: Exists}]`}, workload: "rancher", want: schedules},
 		{name: "a variable for all of Fleet's", given: given{Values: `fleet: "${FLEET}"`}, workload: "gitjob", want: unknown},
+		{name: "a Secret for Fleet's, which Rancher does not read there", given: given{From: unread, Spec: "targetNamespace: ui"}, workload: "gitjob", want: pending},
+		{name: "admission may not read the release", given: elsewhere, workload: "helm-operation", want: unknown, found: "error unchecked: release namespaces"},
 		{name: "in a selector", given: given{Values: `fleet: {nodeSelector: {pool: "${P}"}}`}, nodes: lines{"pool=a"}, workload: "gitjob", want: unknown},
 	})
 }

@@ -30,6 +30,10 @@ func TestTaintCopy(t *testing.T) {
 			name: "Rancher's own may not all be known", found: lines{"error taint-copy-off: cannot be carried over"},
 			given: given{Profile: tolerant, Values: "webhook: {tolerations: []}", Patches: byLabel},
 		},
+		{
+			name: "or come from a Secret", found: lines{"error taint-copy-off: that cannot be read"},
+			given: given{Profile: tolerant, Values: "webhook: {tolerations: []}", From: from{{Entry: `{kind: Secret, name: s, targetPath: "extraTolerations[0].key"}`}}},
+		},
 		{name: "2.15 masks the Cluster's field", given: given{Version: "2.15.0", Profile: tolerant, Values: "fleet: {tolerations: []}"}, found: lines{"info taint-copy-off: appendTolerations"}},
 	})
 }

@@ -47,6 +47,7 @@ func TestWhereAKeyIsWritten(t *testing.T) {
 		"not in a Secret":            {given: given{From: from{{Entry: secret, Data: mine}}}, found: []string{unresolved + "writes to no Secret"}},
 		"not over an unread entry":   {given: given{From: from{{Entry: configMap}}}, found: []string{unresolved + "could set it"}},
 		"not in a shared ConfigMap":  {given: given{From: from{{Entry: configMap, Data: mine, Locked: true}}}, found: []string{unresolved + "is shared"}},
+		"not in an assignment":       {given: given{From: from{{Entry: `{kind: ConfigMap, name: c, targetPath: "extraEnv[0].name"}`, Data: "A"}}}, found: []string{unresolved + "assigns to it"}},
 		"not inside a variable":      {given: given{Values: `extraEnv: "${ENV}"`}, found: []string{unresolved + "comes from a variable"}},
 		"not over the flags' Secret": {given: given{From: from{{Entry: filled}}, Values: "extraEnv: [{name: CATTLE_FEATURES}]"}, found: []string{unresolved}},
 		"not over the chart's files": {
@@ -102,15 +103,17 @@ func TestUndoKeepsWhatTheUserHasChangedSince(t *testing.T) {
 	const added = `{"v":1,"set":{"features":["legacy"],"extraEnv":["S"],"fleet.list":["ours"]}}`
 	const replaced = `{"v":1,"set":{"features":["legacy"]},"was":{"features":"legacy=true","extraEnv.S":{"name":"S","value":"true"}}}`
 	for name, c := range map[string]struct{ record, values, want string }{
-		"a flag flipped":         {added, "features: legacy=true", "features: legacy=true"},
-		"a flag made a variable": {added, `features: "legacy=${V}"`, `features: "legacy=${V}"`},
-		"a flag added":           {added, "features: legacy=false,fleet=true", "features: fleet=true"},
-		"with a space":           {added, "features: 'legacy=false, fleet=true'", "features: ' fleet=true'"},
-		"beside a flipped one":   {replaced, "features: legacy=false,fleet=true", "features: legacy=true,fleet=true"},
-		"a variable flipped":     {added, `extraEnv: [{name: S, value: "true"}]`, `extraEnv: [{name: S, value: "true"}]`},
-		"a replaced one changed": {replaced, `extraEnv: [{name: S, value: x}]`, `extraEnv: [{name: S, value: x}]`},
-		"an item added":          {added, "fleet: {list: [{name: ours}, {name: mine}]}", "fleet: {list: [{name: mine}]}"},
-		"an emptied list":        {`{"v":1,"set":{"fleet.list":[]}}`, "fleet: {list: []}", ""},
+		"a flag flipped":           {added, "features: legacy=true", "features: legacy=true"},
+		"a flag made a variable":   {added, `features: "legacy=${V}"`, `features: "legacy=${V}"`},
+		"a flag added":             {added, "features: legacy=false,fleet=true", "features: fleet=true"},
+		"with a space":             {added, "features: 'legacy=false, fleet=true'", "features: ' fleet=true'"},
+		"beside a flipped one":     {replaced, "features: legacy=false,fleet=true", "features: legacy=true,fleet=true"},
+		"a variable flipped":       {added, `extraEnv: [{name: S, value: "true"}]`, `extraEnv: [{name: S, value: "true"}]`},
+		"a replaced one changed":   {replaced, `extraEnv: [{name: S, value: x}]`, `extraEnv: [{name: S, value: x}]`},
+		"an item added":            {added, "fleet: {list: [{name: ours}, {name: mine}]}", "fleet: {list: [{name: mine}]}"},
+		"an item copied":           {added, "fleet: {list: [{name: ours}, {name: ours}]}", "fleet: {list: [{name: ours}]}"},
+		"the flags' entry deleted": {`{"v":1,"set":{"extraEnv.CATTLE_FEATURES":["legacy"]}}`, "extraEnv: [{name: A}]", "extraEnv: [{name: A}]"},
+		"an emptied list":          {`{"v":1,"set":{"fleet.list":[]}}`, "fleet: {list: []}", ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			_, draft := given{Values: c.values, Record: c.record}.Resolve(t)
