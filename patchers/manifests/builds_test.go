@@ -65,6 +65,15 @@ func TestEachBuildGetsItsPatchInTheRightFile(t *testing.T) {
 		"an overlay that two others share": {tree{
 			"mid/kustomization.yaml": onBase + patches, "a/kustomization.yaml": "resources: [../mid]\n", "b/kustomization.yaml": "resources: [../mid]\nnamePrefix: b-\n",
 		}, "a/kustomization.yaml b/kustomization.yaml base/release.yaml"},
+		"with a prefix at two levels": {tree{
+			"mid/kustomization.yaml": onBase + patches + "namePrefix: m-\n", "b/kustomization.yaml": "resources: [../mid]\nnamePrefix: b-\n",
+		}, "b/kustomization.yaml base/release.yaml"},
+		"with the older kind of JSON patch, which runs last": {tree{
+			"b/kustomization.yaml": onBase + "namePrefix: b-\n" + listOf("patchesJson6902", patchEntry(wipe)),
+		}, "b/kustomization.yaml base/release.yaml"},
+		"one cluster in cluster mode": {tree{
+			"a/kustomization.yaml": onBase, "b/kustomization.yaml": onBase + "labels: [{pairs: {farrier.io/enabled: 'true'}}]\n",
+		}, "b/kustomization.yaml base/release.yaml"},
 		"a staged upgrade": {tree{
 			"a/kustomization.yaml": onBase, "b/kustomization.yaml": onBase + listOf("patches", patchEntry(mergePatch("chart: {spec: {version: 2.10.6}}"))),
 		}, "b/kustomization.yaml base/release.yaml"},
@@ -133,8 +142,11 @@ func TestCheckFailsWhatItCannotProve(t *testing.T) {
 			tree{"a/kustomization.yaml": onBase + listOf("patches", patchEntry("- op: add\n  path: /spec/values/features\n  value: nonsense=true"))},
 			schemas.CodeFeaturesInvalid, "a/kustomization.yaml:7", "nonsense",
 		},
-		"a patch that runs after Farrier's": {
-			tree{"a/kustomization.yaml": onBase + listOf("patchesJson6902", patchEntry(wipe))}, schemas.CodeOverlayOverrides, "a/kustomization.yaml:1", "in the build a",
+		"a missing patch": {
+			tree{"a/kustomization.yaml": onBase + "patches:\n  - path: gone.yaml\n"}, schemas.CodeUnchecked, "a/kustomization.yaml:3", "a/gone.yaml is not among",
+		},
+		"a pin that is set after Farrier's patch": {
+			tree{"a/kustomization.yaml": onBase + "commonAnnotations: {farrier.io/profile: minimal}"}, schemas.CodeOverlayOverrides, "a/kustomization.yaml:1", "in the build a",
 		},
 		"a template":          {tree{"t.yaml": releaseText("fleet", "0.13.4", "{{- if .a }}\nvalues: {}")}, schemas.CodeFileSkipped, "t.yaml:0", "template"},
 		"a release in UTF-16": {tree{"w.yaml": utf16Of(releaseText("fleet", "0.13.4", ""))}, schemas.CodeFileSkipped, "w.yaml:0", "UTF-8"},
@@ -172,7 +184,7 @@ func TestWhatCannotHoldARelease(t *testing.T) {
 
 func TestARunWithNoReleaseNamesAMissingBase(t *testing.T) {
 	_, report := tree{"kustomization.yaml": onBase}.patch(t, checking(t))
-	if f, _ := findingOf(report, schemas.CodeNoRelease); !strings.Contains(f.Message, "../base is not among the inputs") || f.Line != 1 {
+	if f, _ := findingOf(report, schemas.CodeUnchecked); !strings.Contains(f.Message, "../base is not among the inputs") || f.Line != 1 {
 		t.Errorf("got %+v", findings(report))
 	}
 }
@@ -183,6 +195,7 @@ func TestAnOwnPatchFollowsLaterEdits(t *testing.T) {
 	patched, _ := files.patch(t, patching(t))
 	for name, edit := range map[string]func(string) string{
 		"another toleration": func(text string) string { return strings.Replace(text, "first", "second", 1) },
+		"another name":       func(text string) string { return "namePrefix: new-\n" + strings.Replace(text, "first", "second", 1) },
 		"none any more":      func(text string) string { return strings.Replace(text, "extraTolerations", "unrelated", 1) },
 	} {
 		edited, direct := maps.Clone(patched), maps.Clone(files)

@@ -67,11 +67,7 @@ func (r *run) unbuilt(releases []*release) (findings []finding.Finding) {
 			gaps = b.Gaps()
 		}
 		for _, gap := range gaps {
-			f := unchecked(b, gap, finding.Place{File: gap.At.File.Path, Line: gap.At.Line})
-			if r.Check == nil {
-				f = f.As(schemas.SeverityWarning)
-			}
-			findings = append(findings, f)
+			findings = append(findings, r.unbuiltOver(b, gap))
 		}
 	}
 	return findings
@@ -96,14 +92,25 @@ func chartNamedBy(entry string) string {
 	return ""
 }
 
-// firstGap explains a run with no release by a build that cannot be made, if there is one.
-func (r *run) firstGap() []finding.Finding {
-	for _, b := range r.repo.Builds {
-		if gaps := b.WrittenGaps(); len(gaps) > 0 {
-			at := finding.Place{File: gaps[0].At.File.Path, Line: gaps[0].At.Line}
-			return []finding.Finding{finding.New(schemas.CodeNoRelease, at,
-				"no release was found, and the build %s cannot be made: %s", b.Name(), gaps[0].Cause).Do("%s", gaps[0].Remedy)}
-		}
+// blind reports the gaps of a run with no release, if every build has one: any of them may hold it.
+func (r *run) blind() (findings []finding.Finding) {
+	if slices.ContainsFunc(r.findings, func(f finding.Finding) bool { return f.Code == schemas.CodeUnchecked }) {
+		return nil
 	}
-	return nil
+	for _, b := range r.repo.Builds {
+		gaps := b.WrittenGaps()
+		if len(gaps) == 0 {
+			return nil
+		}
+		findings = append(findings, r.unbuiltOver(b, gaps[0]))
+	}
+	return findings
+}
+
+func (r *run) unbuiltOver(b *build.Build, gap build.Gap) finding.Finding {
+	f := unchecked(b, gap, finding.Place{File: gap.At.File.Path, Line: gap.At.Line})
+	if r.Check == nil {
+		return f.As(schemas.SeverityWarning)
+	}
+	return f
 }

@@ -134,9 +134,6 @@ func (r *run) unmatched() []finding.Finding {
 	if slices.ContainsFunc(r.reports, func(report schemas.ReleaseReport) bool { return report.Chart != "" }) {
 		return nil
 	}
-	if gap := r.firstGap(); gap != nil {
-		return gap
-	}
-	return []finding.Finding{finding.New(schemas.CodeNoRelease, finding.Place{},
-		"no HelmRelease of rancher, fleet or fleet-agent was found").Do("check the paths, or use --values for a plain values file")}
+	return append(r.blind(), finding.New(schemas.CodeNoRelease, finding.Place{},
+		"no HelmRelease of rancher, fleet or fleet-agent was found").Do("check the paths, or use --values for a plain values file"))
 }

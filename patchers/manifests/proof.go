@@ -34,7 +34,7 @@ func (t *trial) prove() {
 		}
 		_, met, why := t.rebuilt(rel)
 		if why == nil && !met {
-			why = unprovable(rel, rel.Build, "a replacement, a transformer or patchesJson6902 runs after Farrier's patch and overrides it", overlayRemedy)
+			why = unprovable(rel, rel.Build, "a replacement, a transformer or an annotation that it sets overrides Farrier's patch", overlayRemedy)
 		}
 		return why
 	})

@@ -1,6 +1,7 @@
 package build
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"path"
@@ -104,7 +105,7 @@ func (b *Build) WrittenGaps() []Gap {
 func (b *Build) Gaps() []Gap {
 	gaps := b.WrittenGaps()
 	if b.Failed() && len(gaps) == 0 {
-		gaps = append(gaps, Gap{At: b.Start(), Cause: b.answer.Failure, Remedy: "run kustomize build on it, and correct what it names"})
+		gaps = append(gaps, b.failureGap())
 	}
 	if b.Parent != nil {
 		for _, gap := range b.Parent.Gaps() {
@@ -114,6 +115,19 @@ func (b *Build) Gaps() []Gap {
 		}
 	}
 	return gaps
+}
+
+// failureGap names the file, where the failure is over a missing one.
+func (b *Build) failureGap() Gap {
+	for _, f := range b.folders {
+		i := slices.IndexFunc(f.others, func(name string) bool { return b.repository.File(name) == nil })
+		if i >= 0 && b.answer.Failure == errNotInput.Error() {
+			before, _, _ := bytes.Cut(f.file.Data, []byte(path.Base(f.others[i])))
+			line := 1 + bytes.Count(bytes.TrimSuffix(before, f.file.Data), []byte("\n"))
+			return missing(Place{f.file, line}, b.repository.Shown(f.others[i]))
+		}
+	}
+	return Gap{At: b.Start(), Cause: b.answer.Failure, Remedy: "run kustomize build on it, and correct what it names"}
 }
 
 // Objects are the build's of a kind that the repository was opened for. If the

@@ -130,7 +130,7 @@ func TestABuildThatCannotBeMadeSaysWhy(t *testing.T) {
 		{"", "components: [" + server.URL + "/org/repo.git]", "is remote"},
 		{"", "patches: [{path: '" + server.URL + "/p.yaml'}]", "a remote file"},
 		{"", "transformers: ['" + server.URL + "/t.yaml']", "a remote file"},
-		{"", "patches: [{path: absent.yaml}]", "not among the inputs"},
+		{"", "patches: [{path: absent.yaml}]", "a/absent.yaml is not among the inputs"},
 		{"", "secretGenerator: [{name: s, files: [../../absent]}]", "not among the inputs"},
 		{"", "patches: [{patch: '" + secret + "'}]", "Secret.v1.[noGrp]/absent.[noNs] matches nothing"},
 		{"", "patches: [{patch: 'a: canary'}]", "a patch is not valid"},

@@ -41,6 +41,8 @@ type site struct {
 var (
 	atPatches     = schemas.Path{"patches"}
 	atFluxPatches = schemas.Path{"spec", "patches"}
+	// atLatePatches run after the others, and after the prefix and suffix.
+	atLatePatches = schemas.Path{"patchesJson6902"}
 )
 
 // sites lists all that may hold a patch for the object, from its own build upwards.
@@ -49,7 +51,7 @@ func (o *Object) sites() (sites []site) {
 		b := subject.Build
 		for _, f := range b.folders {
 			if f.recipe != nil && f.file.Holds(ownMark) {
-				sites = append(sites, site{f.recipe, atPatches, subject})
+				sites = append(sites, site{f.recipe, atPatches, subject}, site{f.recipe, atLatePatches, subject})
 			}
 		}
 		if b.kustomization != nil && b.kustomization.Source() != nil {
@@ -69,12 +71,17 @@ func recordOf(entry any) (record ownRecord, own bool) {
 	return record, marked && json.Unmarshal([]byte(text), &record) == nil && record.Version == 1
 }
 
-// serves says whether an entry of the site is Farrier's, for the object.
+// serves says whether an entry of the site is Farrier's, for the object under its present name or an earlier one.
 func (s site) serves(entry any, o *Object) bool {
 	record, own := recordOf(entry)
 	unescape := func(text string) string { return strings.ReplaceAll(text, "$$", "$") }
-	return own && unescape(record.For) == o.fullName() &&
-		selects(inputs.Text(entry, "target", "kind"), unescape(inputs.Text(entry, "target", "name")), s.subject)
+	kind, name := inputs.Text(entry, "target", "kind"), unescape(inputs.Text(entry, "target", "name"))
+	if !own || kind != s.subject.Kind() || !selects(kind, name, s.subject) && !matches(name, s.subject.patchedName()) {
+		return false
+	}
+	return !slices.ContainsFunc(o.Build.Objects(o.Kind()), func(other *Object) bool {
+		return other != o && other.fullName() == unescape(record.For)
+	})
 }
 
 // OwnPatch finds Farrier's patch for the object.
@@ -101,7 +108,7 @@ func (r *Repository) RemoveOwnPatches(edits *inputs.Edits) {
 			continue
 		}
 		for _, o := range file.Objects() {
-			for _, at := range []schemas.Path{atPatches, atFluxPatches} {
+			for _, at := range []schemas.Path{atPatches, atFluxPatches, atLatePatches} {
 				site{owner: o, at: at}.remove(edits, isOwn)
 			}
 		}
@@ -138,9 +145,15 @@ func (o *Object) addPatch(edits *inputs.Edits, operations []any, serves string) 
 	}
 	k := b.kustomization
 	changesIt := len(usersPatches(b.spec)) > 0 || len(b.components) > 0
-	if b.top.recipe != nil && len(b.repository.builders[b.top]) == 1 && !changesIt {
-		site{b.top.recipe, atPatches, o}.add(edits, operations, serves, false)
-		return true
+	if recipe := b.top.recipe; recipe != nil && len(b.repository.builders[b.top]) == 1 {
+		if len(recipe.List(atLatePatches...)) > 0 {
+			site{recipe, atLatePatches, o}.add(edits, operations, serves, false)
+			return true
+		}
+		if !changesIt {
+			site{recipe, atPatches, o}.add(edits, operations, serves, false)
+			return true
+		}
 	}
 	if k == nil || k.Source() == nil {
 		return false
@@ -152,7 +165,7 @@ func (o *Object) addPatch(edits *inputs.Edits, operations []any, serves string) 
 		return true
 	}
 	// Other clusters share the Kustomization, or its parent sets its patches. So the parent adds ours.
-	entry := o.entry(operations, ownRecord{Version: 1, For: serves}, substituted)
+	entry := site{at: atFluxPatches, subject: o}.entry(operations, ownRecord{Version: 1, For: serves}, substituted)
 	operation := map[string]any{"op": "add", "path": "/spec/patches/-", "value": entry}
 	if len(usersPatches(k.Manifest)) == 0 {
 		operation = map[string]any{"op": "add", "path": "/spec/patches", "value": []any{entry}}
@@ -186,30 +199,37 @@ func (s site) add(edits *inputs.Edits, operations []any, serves string, substitu
 		first, _ := recordOf(entries[0])
 		record.Was = first.Was
 	}
-	edits.Set(s.owner, s.at, append(slices.Clone(entries), s.subject.entry(operations, record, substituted)))
+	edits.Set(s.owner, s.at, append(slices.Clone(entries), s.entry(operations, record, substituted)))
 }
 
-// entry is a patch for the object. Where Flux substitutes the list's owner first, $$ keeps a variable a variable.
-func (o *Object) entry(operations []any, record ownRecord, substituted bool) map[string]any {
+// entry is a patch for the subject. Where Flux substitutes the list's owner first, $$ keeps a variable a variable.
+func (s site) entry(operations []any, record ownRecord, substituted bool) map[string]any {
 	escape := func(text string) string {
 		if substituted {
 			return strings.ReplaceAll(text, "$", "$$")
 		}
 		return text
 	}
-	// Patches apply before their own kustomization's prefix and suffix.
-	b := o.Build
-	var recipe inputs.Manifest
-	if b.top.recipe != nil {
-		recipe = b.top.recipe.Manifest
+	o, name := s.subject, s.subject.patchedName()
+	if slices.Equal(s.at, atLatePatches) {
+		name = o.Name()
 	}
-	name := strings.TrimPrefix(o.Name(), cmp.Or(b.spec.Text("spec", "namePrefix"), recipe.Text("namePrefix")))
-	name = strings.TrimSuffix(name, cmp.Or(b.spec.Text("spec", "nameSuffix"), recipe.Text("nameSuffix")))
 	target := map[string]any{"kind": o.Kind(), "name": escape(regexp.QuoteMeta(name))}
-	if slices.ContainsFunc(b.Objects(o.Kind()), func(other *Object) bool { return other != o && other.Name() == o.Name() }) {
+	if slices.ContainsFunc(o.Build.Objects(o.Kind()), func(other *Object) bool { return other != o && other.Name() == o.Name() }) {
 		target["namespace"] = o.Namespace()
 	}
 	line, _ := json.Marshal(record)
 	text := ownMark + string(line) + "\n" + yamldoc.Marshal(operations)
 	return map[string]any{"target": target, "patch": escape(strings.TrimSuffix(text, "\n"))}
+}
+
+// patchedName is the object's name when its build's last patches apply, which is before their own prefix and suffix.
+func (o *Object) patchedName() string {
+	b := o.Build
+	var recipe inputs.Manifest
+	if b.top != nil && b.top.recipe != nil {
+		recipe = b.top.recipe.Manifest
+	}
+	name := strings.TrimPrefix(o.Name(), cmp.Or(b.spec.Text("spec", "namePrefix"), recipe.Text("namePrefix")))
+	return strings.TrimSuffix(name, cmp.Or(b.spec.Text("spec", "nameSuffix"), recipe.Text("nameSuffix")))
 }
