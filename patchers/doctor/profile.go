@@ -16,7 +16,7 @@ func (e *examination) profileSelector() []schemas.Finding {
 	}
 	for _, w := range e.active() {
 		// A Pending pod keeps a finding of its own, with the scheduler's words.
-		if e.admission.edits(w) && !w.pending() && e.hasProfileSelector(w, e.next(w)) {
+		if e.admission.edits(w) && !w.pending() && e.hasProfileSelector(e.next(w)) {
 			e.first(schemas.CodeStranded, w.String())
 		}
 	}
@@ -25,10 +25,10 @@ func (e *examination) profileSelector() []schemas.Finding {
 			"Label a node to fit, or correct the profile.", labels.Set(selector), e.admission.profile)}
 }
 
-// hasProfileSelector says whether a pod of the workload selects the nodes that the profile does.
-func (e *examination) hasProfileSelector(w *workload, spec *corev1.PodSpec) bool {
+// hasProfileSelector says whether a pod selects the nodes that the profile does.
+func (e *examination) hasProfileSelector(spec *corev1.PodSpec) bool {
 	selector := e.admission.grant.Profile.NodeSelector
-	return w.known != nil && len(selector) > 0 && labels.SelectorFromSet(selector).Matches(labels.Set(spec.NodeSelector))
+	return len(selector) > 0 && labels.SelectorFromSet(selector).Matches(labels.Set(spec.NodeSelector))
 }
 
 // profileClass finds a PriorityClass that pod admission should give, and cannot.

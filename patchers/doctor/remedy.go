@@ -33,10 +33,12 @@ func (w *workload) fill(remedy string, taints []corev1.Taint) string {
 
 // remedy says what gets the workload past the taints. With none, it selects no node.
 func (w *workload) remedy(taints []corev1.Taint) string {
+	remedies := w.remedies()
+	remade := func(remedy string) string { return strings.TrimSpace(remedy + " " + remedies.Remake) }
 	if len(taints) == 0 {
-		return "Correct it, or label a node to fit."
+		return w.fill(remade(cmp.Or(remedies.Select, "Correct it, or label a node to fit.")), nil)
 	}
-	tolerate := cmp.Or(w.remedies().Tolerate, "Give it {tolerations}.")
+	tolerate := remade(cmp.Or(remedies.Tolerate, "Give it {tolerations}."))
 	// A new node is not ready until its bootstrap workload runs, so the start-up taint is the cause.
 	for _, taint := range taints {
 		lifter := scheduling.LiftedBy(taint)

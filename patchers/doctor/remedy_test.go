@@ -29,6 +29,9 @@ func TestRemediesForRancherAndFleet(t *testing.T) {
 	run(t, []string{node("n1", "", infra)}, map[string]scenario{
 		"a GitRepo's Job": {objects: []string{job}, want: []string{forceSync}},
 		"its pod alone":   {objects: []string{pod(web+ownedBy("Job", "apps-1"), gitPod, "")}, want: []string{forceSync}},
+		"whose selector fits no node": {
+			objects: []string{with(job, "spec: {}", "spec: {nodeSelector: {pool: none}}")}, want: []string{forceSync + "|Label a node"},
+		},
 		"a name that is no name": {
 			objects: []string{with(job, "name: apps", `name: "a; reboot"`)}, want: []string{"--namespace a NAME |!reboot"},
 		},

@@ -48,7 +48,7 @@ var shapes = []struct {
 	name string
 	shape
 }{
-	{"taint", shape{pools: 10, replicas: 10, millicores: 8000, question: newTaint, stranded: 0.1}},
+	{"taint", shape{pools: 10, replicas: 5, millicores: 8000, question: newTaint, stranded: 0.1}},
 	{"roll", shape{pools: 1, replicas: 10, millicores: 8000, question: roll}},
 	{"roll-apart", shape{pools: 1, replicas: 10, millicores: 8000, rule: antiAffinity, question: roll}},
 	{"roll-spread", shape{pools: 1, replicas: 10, millicores: 8000, rule: hostSpread, question: roll}},

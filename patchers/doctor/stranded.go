@@ -61,15 +61,15 @@ func (e *examination) strandedPod(w *workload) (schemas.Finding, bool) {
 
 func (e *examination) pendingRemedy(w *workload, pod *object, fit scheduling.Fit) string {
 	switch {
-	case w.template == nil || w.kind == "DaemonSet":
+	case w.template == nil || w.kind == "DaemonSet" || w.remedies().Remake != "":
 	case !e.now.place(e.admission.admit(w, &w.template.spec)).Schedules:
 	case e.now.place(e.replacement(w, pod)).Schedules:
 		return "Pod admission now gives a new pod what it lacks: delete the pod."
 	default:
 		return "Its template would get a node: delete the pod, or mend the admission policy that changes it."
 	}
-	if len(fit.Taints) == 0 && e.hasProfileSelector(w, &pod.spec) {
-		return fmt.Sprintf("Label a node to fit. Or correct profile %s and have the pod made again, "+
+	if len(fit.Taints) == 0 && e.admission.edits(w) && e.hasProfileSelector(&pod.spec) {
+		return fmt.Sprintf("Label a node to fit. Or correct profile %s and delete the pod, "+
 			"as its selector cannot change.", e.admission.profile)
 	}
 	return w.remedy(fit.Taints)

@@ -13,6 +13,10 @@ import (
 type Remedies struct {
 	// Tolerate gets a toleration to its pods.
 	Tolerate string `json:"tolerate"`
+	// Select says where their node selector is set.
+	Select string `json:"select"`
+	// Remake follows either of those, for a workload that must be made again to take a change.
+	Remake string `json:"remake"`
 	// Cordon takes from them the toleration of a cordon.
 	Cordon string `json:"cordon"`
 	// Orphan is for a Pending pod whose Job is gone.
@@ -42,6 +46,7 @@ func RemediesFor(workload string, admitted bool) Remedies {
 	own := remedies().Workloads[workload]
 	if admitted {
 		own.Tolerate = cmp.Or(own.Tolerate, remedies().Admitted.Tolerate)
+		own.Select = cmp.Or(own.Select, remedies().Admitted.Select)
 		own.Cordon = cmp.Or(own.Cordon, remedies().Admitted.Cordon)
 	}
 	return own

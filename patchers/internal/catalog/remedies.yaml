@@ -5,6 +5,7 @@
 # For a workload that pod admission reaches, where its own entry is silent.
 admitted:
   tolerate: Put {tolerations} in the profile, for patch and for serve --pod-admission.
+  select: Label a node to fit, or correct it in the profile or in the release's values.
   cordon: >-
     Rancher copies that toleration from a cordoned control-plane node. Run serve --pod-admission, which takes it
     off new pods, and restart the workload.
@@ -14,9 +15,9 @@ workloads:
   gitrepo-job:
     initContainer: gitcloner-initializer
     accountPrefix: git-
-    tolerate: >-
-      Put {tolerations} in the profile, for patch and for serve --pod-admission. Do not delete the Job, which loses
-      the commit. Have Fleet replace it: kubectl patch gitrepos.fleet.cattle.io --namespace {namespace} {source}
+    remake: >-
+      Do not delete the Job, which loses the commit. Once the change is in the cluster, have Fleet replace it:
+      kubectl patch gitrepos.fleet.cattle.io --namespace {namespace} {source}
       --type merge --patch '{"spec":{"forceSyncGeneration":'$(date +%s)'}}'
     cordon: >-
       It copies that toleration from the fleet-controller Deployment. Give Fleet a list of its own, in
