@@ -42,6 +42,7 @@ var (
 		"[{topologyKey: kubernetes.io/hostname, " + ownPods + "}]}}"
 	hostSpread = "topologySpreadConstraints: [{maxSkew: 1, topologyKey: kubernetes.io/hostname, " +
 		"whenUnsatisfiable: DoNotSchedule, " + ownPods + "}]"
+	wideSpread = with(hostSpread, "maxSkew: 1", "maxSkew: 3, nodeTaintsPolicy: Honor")
 )
 
 var shapes = []struct {
@@ -52,6 +53,7 @@ var shapes = []struct {
 	{"roll", shape{pools: 1, replicas: 10, millicores: 8000, question: roll}},
 	{"roll-apart", shape{pools: 1, replicas: 10, millicores: 8000, rule: antiAffinity, question: roll}},
 	{"roll-spread", shape{pools: 1, replicas: 10, millicores: 8000, rule: hostSpread, question: roll}},
+	{"roll-wide", shape{pools: 1, replicas: 1000, millicores: 8000, rule: wideSpread, question: roll}},
 	{"roll-full", shape{pools: 1, replicas: 3, millicores: 3000, rule: hostSpread, question: roll, stranded: 0.9}},
 	{"stranded", shape{pools: 10, replicas: 1, millicores: 8000, taint: infra, stranded: 0.9}},
 	{"roll-stranded", shape{pools: 10, replicas: 1, millicores: 8000, taint: infra, question: roll, stranded: 0.9}},

@@ -116,7 +116,7 @@ func (r *rehearsal) openLedgers() {
 // drain judges the drain of some nodes, and then moves their pods as it is likely to.
 func (r *rehearsal) drain(targets []Target) []Result {
 	for _, t := range targets {
-		r.scheduler.Node(t.Node).Cordoned = true
+		r.scheduler.Node(t.Node).Cordon(true)
 	}
 	var results []Result
 	var evictions []*eviction

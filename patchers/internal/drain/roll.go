@@ -74,7 +74,7 @@ func (r *rehearsal) roll(targets []Target, lookAhead int) []Result {
 
 // restore opens a drained node again, and gives it the pods that wait.
 func (r *rehearsal) restore(node *scheduling.Node, result Result) {
-	node.Cordoned = false
+	node.Cordon(false)
 	if result.Drainer == schemas.DrainerClusterAPI {
 		node.Replace()
 	}

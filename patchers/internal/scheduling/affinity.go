@@ -30,9 +30,10 @@ type term struct {
 	topologyKey string
 	// selectors must all select a pod, as the scheduler demands of the terms of one pod's affinity.
 	selectors []podSelector
-	// inDomain and onNode count the pods that it selects, and have no zeros.
+	// inDomain counts the pods that it selects, and has no zeros.
 	inDomain map[string]int
-	onNode   map[*Node]int
+	// censuses count them for spread constraints.
+	censuses []*census
 	// repellers counts, by domain, the pods that have it as anti-affinity.
 	repellers map[string]int
 }
@@ -77,9 +78,7 @@ func (all *terms) intern(namespace, topologyKey string, stated ...corev1.PodAffi
 	if known := all.byKey[key]; known != nil {
 		return known
 	}
-	t := &term{
-		topologyKey: topologyKey, inDomain: map[string]int{}, onNode: map[*Node]int{}, repellers: map[string]int{},
-	}
+	t := &term{topologyKey: topologyKey, inDomain: map[string]int{}, repellers: map[string]int{}}
 	for _, one := range stated {
 		selector := podSelector{one.Namespaces, Selector(one.NamespaceSelector), Selector(one.LabelSelector)}
 		if len(one.Namespaces) == 0 && one.NamespaceSelector == nil {
@@ -110,7 +109,10 @@ func (all *terms) matching(p *Pod) []*term {
 func (t *term) countMatch(n *Node, change int) {
 	if domain, has := n.node.Labels[t.topologyKey]; has {
 		add(t.inDomain, domain, change)
-		add(t.onNode, n, change)
+	}
+	add(n.matches, t, change)
+	for _, c := range t.censuses {
+		c.count(n, change)
 	}
 }
 

@@ -24,16 +24,19 @@ type Scheduler struct {
 
 // Node is a node with its pods counted.
 type Node struct {
-	Name     string
-	Cordoned bool
+	Name string
 
 	// node is without its cordon, which comes and goes.
-	node   *corev1.Node
-	number int
+	node     *corev1.Node
+	number   int
+	cordoned bool
 	// replaced says that another machine, with another name, has taken its place.
 	replaced          bool
 	allocatable, free []int64
 	ports             []corev1.ContainerPort
+	// matches counts its pods by the terms that select them.
+	matches map[*term]int
+	domains []*domains
 }
 
 // Pod is a pod to place. NewScheduler prepares it, and it then belongs to that Scheduler.
@@ -69,7 +72,9 @@ func NewScheduler(nodes []*corev1.Node, pods []*Pod, namespaces Namespaces) *Sch
 	}
 	var uncordoned []*corev1.Node
 	for i, node := range nodes {
-		s.nodes[node.Name] = &Node{Name: node.Name, Cordoned: Cordoned(node), node: withoutCordon(node), number: i}
+		s.nodes[node.Name] = &Node{
+			Name: node.Name, cordoned: Cordoned(node), node: withoutCordon(node), number: i, matches: map[*term]int{},
+		}
 		uncordoned = append(uncordoned, s.nodes[node.Name].node)
 	}
 	s.index = NewIndex(uncordoned)

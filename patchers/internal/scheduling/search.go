@@ -46,7 +46,7 @@ func (p *Pod) search() search {
 
 // lastingObstacle finds one that the arrival of other pods cannot lift.
 func (p *Pod) lastingObstacle(n *Node) obstacle {
-	if n.Cordoned && !p.toleratesCordon {
+	if n.cordoned && !p.toleratesCordon {
 		return cordoned
 	}
 	if n.replaced && p.pool.byName {
@@ -113,14 +113,14 @@ func (p *Pod) HasCandidates() bool {
 	return true
 }
 
-// sampleSize is how many fitting nodes are compared. kube-scheduler stops early too.
+// sampleSize is how many nodes are compared, from the first that fits. kube-scheduler stops early too.
 const sampleSize = 100
 
 // Choose returns the node that the unbound pod is likely to get, or nil: the one
 // with the most room, and the fewest taints that ask pods to stay away.
 func (p *Pod) Choose() *Node {
 	var best *Node
-	s, nodes, found := p.search(), p.pool.nodes, 0
+	s, nodes, compared := p.search(), p.pool.nodes, 0
 	bestScore := 0.0
 	for range nodes {
 		n := nodes[p.pool.next]
@@ -128,19 +128,23 @@ func (p *Pod) Choose() *Node {
 		if p.pool.next == len(nodes) {
 			p.pool.next = 0
 		}
-		if s.obstacle(n) != fits {
-			continue
+		// A score costs less than the filters do.
+		if (best == nil || p.prefers(n, best, bestScore)) && s.obstacle(n) == fits {
+			best, bestScore = n, p.score(n)
 		}
-		score := p.score(n)
-		if best == nil || score > bestScore || score == bestScore && n.number < best.number {
-			best, bestScore = n, score
+		if best != nil {
+			compared++
 		}
-		found++
-		if found == sampleSize {
+		if compared == sampleSize {
 			break
 		}
 	}
 	return best
+}
+
+func (p *Pod) prefers(n, best *Node, bestScore float64) bool {
+	score := p.score(n)
+	return score > bestScore || score == bestScore && n.number < best.number
 }
 
 func (p *Pod) score(n *Node) float64 {

@@ -1,7 +1,6 @@
 package scheduling
 
 import (
-	"math"
 	"slices"
 	"strings"
 
@@ -12,18 +11,15 @@ import (
 
 // spread is a topology spread constraint that forbids scheduling.
 type spread struct {
-	term                *term
+	*census
 	maxSkew, minDomains int
-	domains             *domains
-	// skipsCordoned says that a cordoned node does not count. By default it does,
-	// and its emptiness can then keep a pod off every other node.
-	skipsCordoned bool
 }
 
 // domains holds the nodes that count for a constraint.
 type domains struct {
-	nodes map[string][]*Node
-	has   map[*Node]bool
+	of map[*Node]string
+	// all counts the nodes of each domain, and open those that are not cordoned. Neither has zeros.
+	all, open map[string]int
 }
 
 type domainsKey struct {
@@ -48,12 +44,11 @@ func (s *Scheduler) spreadOf(p *Pod) []spread {
 		if ptr.Deref(c.NodeTaintsPolicy, "") == corev1.NodeInclusionPolicyHonor {
 			counted.Tolerations = p.Spec.Tolerations
 		}
-		selected := corev1.PodAffinityTerm{LabelSelector: spreadSelector(c, p)}
+		t := s.terms.intern(p.Namespace, c.TopologyKey, corev1.PodAffinityTerm{LabelSelector: spreadSelector(c, p)})
+		d := s.domains(s.pool(counted), c.TopologyKey, keys)
 		all = append(all, spread{
-			term:    s.terms.intern(p.Namespace, c.TopologyKey, selected),
+			census:  t.censusIn(d, !ToleratesCordon(counted.Tolerations...)),
 			maxSkew: int(c.MaxSkew), minDomains: int(ptr.Deref(c.MinDomains, 1)),
-			domains:       s.domains(s.pool(counted), c.TopologyKey, keys),
-			skipsCordoned: !ToleratesCordon(counted.Tolerations...),
 		})
 	}
 	return all
@@ -75,11 +70,15 @@ func (s *Scheduler) domains(counted *pool, topologyKey string, allKeys []string)
 	if known := s.spread[key]; known != nil {
 		return known
 	}
-	d := &domains{nodes: map[string][]*Node{}, has: map[*Node]bool{}}
+	d := &domains{of: map[*Node]string{}, all: map[string]int{}, open: map[string]int{}}
 	for _, n := range counted.nodes {
-		if !slices.ContainsFunc(allKeys, func(key string) bool { return !metav1.HasLabel(n.node.ObjectMeta, key) }) {
-			domain := n.node.Labels[topologyKey]
-			d.nodes[domain], d.has[n] = append(d.nodes[domain], n), true
+		if slices.ContainsFunc(allKeys, func(key string) bool { return !metav1.HasLabel(n.node.ObjectMeta, key) }) {
+			continue
+		}
+		d.of[n], n.domains = n.node.Labels[topologyKey], append(n.domains, d)
+		d.all[d.of[n]]++
+		if !n.cordoned {
+			d.open[d.of[n]]++
 		}
 	}
 	s.spread[key] = d
@@ -89,7 +88,6 @@ func (s *Scheduler) domains(counted *pool, topologyKey string, allKeys []string)
 // skew is a constraint with the pods counted as they stand.
 type skew struct {
 	spread
-	counts map[string]int
 	// lowest holds the two lowest counts of any domains.
 	lowest [2]int
 	// own is 1 if the constraint counts the pod itself.
@@ -97,28 +95,12 @@ type skew struct {
 }
 
 func (c spread) measure(p *Pod) skew {
-	k := skew{spread: c, counts: map[string]int{}, lowest: [2]int{math.MaxInt32, math.MaxInt32}}
+	k := skew{spread: c}
 	if slices.Contains(p.matches, c.term) {
 		k.own = 1
 	}
-	counts := func(n *Node) bool { return c.domains.has[n] && (!n.Cordoned || !c.skipsCordoned) }
-	for n, pods := range c.term.onNode {
-		if counts(n) {
-			k.counts[n.node.Labels[c.term.topologyKey]] += pods
-		}
-	}
-	found := 0
-	for domain, nodes := range c.domains.nodes {
-		if k.lowest[1] == 0 {
-			return k
-		}
-		if slices.ContainsFunc(nodes, counts) {
-			found++
-			k.lowest = [2]int{min(k.lowest[0], k.counts[domain]), min(k.lowest[1], max(k.lowest[0], k.counts[domain]))}
-		}
-	}
-	if found < c.minDomains {
-		k.lowest = [2]int{}
+	if c.size() >= c.minDomains {
+		k.lowest = c.census.lowest()
 	}
 	return k
 }
@@ -126,10 +108,10 @@ func (c spread) measure(p *Pod) skew {
 // admits says whether the node takes the pod, once that many more have entered its domain.
 func (k skew) admits(n *Node, more int) bool {
 	domain, has := n.node.Labels[k.term.topologyKey]
-	elsewhere := k.lowest[0]
-	if k.counts[domain] == elsewhere {
+	here, elsewhere := k.counts[domain], k.lowest[0]
+	if here == elsewhere {
 		elsewhere = k.lowest[1]
 	}
-	here := k.counts[domain] + more
+	here += more
 	return has && here+k.own-min(here, elsewhere) <= k.maxSkew
 }
