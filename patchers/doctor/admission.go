@@ -74,15 +74,27 @@ type admission struct {
 	grant   grant.Grant
 }
 
-func (c *Cluster) findAdmission(nodes []*corev1.Node) admission {
-	state := &c.farrier
-	a := admission{
-		runs:  state.service != nil || state.exported.Name != "",
-		grant: grant.Grant{Nodes: nodes, PriorityClasses: slices.Collect(maps.Values(c.priorityClasses))},
+// serves says whether there is a service, and nothing to show that all its pods are down.
+func (e *examination) serves() bool {
+	if e.farrier.service == nil {
+		return false
 	}
-	if state.service != nil {
+	top := e.top(e.farrier.service)
+	up := func(pod *object) bool { return !pod.unready }
+	return slices.ContainsFunc(e.workloads, func(w *workload) bool {
+		return w.ref == top && (len(w.pods) == 0 || slices.ContainsFunc(w.pods, up))
+	})
+}
+
+func (e *examination) findAdmission() admission {
+	state, serves := &e.farrier, e.serves()
+	a := admission{
+		runs:  serves || state.exported.Name != "",
+		grant: grant.Grant{Nodes: e.now.all, PriorityClasses: slices.Collect(maps.Values(e.priorityClasses))},
+	}
+	if serves {
 		// The service carries on with no profile if the one that it names is missing.
-		a.known = c.hasRead(schemas.Group, "patchprofiles")
+		a.known = e.hasRead(schemas.Group, "patchprofiles")
 		if profile, found := state.profile(schemas.Pin{Name: state.serviceProfile}); found {
 			a.profile, a.grant.Profile = profile.Name, profile.Spec
 		}

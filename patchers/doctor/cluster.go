@@ -54,22 +54,36 @@ func (c *Cluster) Add(parsed map[string]any) error {
 	if c.Progress != nil {
 		c.Progress()
 	}
-	group := schema.FromAPIVersionAndKind(text(parsed, "apiVersion"), "").Group
-	kind := text(parsed, "kind")
-	i := slices.IndexFunc(resources, func(r Resource) bool { return r.kind == kind && r.Group == group })
-	if i < 0 {
+	if err := c.add(parsed); err != nil {
+		return fmt.Errorf("%.63s %.80q is not as a cluster would hold it: %w; save the dump again, unedited",
+			text(parsed, "kind"), text(parsed, "metadata", "name"), err)
+	}
+	return nil
+}
+
+// add refuses an object whose type is mistyped: skipping a node or a budget would change the answer.
+func (c *Cluster) add(parsed map[string]any) error {
+	version, kind := text(parsed, "apiVersion"), text(parsed, "kind")
+	group := schema.FromAPIVersionAndKind(version, "").Group
+	i := slices.IndexFunc(resources, func(r Resource) bool {
+		return strings.EqualFold(r.kind, kind) && (r.Group == group || group == "")
+	})
+	switch {
+	case i < 0 && len(validation.IsDNS1035Label(strings.ToLower(kind))) > 0:
+		return errors.New("its kind is not valid")
+	case i < 0:
 		return nil
+	case resources[i].kind != kind:
+		return fmt.Errorf("its kind is spelled %s", resources[i].kind)
+	case resources[i].Group != group:
+		return errors.New("its apiVersion names no group")
 	}
 	c.SetAccess(resources[i], Read)
 	h, err := readHeader(parsed)
-	if err == nil {
-		err = resources[i].add(c, h, parsed)
-	}
 	if err != nil {
-		return fmt.Errorf("%s %.80q is not as a cluster would hold it: %w; save the dump again, unedited",
-			kind, text(parsed, "metadata", "name"), err)
+		return err
 	}
-	return nil
+	return resources[i].add(c, h, parsed)
 }
 
 // ref names an object.

@@ -104,7 +104,7 @@ func (c *Cluster) Examine(q Question) (Diagnosis, error) {
 		return Diagnosis{}, err
 	}
 	e.workloads = c.gatherWorkloads()
-	e.admission = c.findAdmission(e.now.all)
+	e.admission = e.findAdmission()
 	e.rehearse()
 	findings := []schemas.Finding{}
 	for _, check := range checks {

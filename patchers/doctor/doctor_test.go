@@ -267,10 +267,13 @@ func TestAPodThatComesBackLoopsOnlyUnderClusterAPI(t *testing.T) {
 
 func TestWhatCannotBeJudgedIsAnError(t *testing.T) {
 	for text, want := range map[string]string{
-		pod(web, "", ""):                    "no nodes",
-		node("n1", "", ""):                  "selects none of the 1 nodes",
-		node(`"n1; reboot"`, "", ""):        "line 2: Node \"n1; reboot\"",
-		pod(web, "tolerations: {a: b}", ""): "wrong type",
+		pod(web, "", ""):                                   "no nodes",
+		node("n1", "", ""):                                 "selects none of the 1 nodes",
+		node(`"n1; reboot"`, "", ""):                       "line 2: Node \"n1; reboot\"",
+		with(node("n1", "", ""), "Node", "NODE"):           "is spelled Node",
+		with(node("n1", "", ""), "Node", "Node."):          "kind is not valid",
+		with(budget("keep", byOne, ""), "policy/v1", "v1"): "names no group",
+		pod(web, "tolerations: {a: b}", ""):                "wrong type",
 	} {
 		var cluster doctor.Cluster
 		err := cluster.ReadDump(strings.NewReader("---\n" + text))

@@ -35,8 +35,10 @@ type object struct {
 	source string
 
 	// These are a pod's.
-	phase      corev1.PodPhase
-	ready      bool
+	phase corev1.PodPhase
+	ready bool
+	// unready says that it is known not to be.
+	unready    bool
 	deleted    time.Time
 	finalizers []string
 	// unschedulable is the scheduler's message, if it has refused the pod.
@@ -121,6 +123,8 @@ func (o *object) readState(parsed map[string]any) error {
 	}
 	holds := func(name string) bool { return findCondition(s.Status.Conditions, name).Status == corev1.ConditionTrue }
 	o.phase, o.ready = s.Status.Phase, holds(string(corev1.PodReady))
+	o.unready = o.phase == corev1.PodPending ||
+		findCondition(s.Status.Conditions, string(corev1.PodReady)).Status == corev1.ConditionFalse
 	o.replicas, o.revision = s.Spec.Replicas, s.Status.UpdateRevision
 	o.parallel = s.Spec.PodManagementPolicy == string(appsv1.ParallelPodManagement)
 	if holds(string(appsv1.DeploymentReplicaFailure)) {

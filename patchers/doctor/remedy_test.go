@@ -90,7 +90,11 @@ func TestWhatAdmissionGives(t *testing.T) {
 		"a profile that nothing uses": {objects: []string{profile}, want: stranded},
 		"another profile":             {objects: []string{with(farrier, "=infra", "=default"), profile}, want: stranded},
 		"admission that is off":       {objects: []string{with(farrier, "--pod-admission", "--pod-admission=false"), profile}, want: stranded},
-		"exported policies":           {objects: []string{binding, profile}},
+		"or that has no ready pod": {objects: []string{farrier, profile, pod(
+			"name: p, namespace: f, labels: {pod-template-hash: 5d}"+ownedBy("ReplicaSet", "farrier-5d"),
+			"nodeName: n1, "+tolerant, `phase: Running, conditions: [{type: Ready, status: "False"}]`,
+		)}, want: stranded},
+		"exported policies": {objects: []string{binding, profile}},
 		"of a profile that has changed": {
 			objects: []string{binding, with(profile, "spec: {", "spec: {disableSystemUpgradeController: true, ")}, want: []string{"warning may-not-schedule"},
 		},

@@ -56,7 +56,8 @@ var (
 	}
 	forRancher  = &use{unchecked: "why system-upgrade-controller runs", needed: (*examination).switchesControllerOff}
 	forReleases = &use{
-		unchecked: "whether Rancher's release is held, or has lost its flags", needed: (*examination).fluxInstallsRancher,
+		unchecked: "whether Rancher's release is held, or has lost its flags",
+		needed:    (*examination).fluxInstallsRancher,
 	}
 	forProfiles = &use{unchecked: "what pod admission gives", needed: (*examination).missesProfile}
 )
