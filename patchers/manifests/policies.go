@@ -6,6 +6,7 @@ package manifests
 import (
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/farrier-io/farrier/patchers"
 	"github.com/farrier-io/farrier/patchers/internal/build"
@@ -36,8 +37,9 @@ type export struct {
 	fault   finding.Finding
 }
 
+// isExported wants the name too, since a kustomization may put a pin on all that it builds.
 func isExported(m inputs.Manifest) bool {
-	return m.Text(atPin...) != ""
+	return m.Text(atPin...) != "" && strings.Contains(m.Name(), pods.NamePrefix)
 }
 
 func (r *run) findExports() (exports []*export) {

@@ -37,6 +37,7 @@ func TestCheckSeesExportedPolicies(t *testing.T) {
 		"in another stage":                {files: byFlux(""), counts: true},
 		"sent to another cluster":         {files: byFlux(", kubeConfig: {secretRef: {name: edge}}")},
 		"in a bundle, for older clusters": {files: tree{"b/policies.yaml": policies, "b/fleet.yaml": "helm: {}\n"}, kubeVersion: "1.34"},
+		"the user's own, with a pin":      {files: tree{"a/policies.yaml": strings.ReplaceAll(policies, "farrier-", "mine-")}},
 		"none":                            {},
 		"beside it":                       {files: tree{"a/policies.yaml": policies}, counts: true},
 		"in its build":                    {files: tree{"a/policies.yaml": policies, "a/kustomization.yaml": both}, counts: true},

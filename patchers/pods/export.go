@@ -22,6 +22,9 @@ const (
 	BindingKind = PolicyKind + "Binding"
 )
 
+// NamePrefix starts the name of each.
+const NamePrefix = "farrier-"
+
 // manifest is a policy or a binding. Their specs are the same in every version of the API.
 type manifest struct {
 	metav1.TypeMeta   `json:",inline"`

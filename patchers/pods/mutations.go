@@ -27,7 +27,7 @@ type policy struct {
 
 // policies has one for each mutation with params, since a policy takes one kind of them.
 func (k kind) policies(profile schemas.ProfileSpec) []policy {
-	main := policy{name: "farrier-" + k.resource, kind: k, workloads: k.workloads(everyWorkload)}
+	main := policy{name: NamePrefix + k.resource, kind: k, workloads: k.workloads(everyWorkload)}
 	var others []policy
 	longRunning := k.anyOf(k.workloads(catalog.Workload.LongRunning))
 	for _, m := range placement.Mutations(grant.Grant{Profile: profile}, longRunning) {
@@ -45,7 +45,7 @@ func (k kind) policies(profile schemas.ProfileSpec) []policy {
 	all := append([]policy{main}, others...)
 	operations := k.workloads(hasRole(catalog.RoleHelmOperation))
 	if profile.HelmOperations.TolerateControlPlaneTaints && len(operations) > 0 {
-		all = append(all, policy{"farrier-helm-operations", k, operations, []cel.Mutation{grant.ControlPlaneMutation()}})
+		all = append(all, policy{NamePrefix + "helm-operations", k, operations, []cel.Mutation{grant.ControlPlaneMutation()}})
 	}
 	return all
 }
