@@ -117,7 +117,8 @@ func (r *run) clusterGaps(c *cluster) (findings []finding.Finding) {
 	if c.Build == nil {
 		return nil
 	}
-	atRisk := c.Build.Failed() && !r.Remove && c.Build.Patches(func(text []byte) bool { return inputs.Holds(text, clusterKind) })
+	patchesClusters := func(text []byte) bool { return inputs.Holds(text, clusterKind) }
+	atRisk := c.Build.Failed() && !r.Remove && c.Build.Patches(patchesClusters)
 	for _, gap := range c.Build.Gaps() {
 		f := unchecked(c.Build, gap, placeIn(c.Object, gap.At))
 		if r.Check == nil && !atRisk {
@@ -129,7 +130,8 @@ func (r *run) clusterGaps(c *cluster) (findings []finding.Finding) {
 }
 
 func (r *run) releasesOf(chart string) []schemas.ReleaseReport {
-	return slices.DeleteFunc(slices.Clone(r.reports), func(report schemas.ReleaseReport) bool { return report.Chart != chart })
+	another := func(report schemas.ReleaseReport) bool { return report.Chart != chart }
+	return slices.DeleteFunc(slices.Clone(r.reports), another)
 }
 
 // versionFor is the version that was asked for, or else that of the product's nearest releases, if they agree.

@@ -67,7 +67,7 @@ var Clusters = sync.OnceValue(func() ClusterProducts {
 				row.Revisions[i].TaintCopy = ""
 			}
 		case row.Origin != Downstream && fields.Tolerations != "":
-			// In its own cluster, only the field is the Cluster's business.
+			// In Rancher's own cluster it is the release's to place, until the Cluster has a field for it.
 			own := row
 			own.Revisions = []Revision{{Versions: fields.Versions}}
 			data.add(c.Local, own, fields)

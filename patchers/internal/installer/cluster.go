@@ -99,10 +99,11 @@ func (c *Cluster) Read() *release.Release {
 		Cluster: c.describe(), Variables: c.Variables,
 	}
 	if c.Version == "" {
-		r.Source.Unversioned = "the Cluster's fields depend on Rancher's version, and no one release among the inputs gives it"
+		r.Source.Unversioned = "its fields depend on Rancher's version, and no one release among the inputs gives that"
 	}
 	if spec := c.Object["spec"]; spec != nil && c.spec() == nil {
-		r.Unreadable = append(r.Unreadable, finding.New(schemas.CodeSchemaInvalid, locate(nil), "spec is not a map").Do("correct it"))
+		f := finding.New(schemas.CodeSchemaInvalid, locate(nil), "spec is not a map").Do("correct it")
+		r.Unreadable = append(r.Unreadable, f)
 	}
 	r.Cluster.Nodes, r.Cluster.Unread = poolNodes(c.Variables.Fill(c.Object).(Object))
 	return r

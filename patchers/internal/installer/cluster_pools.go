@@ -56,7 +56,8 @@ func poolNodes(cluster Object) (nodes []*corev1.Node, doubt *finding.Obstacle) {
 		case variables.AnyUnknown([]any{labels, taints, p.OS}), err != nil && variables.AnyUnknown(entry):
 			return nil, new(release.UnknownVariable(atPools.Index(i).String()))
 		case err != nil:
-			return nil, new(finding.Because(atPools.Index(i).String()+" has a field of the wrong type", finding.Do("correct it")))
+			cause := atPools.Index(i).String() + " has a field of the wrong type"
+			return nil, new(finding.Because(cause, finding.Do("correct it")))
 		case p.Quantity == nil || *p.Quantity > 0 || p.MaxSize > 0:
 			nodes = append(nodes, p.node(k3s))
 		}
@@ -67,7 +68,9 @@ func poolNodes(cluster Object) (nodes []*corev1.Node, doubt *finding.Obstacle) {
 func (p pool) node(k3s bool) *corev1.Node {
 	os := cmp.Or(p.OS, string(corev1.Linux))
 	labels := map[string]string{corev1.LabelOSStable: os, "beta." + corev1.LabelOSStable: os, "cattle.io/os": os}
-	roles := map[string]bool{scheduling.RoleEtcd: p.Etcd, scheduling.RoleControlPlane: p.ControlPlane, scheduling.RoleWorker: p.Worker}
+	roles := map[string]bool{
+		scheduling.RoleEtcd: p.Etcd, scheduling.RoleControlPlane: p.ControlPlane, scheduling.RoleWorker: p.Worker,
+	}
 	for label, has := range roles {
 		if has {
 			labels[label] = "true"

@@ -27,7 +27,8 @@ func Nodes(r *release.Release, check *resolve.Check) (scheduling.GivenNodes, []f
 	case cluster != nil && len(cluster.Nodes) > 0:
 		nodes := poolNodes(cluster)
 		if len(nodes.Linux) == 0 {
-			return nodes, []finding.Finding{finding.New(schemas.CodeUnchecked, r.At(), lead+"no machine pool runs Linux").Do("add one")}
+			f := finding.New(schemas.CodeUnchecked, r.At(), lead+"no machine pool runs Linux").Do("add one")
+			return nodes, []finding.Finding{f}
 		}
 		return nodes, nil
 	}
@@ -85,14 +86,16 @@ func (s *scene) unknownLabels(pod render.Pod) []doubt {
 		domain, _, _ := strings.Cut(label, "/")
 		reserved := strings.HasSuffix("."+domain, ".kubernetes.io") || strings.HasSuffix("."+domain, ".k8s.io")
 		isRole := slices.Contains([]string{scheduling.RoleControlPlane, scheduling.RoleEtcd, scheduling.RoleWorker}, label)
-		return reserved && !isRole && !slices.ContainsFunc(s.Nodes.Linux, func(n *corev1.Node) bool { return n.Labels[label] != "" })
+		stated := slices.ContainsFunc(s.Nodes.Linux, func(n *corev1.Node) bool { return n.Labels[label] != "" })
+		return reserved && !isRole && !stated
 	}
 	spec := s.admit(pod, s.decode(pod.Object))
 	lenient, labels := ignoring(spec, unknown)
 	if len(labels) == 0 {
 		return nil
 	}
-	obstacle := finding.Because("no machine pool says which nodes have the label "+labels[0], finding.Do("select by a label of the pool's"))
+	obstacle := finding.Because("no machine pool says which nodes have the label "+labels[0],
+		finding.Do("select by a label of the pool's"))
 	met := func(other corev1.PodSpec) corev1.PodSpec {
 		other.NodeSelector, other.Affinity = lenient.NodeSelector, lenient.Affinity
 		return other
@@ -109,11 +112,12 @@ func ignoring(spec corev1.PodSpec, ignored func(label string) bool) (_ corev1.Po
 			delete(spec.NodeSelector, label)
 		}
 	}
+	met := corev1.NodeSelectorRequirement{Key: corev1.LabelOSStable, Operator: corev1.NodeSelectorOpExists}
 	for _, term := range scheduling.RequiredTerms(&spec) {
 		for i, e := range term.MatchExpressions {
 			if ignored(e.Key) {
 				labels = append(labels, e.Key)
-				term.MatchExpressions[i] = corev1.NodeSelectorRequirement{Key: corev1.LabelOSStable, Operator: corev1.NodeSelectorOpExists}
+				term.MatchExpressions[i] = met
 			}
 		}
 	}

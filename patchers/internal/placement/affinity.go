@@ -109,9 +109,10 @@ func widen(affinity, before release.Object, ids []string) release.Object {
 		labels[label] = value
 	}
 	var terms []any
+	originals := atTerms.List(before)
 	for _, term := range atTerms.List(affinity) {
-		originals := atTerms.List(before)
-		if i := slices.IndexFunc(originals, func(o any) bool { return reflect.DeepEqual(labels.narrowTerm(o), term) }); i >= 0 {
+		became := func(original any) bool { return reflect.DeepEqual(labels.narrowTerm(original), term) }
+		if i := slices.IndexFunc(originals, became); i >= 0 {
 			terms = append(terms, originals[i])
 			continue
 		}

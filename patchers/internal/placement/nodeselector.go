@@ -147,11 +147,13 @@ func (w selectNodes) unmergeable(t *resolve.Target, v *release.Values) []finding
 			findings = append(findings, v.Finding(schemas.CodeSchemaInvalid, key, "%s is not a list of match expressions", key).
 				Do("write each as - {key: LABEL, operator: In, values: [VALUE]}"))
 		case !value.Expressions && !isMap:
-			findings = append(findings, v.Finding(schemas.CodeSchemaInvalid, key, "%s is not a map", key).Do("write it as LABEL: VALUE"))
+			findings = append(findings, v.Finding(schemas.CodeSchemaInvalid, key, "%s is not a map", key).
+				Do("write it as LABEL: VALUE"))
 		}
 		for _, label := range slices.Sorted(maps.Keys(w)) {
 			if entry, has := entries[label]; has && entry == nil {
-				findings = append(findings, conflict(t, v.Locate(key.Child(label)), key.Child(label).String()+" is null", w.Field()))
+				at := key.Child(label)
+				findings = append(findings, conflict(t, v.Locate(at), at.String()+" is null", w.Field()))
 			}
 		}
 	}
@@ -202,7 +204,8 @@ func (w selectNodes) conflicts(t *resolve.Target, v *release.Values) []finding.F
 	for _, untried := range manifest.Untried {
 		mentioned := func(label string) bool { return strings.Contains(untried.Patch.Patch.Patch, label) }
 		if untried.Placement && slices.ContainsFunc(slices.Collect(maps.Keys(w)), mentioned) {
-			findings = append(findings, conflict(t, untried.Patch.At, "this patch may choose other nodes by the same label", w.Field()))
+			const cause = "this patch may choose other nodes by the same label"
+			findings = append(findings, conflict(t, untried.Patch.At, cause, w.Field()))
 		}
 	}
 	return findings
@@ -257,7 +260,8 @@ func contradicts(pod *corev1.PodSpec, labels map[string]string) bool {
 	}
 	terms := scheduling.RequiredTerms(pod)
 	return len(terms) > 0 && !slices.ContainsFunc(terms, func(term corev1.NodeSelectorTerm) bool {
-		return !selectsNothing(term) && !slices.ContainsFunc(term.MatchExpressions, func(e expression) bool { return rulesOut(e, labels) })
+		against := func(e expression) bool { return rulesOut(e, labels) }
+		return !selectsNothing(term) && !slices.ContainsFunc(term.MatchExpressions, against)
 	})
 }
 
@@ -301,7 +305,8 @@ func (NodeSelector) Mutation(g grant.Grant, _ string) cel.Mutation {
 				".?requiredDuringSchedulingIgnoredDuringExecution.?nodeSelectorTerms.orValue([])"},
 			{Name: "selectorFits", Expression: selectorFits},
 		},
-		Patch: fmt.Sprintf("!variables.selectorFits ? [] :\nsize(variables.selector) == 0 ? [%s] :\nvariables.labels.map(key, %s)",
+		Patch: fmt.Sprintf("!variables.selectorFits ? [] :\n"+
+			"size(variables.selector) == 0 ? [%s] :\nvariables.labels.map(key, %s)",
 			cel.Add(`"/spec/nodeSelector"`, "variables.labels"),
 			cel.Add(`"/spec/nodeSelector/" + jsonpatch.escapeKey(key)`, "variables.labels[key]")),
 	}

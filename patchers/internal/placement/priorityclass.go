@@ -152,8 +152,9 @@ func (PriorityClass) Mutation(g grant.Grant, _ string) cel.Mutation {
 	if name == "" {
 		return cel.Mutation{}
 	}
+	kind := registrationv1.ParamKind{APIVersion: "scheduling.k8s.io/v1", Kind: "PriorityClass"}
 	return cel.Mutation{
-		Params:    &cel.Params{Kind: registrationv1.ParamKind{APIVersion: "scheduling.k8s.io/v1", Kind: "PriorityClass"}, Name: name},
+		Params:    &cel.Params{Kind: kind, Name: name},
 		Variables: []registrationv1.Variable{{Name: "keepsItsClass", Expression: keepsItsClass}},
 		Patch: fmt.Sprintf("variables.keepsItsClass ? [] :\n[%s] +\n(has(variables.pod.spec.priority) ? [%s] : []) +\n"+
 			"(has(variables.pod.spec.preemptionPolicy) ? [%s] : [])",

@@ -26,7 +26,8 @@ func agents(in Input, planned Planned) []finding.Finding {
 	if len(profile.NodeSelector) > 0 && keptToWorkers(in, agent, planned) {
 		findings = append(findings, finding.New(schemas.CodeAgentOnWorkers, in.Release.At(),
 			"the selector keeps %s off the control plane, and Rancher adds no worker while that agent is down", agent.Name).
-			Do("create the cluster before it gets this profile, and if the pool is ever lost, give its labels to a control-plane node"))
+			Do("create the cluster before it gets this profile, "+
+				"and if the pool is ever lost, give its labels to a control-plane node"))
 	}
 	if profile.PriorityClassName != "" {
 		findings = append(findings, finding.New(schemas.CodeNoRoute, in.Release.At(),
