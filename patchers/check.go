@@ -46,7 +46,13 @@ func (r *run) check(t *resolve.Target, d *write.Draft, planned rules.Planned) {
 	}
 	nodes, findings := judge.Nodes(r.release, r.options.Check)
 	r.findings = append(r.findings, findings...)
-	if len(nodes.Linux) > 0 {
+	switch {
+	case len(nodes.Linux) == 0:
+	case len(r.release.Doubts) > 0:
+		for i := range r.Report.Coverage {
+			r.Report.Coverage[i].Verdict = schemas.VerdictUnknown
+		}
+	default:
 		in := judge.Input{Target: t, Values: judged, Manifest: manifest, Nodes: nodes, OutOfDate: outOfDate || r.Refused}
 		r.Report.Coverage, findings = judge.Verdicts(in, rules.Coverage(t, judged))
 		r.findings = append(r.findings, findings...)

@@ -1,8 +1,6 @@
 package patchers
 
 import (
-	"cmp"
-
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/farrier-io/farrier/patchers/internal/finding"
@@ -68,13 +66,9 @@ func Decide(in Input) Plan {
 }
 
 func (in Input) installer() *installer.HelmRelease {
-	flux := Flux{Version: cmp.Or(in.FluxVersion, in.Flux.Version), Gates: in.Flux.Gates}
-	if in.FluxGates != nil {
-		flux.Gates = in.FluxGates
-	}
 	return &installer.HelmRelease{
 		Object: in.Release, Source: in.Source, References: in.References, Artifact: in.Chart, Locate: in.Locate,
-		Variables: in.Variables, Flux: flux, Service: in.Service, PatchLast: in.KeepRendererIndexes,
+		Variables: in.Variables, Flux: in.Flux.Given(in.Options), Service: in.Service, PatchLast: in.KeepRendererIndexes,
 	}
 }
 

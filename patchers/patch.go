@@ -32,6 +32,26 @@ func (r *run) patch(identity resolve.Identity) {
 	if r.options.Check != nil && len(invalid) == 0 {
 		r.check(t, d, planned)
 	}
+	for _, doubt := range r.release.Doubts {
+		if r.options.Check == nil {
+			doubt = doubt.As(schemas.SeverityWarning)
+		}
+		r.findings = append(r.findings, doubt)
+	}
+	if r.release.OnStuckHook != nil && hookSticks(t, r.Report.Coverage, planned) {
+		r.findings = append(r.findings, *r.release.OnStuckHook)
+	}
+}
+
+// hookSticks says whether a hook of the chart stays Pending, or with no verdicts, whether nothing gives it the profile.
+func hookSticks(t *resolve.Target, coverage []schemas.Coverage, planned rules.Planned) bool {
+	for i, w := range t.Workloads {
+		unreached := coverage[i].Verdict == "" && len(planned.Wishes) > 0 && !t.Admits(w)
+		if w.Hook && w.Origin == catalog.Chart && (coverage[i].Verdict == schemas.VerdictPending || unreached) {
+			return true
+		}
+	}
+	return false
 }
 
 // resolve gives no target if the rules cannot run.

@@ -46,7 +46,7 @@ func Run(i installer.Installer, site Site, options Options, awaited ...finding.B
 		return Outcome{}
 	}
 	r.Ours, r.Reporter = true, options.Reporter()
-	r.Reporter.Awaited = awaited
+	r.Reporter.Awaited, r.Reporter.Lacks = awaited, r.release.Lacks
 	r.Report = schemas.ReleaseReport{
 		Namespace: r.release.Namespace, Name: r.release.Name, Values: map[string]any{}, Coverage: []schemas.Coverage{},
 		PostRenderers: append([]schemas.PostRenderer{}, redact.PostRenderers(r.release.PostRenderers)...),
@@ -100,6 +100,7 @@ func (r *run) undo(d *write.Draft) {
 		write.UndoFlags(d, rules.WantedFlags(resolve.EarlierProfile(r.release, r.site, r.options)))
 		write.UndoSwitchOff(d)
 		placement.Undo(d)
+		write.UndoCopies(d)
 	}
 }
 

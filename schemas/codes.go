@@ -31,13 +31,14 @@ const (
 
 // What was not judged. Each is an error of check, which may be allowed.
 const (
-	CodeNoRelease           Code = "no-release"
-	CodeChartAmbiguous      Code = "chart-ambiguous"
-	CodeChartMismatch       Code = "chart-mismatch"
-	CodeVersionUnsupported  Code = "version-unsupported"
-	CodePriorityClassUnseen Code = "priority-class-unseen"
-	CodeClusterGenerated    Code = "cluster-generated"
-	CodeFileSkipped         Code = "file-skipped"
+	CodeNoRelease            Code = "no-release"
+	CodeChartAmbiguous       Code = "chart-ambiguous"
+	CodeChartMismatch        Code = "chart-mismatch"
+	CodeVersionUnsupported   Code = "version-unsupported"
+	CodePriorityClassUnseen  Code = "priority-class-unseen"
+	CodeClusterGenerated     Code = "cluster-generated"
+	CodeFileSkipped          Code = "file-skipped"
+	CodeInstallerUnsupported Code = "installer-unsupported"
 )
 
 // Warnings.
@@ -57,6 +58,7 @@ const (
 	CodePatchUnmatched         Code = "patch-unmatched"
 	CodeOverlayOverrides       Code = "overlay-overrides"
 	CodeValueIgnored           Code = "value-ignored"
+	CodeFailureUninstalls      Code = "failure-uninstalls"
 	CodeValuesPreserved        Code = "values-preserved"
 	CodeVariableUnchecked      Code = "variable-unchecked"
 	CodeAgentOnWorkers         Code = "agent-on-workers"

@@ -1,7 +1,9 @@
 package schemas
 
 import (
+	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -37,6 +39,22 @@ func (p Path) String() string {
 		}
 	}
 	return text.String()
+}
+
+var pathStep = regexp.MustCompile(`^(?:([^.\[\]]+)|\[(\d+)\]|\[("(?:[^"\\]|\\.)*")\])(?:\.([^.\[])|(\[)|$)`)
+
+// ParsePath reads a path as String spells it.
+func ParsePath(text string) (Path, error) {
+	var path Path
+	for rest := text; rest != "" || path == nil; {
+		parts := pathStep.FindStringSubmatch(rest)
+		if parts == nil {
+			return nil, fmt.Errorf(`%.200q is no path such as addons.rancher.values, releases[0].values or data["values.yaml"]`, text)
+		}
+		quoted, _ := strconv.Unquote(parts[3])
+		path, rest = append(path, parts[1]+parts[2]+quoted), rest[len(parts[0])-len(parts[4]+parts[5]):]
+	}
+	return path, nil
 }
 
 // In finds the value at the path in a parsed document.

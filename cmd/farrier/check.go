@@ -59,7 +59,7 @@ func (c *checkCommand) run(cmd *cobra.Command, paths []string) error {
 		}
 		c.check.Nodes = nodes
 	}
-	_, result, err := c.planFlags.run(cmd, paths, manifests.Patch)
+	_, result, err := c.planFlags.run(cmd, paths)
 	if err == nil {
 		err = c.print(cmd, paths, result)
 	}

@@ -9,7 +9,6 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/farrier-io/farrier/cmd/farrier/internal/input"
-	"github.com/farrier-io/farrier/patchers/manifests"
 	"github.com/farrier-io/farrier/patchers/pods"
 )
 
@@ -70,7 +69,7 @@ func (c *drainRuleCommand) run(cmd *cobra.Command, paths []string) (err error) {
 }
 
 func repositoryDrainRuleVersion(cmd *cobra.Command, paths []string) (string, error) {
-	set, result, err := new(planFlags).run(cmd, paths, manifests.Patch)
+	set, result, err := new(planFlags).run(cmd, paths)
 	if err != nil {
 		return "", err
 	}

@@ -15,7 +15,6 @@ import (
 
 	"github.com/farrier-io/farrier/cmd/farrier/internal/input"
 	"github.com/farrier-io/farrier/cmd/farrier/internal/output"
-	"github.com/farrier-io/farrier/patchers"
 	"github.com/farrier-io/farrier/patchers/manifests"
 )
 
@@ -23,7 +22,6 @@ type patchCommand struct {
 	planFlags
 	write  bool
 	format string
-	values string
 }
 
 func newPatch() *cobra.Command {
@@ -46,7 +44,6 @@ git apply. No file changes without -w.`,
 	cmd.Flags().BoolVarP(&c.write, "write", "w", false, "change the files in place")
 	cmd.Flags().BoolVar(&c.options.Remove, "remove", false, "take back what patch did")
 	addChoice(cmd, &c.format, "output", "o", "what to print", "yaml", "diff", "json", "markdown")
-	addChoice(cmd, &c.values, "values", "", "treat the files as this chart's plain values", patchers.Charts()...)
 	cmd.MarkFlagsMutuallyExclusive("remove", "profile")
 	return cmd
 }
@@ -56,7 +53,7 @@ func (c *patchCommand) run(cmd *cobra.Command, paths []string) error {
 	if c.write && slices.Contains(paths, input.Stdin) {
 		return errors.New("-w cannot change standard input; name a file, or leave out -w")
 	}
-	set, result, err := c.planFlags.run(cmd, paths, c.plan)
+	set, result, err := c.planFlags.run(cmd, paths)
 	if c.write && set != nil {
 		resumed, failure := set.Resume()
 		if failure != nil {
@@ -64,7 +61,7 @@ func (c *patchCommand) run(cmd *cobra.Command, paths []string) error {
 		}
 		if resumed {
 			fmt.Fprintln(cmd.ErrOrStderr(), "finished the write of an earlier run, which was cut short")
-			set, result, err = c.planFlags.run(cmd, paths, c.plan)
+			set, result, err = c.planFlags.run(cmd, paths)
 		}
 	}
 	if c.write && c.consent.strict && result.Report.Fails(true) {
@@ -93,16 +90,6 @@ func write(ctx context.Context, changes []manifests.Change) error {
 		return errors.New("interrupted; every file was changed first")
 	}
 	return nil
-}
-
-func (c *patchCommand) plan(request manifests.Request) (manifests.Result, error) {
-	if c.values == "" {
-		return manifests.Patch(request)
-	}
-	if len(request.Files) == 0 || slices.ContainsFunc(request.Files, func(f manifests.File) bool { return f.Found }) {
-		return manifests.Result{}, errors.New("--values takes files, not folders; name each values file")
-	}
-	return manifests.PatchValues(c.values, request)
 }
 
 func (c *patchCommand) print(cmd *cobra.Command, paths []string, set *input.Set, result manifests.Result) error {

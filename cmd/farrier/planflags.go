@@ -2,7 +2,9 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"runtime"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -17,6 +19,8 @@ type planFlags struct {
 	profile  string
 	profiles []string
 	clusters bool
+	values   string
+	at       string
 	charts   chartFlags
 	options  patchers.Options
 	consent  consentFlags
@@ -27,6 +31,8 @@ func (f *planFlags) register(cmd *cobra.Command) {
 	flags.StringVar(&f.profile, "profile", "", "apply and pin the profile `NAME|FILE`, whatever the release's pin says")
 	addProfilesFlag(cmd, &f.profiles)
 	flags.BoolVar(&f.clusters, "clusters", false, "also take Rancher's and Fleet's Cluster objects that have no pin")
+	addChoice(cmd, &f.values, "values", "", "treat the files as this chart's plain values", patchers.Charts()...)
+	flags.StringVar(&f.at, "at", "", "with --values, the values are at this `KEY.PATH` of each file")
 	f.charts.register(cmd)
 	flags.StringVar(&f.options.ChartVersion, "chart-version", "", "use the rules of this chart `VERSION`")
 	flags.StringVar(&f.options.FluxVersion, "flux-version", "", "the `VERSION` of Flux, which decides whether hooks are post-rendered")
@@ -37,7 +43,7 @@ func (f *planFlags) register(cmd *cobra.Command) {
 
 // run gathers what the flags and paths name, and plans it. Faulty profiles
 // become the result's findings.
-func (f *planFlags) run(cmd *cobra.Command, paths []string, plan func(manifests.Request) (manifests.Result, error)) (*input.Set, manifests.Result, error) {
+func (f *planFlags) run(cmd *cobra.Command, paths []string) (*input.Set, manifests.Result, error) {
 	defer runtime.KeepAlive(new([heapFloor]byte))
 	request, err := f.request(cmd)
 	var faults invalidProfiles
@@ -51,9 +57,25 @@ func (f *planFlags) run(cmd *cobra.Command, paths []string, plan func(manifests.
 		return nil, manifests.Result{}, err
 	}
 	request.Files, request.Disk, request.Skipped = set.Files, set.Disk, set.Skipped
-	result, err := plan(request)
+	result, err := f.plan(request)
 	result.Report.Findings = append(result.Report.Findings, f.charts.shelf.Unused(request.Options)...)
 	return set, result, err
+}
+
+func (f *planFlags) plan(request manifests.Request) (manifests.Result, error) {
+	switch {
+	case f.values == "" && f.at != "":
+		return manifests.Result{}, errors.New("--at needs --values, to say whose values are there")
+	case f.values == "":
+		return manifests.Patch(request)
+	case len(request.Files) == 0 || slices.ContainsFunc(request.Files, func(file manifests.File) bool { return file.Found }):
+		return manifests.Result{}, errors.New("--values takes files, not folders; name each values file")
+	}
+	at, err := schemas.ParsePath(f.at)
+	if err != nil && f.at != "" {
+		return manifests.Result{}, fmt.Errorf("--at: %w", err)
+	}
+	return manifests.PatchValues(f.values, at, request)
 }
 
 func (f *planFlags) request(cmd *cobra.Command) (request manifests.Request, err error) {

@@ -10,13 +10,12 @@ import (
 	"github.com/farrier-io/farrier/patchers/internal/inputs"
 	"github.com/farrier-io/farrier/patchers/internal/yamldoc"
 	"github.com/farrier-io/farrier/patchers/limit"
-	"github.com/farrier-io/farrier/schemas"
 )
 
 // count adds what the releases will be planned with, before any is.
 func (r *run) count(releases []*release) error {
 	tally := r.repo.Tally()
-	profile := largestProfile(append(r.profiles.near(r.Profiles), r.Profile))
+	profile := r.largestProfile()
 	for _, release := range releases {
 		err := cmp.Or(yamldoc.CountValues(tally, release.Map(atValues...)), tally.Add(limit.Values, profile))
 		for i, entry := range release.List(atValuesFrom...) {
@@ -30,9 +29,9 @@ func (r *run) count(releases []*release) error {
 }
 
 // largestProfile is the nodes of the largest, which any release may pin.
-func largestProfile(profiles []*schemas.PatchProfile) int {
+func (r *run) largestProfile() int {
 	nodes := []int{0}
-	for _, profile := range profiles {
+	for _, profile := range append(r.profiles.near(r.Profiles), r.Profile) {
 		nodes = append(nodes, limit.ProfileNodes(profile))
 	}
 	return slices.Max(nodes)

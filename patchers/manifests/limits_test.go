@@ -69,7 +69,7 @@ func TestCapsCountAcrossTheRun(t *testing.T) {
 			}
 		})
 	}
-	_, err := PatchValues("rancher", Request{Files: copies(3, "values.yaml", "a: "+list(400, "1")), Caps: caps})
+	_, err := PatchValues("rancher", nil, Request{Files: copies(3, "values.yaml", "a: "+list(400, "1")), Caps: caps})
 	if !errors.As(err, new(*limit.Error)) {
 		t.Errorf("three values files gave %v", err)
 	}

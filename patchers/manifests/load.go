@@ -25,10 +25,11 @@ const (
 )
 
 // relevantWords are those of which a file must hold one, if anything is to be found in it.
-var relevantWords = []string{
+var relevantWords = append([]string{
 	".fluxcd.", schemas.ProfileKind, "ConfigMap", "Secret", "helm-controller", upgradeGroup,
 	catalog.ProvisioningGroup, catalog.ManagementGroup, catalog.FleetGroup, classKind, pods.PolicyKind,
-}
+	argoGroup, cattleGroup, "valueFiles", "valuesFile",
+}, ourWords()...)
 
 // ourWords are those of which a release of ours holds one, unless it names its chart indirectly.
 func ourWords() []string {
@@ -38,7 +39,10 @@ func ourWords() []string {
 // Relevant says whether a file that was found in a folder could matter to
 // Patch. A caller may list the others in Disk.Unread, to save memory.
 func Relevant(file File) bool {
-	return build.IsKustomization(file.Path) || !utf8.Valid(file.Data) || inputs.Holds(file.Data, relevantWords...)
+	if file.Template {
+		return plainlyInstalls(file.Data)
+	}
+	return build.IsKustomization(file.Path) || isBundleName(file.Path) || !utf8.Valid(file.Data) || inputs.Holds(file.Data, relevantWords...)
 }
 
 // load reads the profiles, and makes sure of the files that were named or look like ours.
@@ -67,6 +71,7 @@ func (r *run) require(set *inputs.Set, files []*inputs.File, ours func(*inputs.F
 	var unreadable []error
 	for i, f := range files {
 		switch {
+		case needed[i] && looksLikeTemplate(f.Data) && plainlyInstalls(f.Data) && !f.Holds(helmGroup): // findUnsupported names it
 		case needed[i] && f.Found && looksLikeTemplate(f.Data):
 			r.skip(f, "it is a template, and may hold a release", "if it does, render it and pass the result")
 		case needed[i]:

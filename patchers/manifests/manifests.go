@@ -58,13 +58,16 @@ type Result struct {
 // finders each find one installer's releases, plan them, and add to the run's reports and edits.
 var finders = []func(*run) error{
 	planHelmReleases,
+	checkRendered,
+	planInstalls,
 	planClusters, // after the installers, whose Rancher gives the version
 	checkPolicies,
+	writeInstalls, // last, since it takes over the edits of the others
 }
 
 // builtKinds are the kinds, beside Flux's own, that can be looked for in a build.
 var builtKinds = []string{
-	helmReleaseKind, "HelmRepository", "OCIRepository", "HelmChart", "Plan",
+	helmReleaseKind, "HelmRepository", "OCIRepository", helmChartKind, "Plan", applicationKind, chartConfigKind,
 	clusterKind, classKind, pods.PolicyKind, pods.BindingKind,
 }
 
@@ -74,6 +77,9 @@ type run struct {
 	repo     *build.Repository
 	profiles profiles
 	copies   redact.Copies
+	// templates are the files that are known to be such, and plainly install one of our charts.
+	templates []File
+	installs  *installs
 	// readers names a release of another chart for each text of values that one reads.
 	readers func() map[datumID]string
 	exports func() []*export
@@ -89,7 +95,15 @@ type run struct {
 // could not be read, and names file, line, cause and remedy.
 func Patch(request Request) (Result, error) {
 	r := &run{Request: request, reports: []schemas.ReleaseReport{}, edits: &inputs.Edits{}}
-	set := inputs.New(request.Files, request.Disk, limit.NewTally(request.Caps))
+	r.Files = nil
+	for _, file := range request.Files {
+		if file.Template {
+			r.templates = append(r.templates, file)
+		} else {
+			r.Files = append(r.Files, file)
+		}
+	}
+	set := inputs.New(r.Files, request.Disk, limit.NewTally(request.Caps))
 	if err := r.load(set); err != nil {
 		return Result{}, err
 	}
@@ -109,6 +123,7 @@ func Patch(request Request) (Result, error) {
 			return Result{}, cmp.Or(set.Err(), err)
 		}
 	}
+	r.findings = slices.Concat(r.findings, r.brokenKustomizations(), r.unmatched())
 	return r.result()
 }
 
@@ -117,7 +132,7 @@ func (r *run) result() (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	findings := slices.Concat(r.findings, r.brokenKustomizations(), r.unmatched())
+	findings := r.findings
 	for _, s := range r.Skipped {
 		findings = append(findings, s.finding())
 	}
@@ -131,9 +146,10 @@ func (r *run) result() (Result, error) {
 
 // unmatched reports a run for which there is no release.
 func (r *run) unmatched() []finding.Finding {
-	if slices.ContainsFunc(r.reports, func(report schemas.ReleaseReport) bool { return report.Chart != "" }) {
+	if slices.ContainsFunc(r.reports, func(report schemas.ReleaseReport) bool { return report.Chart != "" }) ||
+		slices.ContainsFunc(r.findings, func(f finding.Finding) bool { return f.Code == schemas.CodeInstallerUnsupported }) {
 		return nil
 	}
 	return append(r.blind(), finding.New(schemas.CodeNoRelease, finding.Place{},
-		"no HelmRelease of rancher, fleet or fleet-agent was found").Do("check the paths, or use --values for a plain values file"))
+		"no release of rancher, fleet or fleet-agent was found").Do("check the paths, or name its values with --values CHART [--at KEY.PATH]"))
 }

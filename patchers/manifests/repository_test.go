@@ -81,7 +81,7 @@ func TestWhatIsNoManifestIsPassedOver(t *testing.T) {
 		"broken.yaml":   "kind: ConfigMap\n\t[",
 		"list.yaml":     "- a\n- b\n",
 	}}.run(t)
-	if len(report.Findings) != 1 || report.Findings[0].File != "template.yaml" || len(report.Releases) != 1 {
+	if len(report.Findings) != 2 || report.Findings[0].File != "template.yaml" || report.Findings[1].File != "template.yaml" || len(report.Releases) != 1 {
 		t.Errorf("got %+v", report)
 	}
 }
@@ -146,7 +146,7 @@ func TestValuesFileKeepsItsRecordInComments(t *testing.T) {
 	const original = "# mine\r\nfeatures: legacy=true\r\n"
 	run := func(text string, options patchers.Options) (string, schemas.Report) {
 		options.ChartVersion = "2.13.3"
-		result, err := PatchValues("rancher", Request{Files: []File{{Path: "values.yaml", Data: []byte(text)}}, Options: options})
+		result, err := PatchValues("rancher", nil, Request{Files: []File{{Path: "values.yaml", Data: []byte(text)}}, Options: options})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -1,22 +1,22 @@
 package manifests
 
 import (
-	"bytes"
-	"cmp"
 	"fmt"
+	"path"
+	"slices"
 	"strings"
 
 	"github.com/farrier-io/farrier/patchers"
 	"github.com/farrier-io/farrier/patchers/internal/catalog"
 	"github.com/farrier-io/farrier/patchers/internal/inputs"
 	"github.com/farrier-io/farrier/patchers/internal/installer"
-	"github.com/farrier-io/farrier/patchers/internal/yamldoc"
+	"github.com/farrier-io/farrier/patchers/internal/variables"
 	"github.com/farrier-io/farrier/patchers/limit"
 	"github.com/farrier-io/farrier/schemas"
 )
 
-// PatchValues is Patch for files that each hold the plain values of the chart.
-func PatchValues(chart string, request Request) (Result, error) {
+// PatchValues is Patch for files that each hold the chart's plain values: at the path, or with none as the whole file.
+func PatchValues(chart string, at schemas.Path, request Request) (Result, error) {
 	if catalog.Find(chart) == nil {
 		return Result{}, fmt.Errorf("no rules for the values of %q; use one of %s", chart, strings.Join(patchers.Charts(), ", "))
 	}
@@ -26,34 +26,89 @@ func PatchValues(chart string, request Request) (Result, error) {
 			return Result{}, err
 		}
 	}
-	result := Result{Report: schemas.Report{Releases: []schemas.ReleaseReport{}, Findings: []schemas.Finding{}}}
-	tally := limit.NewTally(request.Caps)
-	for _, file := range request.Files {
-		report, after, err := patchValues(chart, file, request, tally)
+	r := &run{Request: request, reports: []schemas.ReleaseReport{}, edits: &inputs.Edits{}, copies: findCopies(request.Files)}
+	set := inputs.New(request.Files, request.Disk, limit.NewTally(request.Caps))
+	s := newInstalls(r, set)
+	for _, file := range set.Files {
+		d, err := s.valuesIn(file, chart, at)
+		if err == nil {
+			d.Variables = variables.Set{} // the file may be a ConfigMap's, which Flux fills in
+			err = s.add(&install{InFiles: &installer.ValuesFile{Chart: chart, Document: d, At: at}, document: d, entry: at})
+		}
 		if err != nil {
-			return Result{}, inputs.Located(file.Path, err)
+			return Result{}, err
 		}
-		if report.File, report.Changed = file.Path, !bytes.Equal(after, file.Data); report.Changed {
-			result.Changes = append(result.Changes, Change{file.Path, file.Data, after})
-		}
-		result.Report.Releases = append(result.Report.Releases, report)
 	}
-	return result, nil
+	s.plan()
+	if err := writeInstalls(r); err != nil {
+		return Result{}, err
+	}
+	return r.result()
 }
 
-func patchValues(chart string, file File, request Request, tally *limit.Tally) (schemas.ReleaseReport, []byte, error) {
-	parsed, err := yamldoc.ParseValuesWithin(file.Data, tally)
-	if err == nil {
-		err = cmp.Or(tally.Add(limit.Releases, 1), yamldoc.CountValues(tally, parsed.Tree))
+// valuesIn finds the document of a file that has the values.
+func (s *installs) valuesIn(file *inputs.File, chart string, at schemas.Path) (*installer.Document, error) {
+	if len(at) > 0 {
+		return s.holderOf(file, at)
 	}
-	if err != nil {
-		return schemas.ReleaseReport{}, nil, err
+	d, err := s.documents.Open(file.Abs)
+	// An earlier release wrote to such files, and that can still be taken back.
+	if err != nil || s.Remove && file.Holds("# "+schemas.ManagedAnnotation+":") {
+		return d, err
 	}
-	if kind := inputs.Text(parsed.Tree, "kind"); kind != "" && parsed.Tree["apiVersion"] != nil {
-		problem := fmt.Sprintf("this is a %.60s, not a values file; leave out --values", kind)
-		return schemas.ReleaseReport{}, nil, &yamldoc.Error{Line: parsed.Line(schemas.Path{"kind"}), Problem: problem}
+	if key, what := s.anothers(d, chart); key != "" {
+		return nil, fmt.Errorf("%s:%d: this is %s, and the chart would not read keys at its top; leave out --values, or add --at KEY.PATH",
+			file.Path, d.Locate(schemas.Path{key}).Line, what)
 	}
-	values := &installer.ValuesFile{Chart: chart, Data: file.Data, Parsed: parsed}
-	outcome := patchers.Run(values, patchers.Site{Profiles: request.Profiles, Copies: findCopies([]File{file})}, request.Options)
-	return outcome.Report, values.Patched, nil
+	return d, nil
+}
+
+func (s *installs) holderOf(file *inputs.File, at schemas.Path) (*installer.Document, error) {
+	if err := file.Parse(); err != nil {
+		return nil, err
+	}
+	holders := slices.DeleteFunc(slices.Clone(file.Objects()), func(o *inputs.Object) bool {
+		_, holds := at.In(o.Value)
+		return !holds
+	})
+	switch len(holders) {
+	case 0:
+		return nil, fmt.Errorf("%s:1: has no %.200s; correct --at, or write {} there", file.Path, at)
+	case 1:
+		return s.documents.plain(holders[0]), nil
+	}
+	return nil, fmt.Errorf("%s:%d: a second document has %.200s; give it a file of its own", file.Path, holders[1].Line(at), at)
+}
+
+// anothers finds a key which shows that a file is another installer's, and says whose.
+func (s *installs) anothers(d *installer.Document, chart string) (key, what string) {
+	m := inputs.Manifest{Value: d.Value}
+	switch {
+	case m.Kind() != "" && m.Value["apiVersion"] != nil:
+		return "kind", fmt.Sprintf("a %.60s", m.Kind())
+	case m.Text("helm", "chart") != "", isBundle("", m), isBundleName(d.Abs) && m.Map("helm") != nil:
+		return "helm", "a Fleet bundle"
+	case m.Map("units") != nil:
+		return "units", "Sylva's values"
+	case m.List("helmCharts") != nil:
+		return "helmCharts", "a kustomization"
+	case m.List("releases") != nil:
+		return "releases", "a helmfile"
+	case m.List("dependencies") != nil:
+		return "dependencies", "a chart's own description"
+	}
+	keys := []string{chart}
+	if parent, _ := s.documents.Open(path.Join(path.Dir(d.Abs), installer.ChartFile)); parent != nil {
+		for _, dependency := range (schemas.Path{"dependencies"}).List(parent.Value) {
+			if catalog.Find(inputs.Text(dependency, "name")) == catalog.Find(chart) {
+				keys = append(keys, inputs.Text(dependency, "alias"))
+			}
+		}
+	}
+	for _, key := range keys {
+		if m.Map(key) != nil || len(keys) > 1 && path.Base(d.Abs) == installer.ValuesFileName {
+			return key, "an umbrella chart's values"
+		}
+	}
+	return "", ""
 }

@@ -105,7 +105,8 @@ func TestMovingARepositoryToANewProfile(t *testing.T) {
 		"charts/mine/templates/release.yaml": read(t, example("rancher.yaml")),
 	})
 	run(t, 0, dir, "", "patch", ".", "-w", "--profile", "default")
-	run(t, 0, dir, "", "check", ".")
+	expect.Holds(t, run(t, 1, dir, "", "check", ".").Stdout, "charts/mine/templates/release.yaml:")
+	run(t, 0, dir, "", "check", ".", "--allow", "installer-unsupported")
 	diff := run(t, 0, dir, "", "patch", ".", "--profile", "infra", "-o", "diff").Stdout
 	expect.Lacks(t, diff, "charts/mine")
 	expect.Holds(t, diff, "+++ b/clusters/my prod/rancher.yml\t\n")
@@ -114,7 +115,7 @@ func TestMovingARepositoryToANewProfile(t *testing.T) {
 	if out, err := apply.CombinedOutput(); err != nil {
 		t.Fatalf("git apply: %v: %s\n%s", err, out, diff)
 	}
-	expect.Holds(t, run(t, 0, dir, "", "check", ".", "--taint", taint, "--admission").Stdout, "profile infra", "2 releases, 0 errors")
+	expect.Holds(t, run(t, 0, dir, "", "check", ".", "--taint", taint, "--admission", "--allow", "installer-unsupported").Stdout, "profile infra", "2 releases, 0 errors")
 
 	edited := strings.Replace(read(t, example("infra.yaml")), "value: infra", "value: other", 1)
 	if err := os.WriteFile(filepath.Join(dir, "profiles", "infra.yaml"), []byte(edited), 0o644); err != nil {

@@ -72,6 +72,9 @@ func some[T any](t *rapid.T, label string, all []T, most int) []T {
 
 // drawStream gives a release and the objects of its valuesFrom. Patch changes lines near each secret.
 func drawStream(t *rapid.T) string {
+	if rapid.IntRange(0, 2).Draw(t, "other installer") == 0 {
+		return drawInstall(t)
+	}
 	text := "apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata:\n  name: rancher\n  namespace: cattle-system\n" +
 		"spec:\n  interval: 1h\n  chart: {spec: {chart: rancher, version: 2.13.3, sourceRef: {kind: HelmRepository, name: rancher}}}\n"
 	if patches := some(t, "patches", inPatches, 2); len(patches) > 0 {

@@ -57,7 +57,8 @@ pods:
       (request.namespace in ["cattle-fleet-system"] && object.spec.?serviceAccountName.orValue("").matches("^(helmops)$") && object.?metadata.?labels[?"app"].orValue("") in ["helmops"]) ||
       (request.namespace in ["cattle-fleet-system"] && object.spec.?serviceAccountName.orValue("").matches("^(fleet-controller)$") && object.?metadata.?labels[?"app"].orValue("") in ["fleet-job"]) ||
       (request.namespace in ["cattle-fleet-system"] && object.spec.?serviceAccountName.orValue("").matches("^(gitjob)$") && object.?metadata.?labels[?"app"].orValue("") in ["fleet-job"]) ||
-      (request.namespace in ["cattle-fleet-system"] && object.spec.?serviceAccountName.orValue("").matches("^(fleet-agent)$") && !object.?metadata.?labels[?"app"].hasValue())
+      (request.namespace in ["cattle-fleet-system"] && object.spec.?serviceAccountName.orValue("").matches("^(fleet-agent)$") && !object.?metadata.?labels[?"app"].hasValue()) ||
+      (request.namespace in ["kube-system", "cattle-system", "cattle-fleet-system"] && object.spec.?serviceAccountName.orValue("").matches("^(helm-(.*rancher.*|fleet|fleet-agent|fleet-crd))$") && object.?metadata.?labels[?"helmcharts.helm.cattle.io/chart"].hasValue())
     name: in-catalog
   namespaceSelector:
     matchExpressions:
@@ -71,6 +72,7 @@ pods:
       - cattle-scc-system
       - cattle-system
       - cattle-turtles-system
+      - kube-system
   rules:
   - apiGroups:
     - ""

@@ -42,8 +42,10 @@ spec:
     - name: by-farrier
       expression: request.userInfo.username == {{ printf "system:serviceaccount:%s:farrier" .Release.Namespace | quote }}
   validations:
-    - expression: request.namespace in {{ toJson $namespaces }}
-      message: Farrier may repair pods only in Rancher's and Fleet's namespaces
+    - expression: >-
+        request.namespace in {{ toJson $namespaces }} &&
+        (request.namespace != "kube-system" || oldObject.metadata.?labels[?"helmcharts.helm.cattle.io/chart"].hasValue())
+      message: Farrier may repair pods only in Rancher's and Fleet's namespaces, and those of HelmCharts in kube-system
     - expression: object.spec.containers == oldObject.spec.containers && object.spec.?initContainers == oldObject.spec.?initContainers
       message: Farrier may not change a pod's containers
 ---

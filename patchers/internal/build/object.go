@@ -24,7 +24,8 @@ type Object struct {
 	implied *inputs.File
 }
 
-func (r *Repository) loose(source *inputs.Object) *Object {
+// Loose is the object as it is written, whatever builds it.
+func (r *Repository) Loose(source *inputs.Object) *Object {
 	return &Object{Manifest: source.Manifest, repository: r, source: source}
 }
 

@@ -111,7 +111,7 @@ func (r *Repository) looseIn(file *inputs.File, kind string) []*Object {
 	var objects []*Object
 	for _, source := range file.Objects() {
 		if source.Kind() == kind {
-			objects = append(objects, r.loose(source))
+			objects = append(objects, r.Loose(source))
 		}
 	}
 	return objects
@@ -124,7 +124,7 @@ func (r *Repository) Again(o *Object) *Object {
 	}
 	if o.Build == nil {
 		if source := r.Set.Again(o.source); source != nil {
-			return r.loose(source)
+			return r.Loose(source)
 		}
 		return nil
 	}

@@ -52,7 +52,7 @@ var Products = sync.OnceValue(func() []*Product {
 })
 
 // mustRead panics because the data is compiled in, and tested.
-func mustRead[T common | Product | clusterData](name string) *T {
+func mustRead[T common | Product | clusterData | installerData](name string) *T {
 	parsed := new(T)
 	text, err := files.ReadFile("data/" + name + ".yaml")
 	if err == nil {

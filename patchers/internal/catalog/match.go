@@ -53,7 +53,7 @@ var Recognisable = sync.OnceValue(func() []Workload {
 			}
 		}
 	}
-	return workloads
+	return append(workloads, installers().HelmInstall.Workload)
 })
 
 // Recognise finds the workload that the candidate belongs to.

@@ -75,6 +75,10 @@ type Workload struct {
 	TakenOver *Takeover `json:"takenOver"`
 	// Target finds it, with Kind, in a rendered chart of any release name.
 	Target schemas.Target `json:"target"`
+	// Selector is the node selector that it has built in, beside that of OS.
+	Selector map[string]string `json:"selector"`
+	// Unreached says what to do where no route leads to it.
+	Unreached string `json:"unreached"`
 	// Match finds it in a cluster.
 	Match *Match `json:"match"`
 	Traits

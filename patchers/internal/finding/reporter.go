@@ -16,6 +16,8 @@ type Reporter struct {
 	Checking bool
 	// Awaited are the bases that will be read soon. Findings that rest on one are left out.
 	Awaited []Basis
+	// Lacks are the remedies to leave out.
+	Lacks []Action
 }
 
 // Allows says whether the operator has overruled the finding.
@@ -60,7 +62,7 @@ func (r Reporter) word(f Finding) schemas.Finding {
 	for _, remedy := range f.Remedies {
 		text := remedy.For(r.Reader)
 		settled := worded.Allowed && (remedy.Action == Allow || remedy.Action == Annotate)
-		if text != "" && !settled && !slices.Contains(remedies, text) {
+		if text != "" && !settled && !slices.Contains(r.Lacks, remedy.Action) && !slices.Contains(remedies, text) {
 			remedies = append(remedies, text)
 			worded.Paste += remedy.Paste
 			worded.Step = cmp.Or(worded.Step, steps[remedy.Action])

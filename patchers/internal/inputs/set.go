@@ -19,6 +19,8 @@ type Given struct {
 	Data []byte
 	// Found marks a file that was met in a folder, not named. It is skipped if it is no manifest.
 	Found bool
+	// Template marks one that was found and is known to be a template. It is never parsed.
+	Template bool
 }
 
 // Disk is the rest of the folders that the files come from. The zero value has nothing.

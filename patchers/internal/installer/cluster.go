@@ -92,7 +92,7 @@ func (c *Cluster) Read() *release.Release {
 	r := &release.Release{
 		Name: atClusterName.Text(c.Object), Namespace: schemas.Path{"metadata", "namespace"}.Text(c.Object),
 		Source:  release.Source{Name: product.Name, Product: product, Version: c.Version, At: c.Locate.find(atClusterName)},
-		Marks:   annotatedMarks(c.Object, c.Locate),
+		Marks:   annotatedMarks(c.Object, atAnnotations, c.Locate),
 		Routes:  release.Routes{Remote: c.name() != catalog.LocalCluster, At: locate(nil)},
 		Layers:  []release.Layer{{Layer: values.Layer{Tree: tree}, Variables: c.Variables, Locate: locate}},
 		Refusal: refuseEncrypted(c.Object, c.Locate.find(schemas.Path{"sops"})),
@@ -147,7 +147,7 @@ func (c *Cluster) Write(plan Plan) (bool, error) {
 	maps.Copy(spec, plan.Values.Layers[0].Tree)
 	f := newFields(c.Object, plan)
 	f.set(atSpec, spec)
-	f.annotate(plan)
+	f.annotate(atAnnotations, plan)
 	c.Patched = f.object
 	return !reflect.DeepEqual(c.Patched, c.Object), nil
 }

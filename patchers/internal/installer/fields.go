@@ -9,7 +9,11 @@ import (
 	"github.com/farrier-io/farrier/schemas"
 )
 
-var atAnnotations = schemas.Path{"metadata", "annotations"}
+var (
+	atName        = schemas.Path{"metadata", "name"}
+	atNamespace   = schemas.Path{"metadata", "namespace"}
+	atAnnotations = schemas.Path{"metadata", "annotations"}
+)
 
 // Locator finds a field of an object in its file.
 type Locator func(schemas.Path) finding.Place
@@ -25,10 +29,10 @@ func (l Locator) find(at schemas.Path) finding.Place {
 }
 
 // annotatedMarks reads the marks of an object that keeps them in annotations.
-func annotatedMarks(object Object, locate Locator) release.Marks {
+func annotatedMarks(object Object, at schemas.Path, locate Locator) release.Marks {
 	mark := func(name string) release.Mark {
-		_, present := atAnnotations.Child(name).In(object)
-		return release.Mark{Text: atAnnotations.Child(name).Text(object), Present: present, At: locate.find(atAnnotations.Child(name))}
+		_, present := at.Child(name).In(object)
+		return release.Mark{Text: at.Child(name).Text(object), Present: present, At: locate.find(at.Child(name))}
 	}
 	return release.Marks{Pin: mark(schemas.PinAnnotation), Record: mark(schemas.ManagedAnnotation), Allow: mark(schemas.AllowAnnotation)}
 }
@@ -46,27 +50,49 @@ func newFields(object Object, plan Plan) *fields {
 	return f
 }
 
+// set makes the maps on the way to a value, and with an empty one takes out those that it made.
 func (f *fields) set(at schemas.Path, value any) {
-	present, exists := at.In(f.object)
-	placeholder, had := f.empty[at.String()]
+	present, _ := at.In(f.object)
 	switch {
+	case len(at) == 0:
+		f.object, _ = value.(Object)
 	case !values.IsEmpty(value):
-		if exists && values.IsEmpty(present) {
-			f.empty[at.String()] = present
-		}
+		f.remember(at)
 		f.object = at.With(f.object, value)
-	case values.IsEmpty(present):
-	case had:
-		f.object = at.With(f.object, placeholder)
-		delete(f.empty, at.String())
-	default:
-		f.object = at.Without(f.object)
+	case !values.IsEmpty(present):
+		f.vacate(at)
+	}
+}
+
+// remember notes the placeholder at a path, or at its nearest ancestor that exists.
+func (f *fields) remember(at schemas.Path) {
+	for ; len(at) > 0; at = at[:len(at)-1] {
+		if present, exists := at.In(f.object); exists {
+			if values.IsEmpty(present) {
+				f.empty[at.String()] = present
+			}
+			return
+		}
+	}
+}
+
+func (f *fields) vacate(at schemas.Path) {
+	for ; len(at) > 0; at = at[:len(at)-1] {
+		if placeholder, had := f.empty[at.String()]; had {
+			f.object = at.With(f.object, placeholder)
+			delete(f.empty, at.String())
+			return
+		}
+		f.object = at.Without(at.With(f.object, Object{})) // an item of a list stays
+		if parent, _ := at[:len(at)-1].In(f.object); !values.IsEmpty(parent) {
+			return
+		}
 	}
 }
 
 // annotate writes the plan's marks. It comes last, since the record holds the placeholders.
-func (f *fields) annotate(plan Plan) {
-	found, exists := atAnnotations.In(f.object)
+func (f *fields) annotate(at schemas.Path, plan Plan) {
+	found, _ := at.In(f.object)
 	present, _ := found.(Object)
 	annotations := maps.Clone(present)
 	maps.DeleteFunc(annotations, func(name string, _ any) bool {
@@ -76,12 +102,10 @@ func (f *fields) annotate(plan Plan) {
 		annotations = schemas.Path{schemas.PinAnnotation}.With(annotations, plan.Pin)
 	}
 	if plan.Record != nil {
-		if exists && len(present) == 0 {
-			f.empty[atAnnotations.String()] = found
-		}
+		f.remember(at)
 		record := *plan.Record
 		record.Empty = f.empty
 		annotations = schemas.Path{schemas.ManagedAnnotation}.With(annotations, record.String())
 	}
-	f.set(atAnnotations, annotations)
+	f.set(at, annotations)
 }

@@ -77,7 +77,7 @@ func (h *HelmRelease) Read() *release.Release {
 	metadata := h.typed.Metadata
 	r := &release.Release{
 		Name: metadata.Name, Namespace: metadata.Namespace, Variables: h.Variables, Mode: h.mode(),
-		Source: h.source(), Marks: annotatedMarks(h.Object, h.Locate),
+		Source: h.source(), Marks: annotatedMarks(h.Object, atAnnotations, h.Locate),
 	}
 	// Most releases are another chart's.
 	if r.Source.Name != "" && !catalog.Resembles(r.Source.Name) && !r.Marks.Record.Present && !h.Service {
@@ -123,7 +123,8 @@ func (h *HelmRelease) helmNames() (name, namespace string) {
 func (h *HelmRelease) routes() release.Routes {
 	kubeConfig, _ := schemas.Path{"spec", "kubeConfig"}.In(h.Object)
 	routes := release.Routes{
-		PostRender: release.PatchPostRender, Hooks: release.HooksUnknown, PatchLast: h.PatchLast,
+		PostRender: release.PatchPostRender, PatchLast: h.PatchLast,
+		Hooks:  fluxHooks(h.Flux, h.Variables.String(h.typed.Spec.PostRenderStrategy)),
 		Remote: kubeConfig != nil, Observed: kubeConfig == nil, At: h.Locate.find(atPostRenderers),
 	}
 	// Once it is last it stays there, or the release would be out of date when it is seen by itself.
@@ -131,14 +132,17 @@ func (h *HelmRelease) routes() release.Routes {
 		last := renderers[len(renderers)-1].Kustomize.Patches
 		routes.PatchLast = routes.PatchLast || len(last) > 0 && release.OurPatch(last[0].Patch)
 	}
-	strategy := h.Variables.String(h.typed.Spec.PostRenderStrategy)
-	switch flux, known := catalog.ParseFluxVersion(h.Flux.Version); {
-	case known && catalog.PostRendersHooks(flux, h.Flux.Gates, strategy):
-		routes.Hooks = release.HooksPatched
-	case known, strategy == "nohooks":
-		routes.Hooks = release.HooksUnpatched
-	}
 	return routes
+}
+
+func fluxHooks(flux resolve.Flux, strategy string) release.Hooks {
+	switch version, known := catalog.ParseFluxVersion(flux.Version); {
+	case known && catalog.PostRendersHooks(version, flux.Gates, strategy):
+		return release.HooksPatched
+	case known, strategy == "nohooks":
+		return release.HooksUnpatched
+	}
+	return release.HooksUnknown
 }
 
 // postRenderers takes the beta APIs' two further kinds of patch for the patches that they are.
@@ -172,11 +176,11 @@ func (h *HelmRelease) Write(plan Plan) (bool, error) {
 		return r.Marks.Pin.Text != plan.Pin, nil
 	}
 	f.set(atValues, plan.Values.Layers[r.Home].Tree)
-	f.set(atPostRenderers, h.renderersWith(r.Routes, plan.Patches))
+	f.set(atPostRenderers, renderersWith(atPostRenderers.List(h.Object), r.Routes, plan.Patches))
 	if h.Service {
 		h.Supplement = plan.Values.Layers[r.Supplement].Tree
 	} else {
-		f.annotate(plan)
+		f.annotate(atAnnotations, plan)
 	}
 	h.Patched, h.Data = f.object, map[int][]byte{}
 	for layer, data := range plan.Texts {
@@ -212,13 +216,13 @@ func (h *HelmRelease) meansTheSame(plan Plan) bool {
 }
 
 // renderersWith keeps all of the user's, and whatever they have put into Farrier's entry.
-func (h *HelmRelease) renderersWith(routes release.Routes, patches []schemas.Patch) []any {
+func renderersWith(renderers []any, routes release.Routes, patches []schemas.Patch) []any {
 	var ours, users []any
 	if len(patches) > 0 {
 		ours = append(ours, asTree(schemas.PostRenderer{Kustomize: schemas.Kustomize{Patches: patches}}))
 	}
 	at := schemas.Path{"kustomize", "patches"}
-	for _, entry := range atPostRenderers.List(h.Object) {
+	for _, entry := range renderers {
 		all := at.List(entry)
 		rest := slices.DeleteFunc(slices.Clone(all), func(patch any) bool { return release.OurPatch(schemas.Path{"patch"}.Text(patch)) })
 		switch {

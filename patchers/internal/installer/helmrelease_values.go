@@ -94,7 +94,7 @@ func (h *HelmRelease) valuesFilesLayer() (release.Layer, bool) {
 		layer.Unread = &finding.Obstacle{Cause: finding.Cause{Text: "cannot be read", Basis: finding.OnChart}, Remedies: []finding.Remedy{remedy}}
 		return layer, true
 	}
-	layer.Tree, _ = asTree(h.Artifact.Defaults()).(values.Tree)
+	layer.Tree = Defaults(h.Artifact)
 	maps.DeleteFunc(layer.Tree, func(_ string, value any) bool { return values.IsEmpty(value) })
 	return layer, true
 }

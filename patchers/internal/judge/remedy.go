@@ -110,6 +110,8 @@ func (s *scene) blockedRoute(pod render.Pod, route schemas.Route) []finding.Reme
 		return nil
 	case isAgent && route == schemas.RouteAdmission:
 		return append(s.admissionRemedies(), finding.To(finding.PatchLocalCluster))
+	case route == schemas.RouteNone && w.Unreached != "":
+		return []finding.Remedy{finding.Do("%s", w.Unreached)}
 	case pod.Successor:
 		return append([]finding.Remedy{finding.Do("set %s on its Fleet Cluster", w.TakenOver.Field)}, s.admissionRemedies()...)
 	case !s.Read(feed.Value):

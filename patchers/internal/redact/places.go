@@ -33,6 +33,8 @@ var (
 	valuesFile   = regexp.MustCompile(`(?i)\.(ya?ml|json)$|values`)
 	// blindPath leads a JSON patch into an object's data, or to a variable that it does not name.
 	blindPath = regexp.MustCompile(`^/(data|binaryData)(/|$)|(?i:env)/\d+/value$`)
+	// blindKey is one for Helm's --set that leads to a variable which it does not name, or into an object's data.
+	blindKey = regexp.MustCompile(`(?i:env)\[\d+\]\.value$|\.(data|stringData|binaryData)\.`)
 )
 
 // enter is the place of a map's entry. The text is that of the entry, if it is a scalar.
@@ -58,15 +60,19 @@ func isSecret(key string, sibling siblings) bool {
 		return selectsSecrets(sibling("target", "kind"))
 	case "value":
 		name, path := sibling("name"), sibling("path")
-		return isCredential(name) || name == values.Redacted ||
+		return isCredential(name) || blindKey.MatchString(name) || name == values.Redacted ||
 			blindPath.MatchString(path) || slices.ContainsFunc(strings.Split(path, "/"), isAlwaysSecret)
 	}
 	return isAlwaysSecret(key)
 }
 
-// isAlwaysSecret also covers the literals of kustomize's generators, and Flux's variables.
+// secretKeys also cover the literals of kustomize's generators, Flux's variables, Sylva's secrets and a packed chart.
+var secretKeys = []string{
+	"stringData", "binaryData", "literals", "substitute", "helm_secret_values", "kustomization_substitute_secrets", "chartContent",
+}
+
 func isAlwaysSecret(key string) bool {
-	return key == "stringData" || key == "binaryData" || key == "literals" || key == "substitute" || isCredential(key)
+	return slices.Contains(secretKeys, key) || isCredential(key) || blindKey.MatchString(key)
 }
 
 // selectsSecrets takes the kind of a patch's target, which is a regular expression.
@@ -83,7 +89,7 @@ func isCredential(name string) bool {
 }
 
 // placeWords are the other words by which a place is secret, spelled as credentialWords are.
-var placeWords = []string{"data", "env/", "literals", "substitute", "private key"}
+var placeWords = []string{"data", "env/", "env[", "literals", "substitute", "private key"}
 
 // mentionsSecret says whether a text has a word by which one of its places could be secret.
 func mentionsSecret(text string) bool {

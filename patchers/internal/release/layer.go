@@ -29,6 +29,8 @@ type Layer struct {
 	Unread *finding.Obstacle
 	// Locked, if set, says why the layer must not change. Its cause continues "it ...".
 	Locked *finding.Obstacle
+	// Inherited layers serve other releases too. A key that one sets is patched in the home layer, if that is stronger.
+	Inherited bool
 	// Ignored says that the user has chosen to patch as if the layer were not there.
 	Ignored   bool
 	Variables variables.Set

@@ -64,8 +64,14 @@ type Release struct {
 	Refusal []finding.Finding
 	// Unreadable are the faults that keep its values from being known.
 	Unreadable []finding.Finding
+	// Doubts are what may change its pods, and cannot be followed. With any, no verdict is known.
+	Doubts []finding.Finding
+	// OnStuckHook, if set, says what the installer does beyond failing when a hook stays Pending.
+	OnStuckHook *finding.Finding
 	// Findings are the installer's others.
 	Findings []finding.Finding
+	// Lacks are the remedies that the installer's users cannot take.
+	Lacks []finding.Action
 }
 
 // At is where a finding about the values as a whole belongs.
@@ -140,7 +146,9 @@ type Routes struct {
 	Hooks      Hooks
 	// PatchLast puts Farrier's post-renderer after the user's, whose positions something counts on.
 	PatchLast bool
-	// Remote says that the chart is installed in another cluster than the installer's.
+	// Crowded says that the patches also run on other objects than the chart's.
+	Crowded bool
+	// Remote says that the chart is, or may be, installed in another cluster than the installer's.
 	Remote bool
 	// Observed says that the pod webhook can read the release, for its own tolerations.
 	Observed bool

@@ -89,7 +89,7 @@ func LabelledVersion(product *catalog.Product, object Object) (version string, f
 // objects of their own, or they are all there to see, it names the workload exactly.
 func Selector(t *resolve.Target, w catalog.Workload, filled values.Tree) schemas.Target {
 	target := w.Target
-	crowded := !values.IsEmpty(filled[t.Product.ExtraObjects]) || t.Release.Rendered != nil
+	crowded := !values.IsEmpty(filled[t.Product.ExtraObjects]) || t.Release.Rendered != nil || t.Release.Routes.Crowded
 	name := t.ObjectName(w, filled)
 	known := t.Release.HelmName != "" && !variables.Unknown(t.Release.HelmName+name)
 	if w.Suffix != nil && crowded && known {

@@ -93,6 +93,9 @@ func PredictSpec(w catalog.Workload, tree values.Tree) Object {
 		notWindows := Object{"key": corev1.LabelOSStable, "operator": "NotIn", "values": []any{string(corev1.Windows)}}
 		spec = atTerms.With(spec, []any{Object{"matchExpressions": []any{notWindows}}})
 	}
+	for label, value := range w.Selector {
+		spec = schemas.Path{string(catalog.FieldNodeSelector), label}.With(spec, value)
+	}
 	for _, feed := range w.FedBy {
 		given, set := values.Get(tree, values.Key(feed.Key))
 		if feed.Affinity != nil {

@@ -1,6 +1,7 @@
 package resolve
 
 import (
+	"cmp"
 	"fmt"
 
 	corev1 "k8s.io/api/core/v1"
@@ -83,6 +84,14 @@ type Flux struct {
 	Version string
 	// Gates are the feature gates that are on.
 	Gates []string
+}
+
+// Given is the same, with what the options say of it.
+func (f Flux) Given(o Options) Flux {
+	if f.Version = cmp.Or(o.FluxVersion, f.Version); o.FluxGates != nil {
+		f.Gates = o.FluxGates
+	}
+	return f
 }
 
 // Admission describes pod admission.

@@ -84,6 +84,16 @@ func rebased(have, want any) any {
 			}
 		}
 		return v
+	case []any:
+		items, _ := have.([]any)
+		v = slices.Clone(v)
+		for i := range min(len(items), len(v)) {
+			// Only a text that a map holds can be one of values.
+			if _, isMap := v[i].(values.Tree); isMap && len(items) == len(v) {
+				v[i] = rebased(items[i], v[i])
+			}
+		}
+		return v
 	case string:
 		if text, _ := have.(string); text != "" && text != v {
 			tree, opens := values.Open(v)

@@ -39,6 +39,8 @@ func (d *Draft) claim(key schemas.Path) (index int, ok bool) {
 	switch {
 	case layer.Secret:
 		d.unresolved(layer, key, finding.Because("sets it, and patch writes to no Secret", escapes()...))
+	case layer.Inherited && owner < home:
+		return home, d.copyHome(layer, key)
 	case layer.Assigns() && (!isString || len(layer.Tree) > 1):
 		d.unresolved(layer, key, finding.Because("assigns to it", finding.Do("move it to a whole values file"), finding.Do("make it one literal string")))
 	default:

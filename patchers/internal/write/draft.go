@@ -102,6 +102,18 @@ func (d *Draft) WriteAt(key schemas.Path, value any) {
 	if !ok {
 		return
 	}
+	d.notePlaceholder(layer, key)
+	faults := len(d.Findings)
+	d.Put(layer, key, d.unassigned(layer, key, value))
+	effective, _ := values.Get(d.Values.Typed, key)
+	if len(d.Findings) == faults && !reflect.DeepEqual(effective, value) {
+		overruled := finding.Because("changes it afterwards", finding.Do("move that value out of it"))
+		d.unresolved(d.Values.Layers[max(d.Values.Owner(key), 0)], key, overruled)
+	}
+}
+
+// notePlaceholder records the one at a key, or at its nearest ancestor that exists.
+func (d *Draft) notePlaceholder(layer int, key schemas.Path) {
 	for depth := len(key); depth > 0; depth-- {
 		was, exists := values.Get(d.Values.Layers[layer].Tree, key[:depth])
 		if exists && values.IsEmpty(was) {
@@ -110,13 +122,6 @@ func (d *Draft) WriteAt(key schemas.Path, value any) {
 		if exists {
 			break
 		}
-	}
-	faults := len(d.Findings)
-	d.Put(layer, key, d.unassigned(layer, key, value))
-	effective, _ := values.Get(d.Values.Typed, key)
-	if len(d.Findings) == faults && !reflect.DeepEqual(effective, value) {
-		overruled := finding.Because("changes it afterwards", finding.Do("move that value out of it"))
-		d.unresolved(d.Values.Layers[max(d.Values.Owner(key), 0)], key, overruled)
 	}
 }
 

@@ -27,6 +27,8 @@ type Record struct {
 	Was map[string]any `json:"was,omitempty"`
 	// In names the layer that holds a key, unless that is the release's home layer.
 	In map[string]string `json:"in,omitempty"`
+	// Copied has a digest of each value that was copied to the home layer from an inherited one.
+	Copied map[string]string `json:"copied,omitempty"`
 	// Ignored lists the layers that the user chose to patch over.
 	Ignored []string `json:"ignored,omitempty"`
 	// Allowed is the consent that the patch needed.
@@ -38,7 +40,7 @@ type Record struct {
 }
 
 func newRecord() Record {
-	return Record{Version: 1, Set: map[string][]string{}, Was: map[string]any{}, In: map[string]string{}}
+	return Record{Version: 1, Set: map[string][]string{}, Was: map[string]any{}, In: map[string]string{}, Copied: map[string]string{}}
 }
 
 // ReadRecord reads the mark. Without one, the record is zero.

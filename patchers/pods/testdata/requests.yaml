@@ -30,8 +30,10 @@
 - {workload: gitrepo-job, kind: Job, namespace: team-a, user: "system:serviceaccount:cattle-fleet-system:gitjob", account: git-app}
 - {workload: machine-provision, kind: Job, namespace: fleet-default, user: "system:serviceaccount:cattle-system:rancher", labels: {rke.cattle.io/infra-machine-name: m}}
 - {workload: rke2-machineconfig-cleanup-cronjob, kind: CronJob, namespace: fleet-local, user: "system:serviceaccount:cattle-system:rancher", account: rke2-machineconfig-cleanup-sa}
+- {workload: helm-install, namespace: kube-system, account: helm-rancher, labels: {helmcharts.helm.cattle.io/chart: rancher}}
 
 # Forgeries.
+- {namespace: team-a, account: helm-rancher, labels: {helmcharts.helm.cattle.io/chart: rancher}}
 - {namespace: team-a, account: fleet-agent, labels: {app: fleet-agent}}
 - {namespace: team-a, account: rancher-pre-upgrade, labels: {app: rancher-pre-upgrade}}
 - {namespace: team-a, user: "system:serviceaccount:cattle-system:rancher", generateName: helm-operation-, labels: {pod-impersonation.cattle.io/token: t}}
@@ -49,6 +51,7 @@
 - {kind: Job, namespace: team-a, user: "system:serviceaccount:cattle-fleet-system:fleet-agent", labels: {rke.cattle.io/infra-machine-name: m}}
 
 # Neighbours.
+- {namespace: kube-system, account: helm-traefik, labels: {helmcharts.helm.cattle.io/chart: traefik}}
 - {namespace: cattle-system}
 - {namespace: cattle-fleet-system, labels: {app: fleet-agent}}
 - {namespace: cattle-system, account: cattle, labels: {app: cattle-cluster-agent}}

@@ -31,6 +31,8 @@ type Set struct {
 // location is a path as it is shown, and as it really is.
 type location struct {
 	path, actual string
+	// template says that the file is known to be one.
+	template bool
 }
 
 type entry struct {
@@ -62,11 +64,11 @@ func Walk(paths []string, stdin io.Reader) (*Set, error) {
 	for _, path := range paths {
 		actual := realPath(path)
 		if info, err := os.Stat(path); path == Stdin || err != nil || !info.IsDir() {
-			w.read(false, location{path, actual})
+			w.read(false, location{path: path, actual: actual})
 			set.roots = append(set.roots, filepath.Dir(actual))
 			continue
 		}
-		failures = append(failures, w.folder(filepath.Clean(path), actual))
+		failures = append(failures, w.folder(filepath.Clean(path), actual, false))
 		set.roots = append(set.roots, actual)
 	}
 	_ = w.readers.Wait() // each entry keeps its own error, so that all are reported
@@ -75,6 +77,7 @@ func Walk(paths []string, stdin io.Reader) (*Set, error) {
 	}
 	for _, e := range w.entries {
 		switch {
+		case e.Template && (e.err != nil || e.Data == nil):
 		case e.Found && errors.Is(e.err, errTooLarge):
 			set.skip(e.Path, "it is larger than 32 MiB, the limit for a file", "split it")
 		case e.err != nil:
@@ -105,7 +108,8 @@ func realPath(path string) string {
 	return absolute
 }
 
-func (w *walker) folder(path, actual string) error {
+// folder takes all the files for templates if it is a chart's folder of them.
+func (w *walker) folder(path, actual string, templates bool) error {
 	children, err := os.ReadDir(path)
 	if err != nil {
 		return explain(path, err)
@@ -119,24 +123,30 @@ func (w *walker) folder(path, actual string) error {
 		name := child.Name()
 		childPath, childActual := filepath.Join(path, name), filepath.Join(actual, name)
 		switch {
-		case child.IsDir() && (name == ".git" || isChart && name == "templates"):
+		case child.IsDir() && name == ".git":
 		case child.IsDir():
 			flush()
-			failures = append(failures, w.folder(childPath, childActual))
+			failures = append(failures, w.folder(childPath, childActual, templates || isChart && name == "templates"))
+		case templates || slices.Contains(templateExtensions, filepath.Ext(name)):
+			if child.Type().IsRegular() {
+				files = append(files, location{childPath, childActual, true})
+			}
 		case child.Type()&fs.ModeSymlink != 0:
-			target := location{childPath, realPath(childPath)}
+			target := location{path: childPath, actual: realPath(childPath)}
 			if info, err := os.Stat(childPath); err == nil && info.IsDir() {
 				w.links = append(w.links, target)
 			} else if err == nil && info.Mode().IsRegular() && mayBeManifest(name) {
 				files = append(files, target)
 			}
 		case child.Type().IsRegular() && mayBeManifest(name):
-			files = append(files, location{childPath, childActual})
+			files = append(files, location{path: childPath, actual: childActual})
 		}
 	}
 	flush()
 	return errors.Join(failures...)
 }
+
+var templateExtensions = []string{".gotmpl", ".j2", ".tpl", ".tmpl", ".tftpl"}
 
 func mayBeManifest(name string) bool {
 	extension := strings.ToLower(filepath.Ext(name))
@@ -148,8 +158,10 @@ func (w *walker) read(found bool, files ...location) {
 	var batch []*entry
 	for _, file := range files {
 		shown := filepath.ToSlash(filepath.Clean(file.path))
-		if first := w.seen[file.actual]; first == "" {
-			e := &entry{File: manifests.File{Path: shown, Found: found}}
+		e := &entry{File: manifests.File{Path: shown, Found: found, Template: file.template}}
+		if file.template { // it may be named too, and then counts as a manifest
+			w.entries, batch = append(w.entries, e), append(batch, e)
+		} else if first := w.seen[file.actual]; first == "" {
 			w.seen[file.actual], w.entries, batch = shown, append(w.entries, e), append(batch, e)
 		} else if first != shown {
 			w.again[shown] = first

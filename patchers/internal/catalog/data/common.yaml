@@ -10,6 +10,9 @@ tolerations:
   controlplane-true: {key: node-role.kubernetes.io/controlplane, operator: Equal, value: "true", effect: NoSchedule}
   etcd-true: {key: node-role.kubernetes.io/etcd, operator: Equal, value: "true", effect: NoExecute}
   etcd-any: {key: node-role.kubernetes.io/etcd, operator: Exists, effect: NoExecute}
+  not-ready: {key: node.kubernetes.io/not-ready, effect: NoSchedule}
+  network-unavailable: {key: node.kubernetes.io/network-unavailable, effect: NoSchedule}
+  critical-addons: {key: CriticalAddonsOnly, operator: Exists}
   everything: {operator: Exists}
 
 # Which Flux versions pass hooks to post-renderers. Each range names the Flux

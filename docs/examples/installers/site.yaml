@@ -1,0 +1,4 @@
+addons:
+  rancher:
+    values:
+      hostname: rancher.example.com

@@ -1,0 +1,102 @@
+package manifests
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/farrier-io/farrier/patchers"
+	"github.com/farrier-io/farrier/schemas"
+)
+
+// installerRepositories make one of each installer, from two texts of values that may be empty.
+var installerRepositories = map[string]func(a, b string) tree{
+	"Application with a file": func(a, b string) tree {
+		return tree{"app.yaml": applicationText("rancher", "valueFiles: [$git/v.yaml]\n"+under("valuesObject:", a)), "v.yaml": b}
+	},
+	"Applications with one file": func(a, b string) tree {
+		helm := "valueFiles: [$git/v.yaml]\n"
+		return tree{"a.yaml": applicationText("a", helm+under("values: |", a)), "b.yaml": applicationText("b", helm), "v.yaml": b}
+	},
+	"HelmChart": func(a, b string) tree {
+		return tree{"chart.yaml": helmChartText(under("valuesContent: |-", a)), "config.yaml": cattleText("HelmChartConfig", under("values:", b))}
+	},
+	"umbrella": func(a, b string) tree {
+		return tree{"Chart.yaml": umbrellaText("version: 2.13.3"), "values.yaml": under("rancher:", a), "values-prod.yaml": under("rancher:", b)}
+	},
+	"bundle": func(a, b string) tree {
+		return tree{"fleet.yaml": bundleText(under("values:", a), "targetCustomizations:\n  - name: prod\n"+indent("helm:\n  force: true\n"+indent(under("values:", b)+"atomic: true", 2), 4))}
+	},
+	"helmCharts": func(a, b string) tree {
+		return tree{"kustomization.yaml": inflationText("valuesFile: v.yaml\n"+under("valuesInline:", a), ""), "v.yaml": b}
+	},
+	"Sylva": func(a, b string) tree {
+		return sylva(under("values:", a), under("helmrelease_spec:", under("values:", b)))
+	},
+}
+
+func drawLayer(t *rapid.T, anchors string) (text string) {
+	for _, ways := range spellings["rancher"] {
+		if rapid.IntRange(0, 2).Draw(t, "set") == 0 {
+			text += rapid.SampledFrom(ways).Draw(t, "spelling") + "\n"
+		}
+	}
+	return strings.NewReplacer("&own", "&own"+anchors, "*own", "*own"+anchors, "&shared", "&shared"+anchors, "*shared", "*shared"+anchors).Replace(text)
+}
+
+var flagList = regexp.MustCompile(`[\w-]+=\w+(,[\w-]+=\w+)+`)
+
+// effective is what each release gets. The order of flags means nothing.
+func effective(report schemas.Report) string {
+	var all []any
+	for _, release := range report.Releases {
+		all = append(all, release.Values, release.PostRenderers)
+	}
+	return flagList.ReplaceAllStringFunc(asJSON(all), func(flags string) string {
+		return strings.Join(slices.Sorted(strings.SplitSeq(flags, ",")), ",")
+	})
+}
+
+func TestTheLawsHoldForEachInstaller(t *testing.T) {
+	t.Parallel()
+	patched := map[string]int{}
+	names := slices.Sorted(maps.Keys(installerRepositories))
+	rapid.Check(t, func(t *rapid.T) {
+		name := rapid.SampledFrom(names).Draw(t, "installer")
+		files, a, b := installerRepositories[name](drawLayer(t, "1"), drawLayer(t, "2")), drawProfile(t), drawProfile(t)
+		if rapid.Bool().Draw(t, "Windows") {
+			for path, text := range files {
+				files[path] = strings.ReplaceAll(text, "\n", "\r\n")
+			}
+		}
+		alone, report := files.patch(t, b)
+		if report.HasError() {
+			if len(report.Releases) == 1 && !maps.Equal(alone, files) {
+				t.Fatalf("a release with an error changed:\n%s", alone)
+			}
+			return
+		}
+		patched[name]++
+		twice, again := alone.patch(t, b)
+		if !maps.Equal(alone, twice) || again.HasError() || slices.ContainsFunc(again.Releases, func(r schemas.ReleaseReport) bool { return r.Changed }) {
+			t.Fatalf("once:\n%s\ntwice:\n%s\n%v", alone, twice, findings(again))
+		}
+		afterA, _ := files.patch(t, a)
+		both, bothReport := afterA.patch(t, b)
+		if !maps.Equal(both, alone) && effective(bothReport) != effective(report) {
+			t.Fatalf("A then B:\n%s\nB alone:\n%s", both, alone)
+		}
+		if removed, _ := both.patch(t, Request{Options: patchers.Options{Remove: true}}); !maps.Equal(removed, files) {
+			t.Fatalf("original:\n%s\npatched:\n%s\nremoved:\n%s", files, both, removed)
+		}
+	})
+	for _, name := range names {
+		if patched[name] < 10 && !t.Failed() {
+			t.Errorf("only %d repositories of %s were patched", patched[name], name)
+		}
+	}
+}

@@ -1,0 +1,390 @@
+package manifests
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/farrier-io/farrier/patchers"
+	"github.com/farrier-io/farrier/schemas"
+)
+
+const (
+	stable   = "https://releases.rancher.com/server-charts/stable"
+	ownEdge  = "extraTolerations: [" + edge + "]\n"
+	hostname = "hostname: r.example.test\n"
+)
+
+// under nests a text, and is empty if the text is.
+func under(key, text string) string {
+	if text == "" {
+		return ""
+	}
+	return key + "\n" + indent(text, 2)
+}
+
+func applicationText(name, helm string) string {
+	return "apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata:\n  name: " + name + "\nspec:\n" +
+		"  destination: {name: in-cluster, namespace: cattle-system}\n  sources:\n    - {repoURL: 'https://git.example.test/a', ref: git}\n" +
+		"    - repoURL: " + stable + "\n      chart: rancher\n      targetRevision: 2.13.3\n" + strings.TrimSuffix(indent(under("helm:", helm)+"name: a", 6), "\n") + "\n"
+}
+
+func cattleText(kind, spec string) string {
+	return "apiVersion: helm.cattle.io/v1\nkind: " + kind + "\nmetadata: {name: rancher, namespace: kube-system}\n" + under("spec:", spec)
+}
+
+func helmChartText(spec string) string {
+	return cattleText("HelmChart", "repo: "+stable+"\nchart: rancher\nversion: 2.13.3\ntargetNamespace: cattle-system\n"+spec)
+}
+
+func umbrellaText(dependency string) string {
+	return "apiVersion: v2\nname: platform\nversion: 0.1.0\ndependencies:\n  - {name: rancher, repository: '" + stable + "', " + dependency + "}\n"
+}
+
+func bundleText(helm, rest string) string {
+	return "defaultNamespace: cattle-system\n" + under("helm:", "repo: "+stable+"\nchart: rancher\nversion: 2.13.3\n"+helm) + rest
+}
+
+func inflationText(entry, rest string) string {
+	return "helmCharts:\n  - name: rancher\n" + indent("repo: "+stable+"\nversion: 2.13.3\nreleaseName: rancher\nnamespace: cattle-system\n"+entry, 4) + rest
+}
+
+func environmentText(unit string) string {
+	return under("units:", under("rancher:", "enabled: true\n"+unit))
+}
+
+func unitText(spec string) string {
+	return environmentText("helm_repo_url: " + stable + "\n" +
+		under("helmrelease_spec:", "chart: {spec: {chart: rancher, version: 2.13.3}}\ntargetNamespace: cattle-system\n"+spec))
+}
+
+func sylva(spec, environment string) tree {
+	return tree{"chart/Chart.yaml": "name: sylva-units\n", "chart/values.yaml": unitText(spec), "prod/values.yaml": environmentText(environment)}
+}
+
+func pathApplication(helm string) string {
+	return strings.NewReplacer("chart: rancher", "path: platform", stable, "https://git.example.test/a").Replace(applicationText("rancher", helm))
+}
+
+// installerCase is a repository that is patched with a profile for the taint, checked, and given back.
+type installerCase struct {
+	files tree
+	// changes lists the files that patch changes. With none, it must give an error unless it warns.
+	changes []string
+	// holds has texts that the patched files have, by path.
+	holds map[string][]string
+	// code is that of a finding of patch. failure is that of an error of check afterwards, if it has any.
+	code, failure schemas.Code
+	says          string
+	noAdmission   bool
+}
+
+func (c installerCase) run(t *testing.T) {
+	options := patchers.Options{Profile: profileOf(t, "disableSystemUpgradeController: true, tolerations: ["+infra+"]"), FluxVersion: "2.9"}
+	patched, report := c.files.patch(t, Request{Options: options})
+	changed := slices.DeleteFunc(slices.Sorted(maps.Keys(patched)), func(path string) bool { return patched[path] == c.files[path] })
+	if _, found := findingOf(report, c.code); !slices.Equal(changed, c.changes) || found != (c.code != "") {
+		t.Fatalf("changed %v, with %s:\n%s", changed, asJSON(findings(report)), patched)
+	}
+	for path, texts := range c.holds {
+		for _, text := range texts {
+			if !strings.Contains(patched[path], text) {
+				t.Errorf("%s lacks %q:\n%s", path, text, patched[path])
+			}
+		}
+	}
+	options.Check = &patchers.Check{Taints: []string{"dedicated=infra:NoSchedule"}, Admission: !c.noAdmission}
+	again, checked := patched.patch(t, Request{Options: options})
+	f, _ := findingOf(checked, c.failure)
+	if checked.HasError() != (c.failure != "") || c.failure != "" && f.Severity != schemas.SeverityError || !maps.Equal(again, patched) {
+		t.Errorf("check gives %s for:\n%s", asJSON(findings(checked)), patched)
+	}
+	said := asJSON(findings(report)) + asJSON(findings(checked))
+	if !strings.Contains(said, c.says) || strings.Contains(said, "cluster mode") {
+		t.Errorf("want %q and no word of cluster mode in %s", c.says, said)
+	}
+	if removed, _ := patched.patch(t, Request{Options: patchers.Options{Remove: true}}); !maps.Equal(removed, c.files) {
+		t.Errorf("--remove leaves:\n%s", removed)
+	}
+}
+
+func runInstallerCases(t *testing.T, cases map[string]installerCase) {
+	t.Parallel()
+	for name, c := range cases {
+		t.Run(name, c.run)
+	}
+}
+
+const (
+	unresolved = schemas.CodeValuesFromUnresolved
+	overridden = schemas.CodeOverlayOverrides
+)
+
+func TestApplications(t *testing.T) {
+	app := func(helm string) tree { return tree{"app.yaml": applicationText("rancher", helm)} }
+	with := func(files tree, more ...string) tree {
+		for pair := range slices.Chunk(more, 2) {
+			files[pair[0]] = pair[1]
+		}
+		return files
+	}
+	own, file := []string{"app.yaml"}, "valueFiles: [$git/v/common.yaml]\n"
+	overlay := func(patch string) string {
+		return "resources: [../base]\npatches:\n  - target: {kind: Application}\n    patch: '- " + patch + "'\n"
+	}
+	built := func(patch string) tree {
+		return tree{
+			"base/app.yaml": applicationText("rancher", "valuesObject: {features: legacy=false}"), "base/kustomization.yaml": "resources: [app.yaml]\n",
+			"a/kustomization.yaml": "resources: [../base]\ncommonAnnotations: {team: a}\n", "b/kustomization.yaml": overlay(patch),
+		}
+	}
+	runInstallerCases(t, map[string]installerCase{
+		"no helm field":            {files: app(""), changes: own},
+		"hooks need admission":     {files: app(""), changes: own, noAdmission: true, failure: schemas.CodeUnschedulable, says: "rancher-pre-upgrade would stay"},
+		"valuesObject hides value": {files: app("values: 'features: legacy=true'\nvaluesObject: {}"), changes: own, code: schemas.CodeValueIgnored},
+		"escaped commas stay so": {
+			files: app(`parameters: [{name: features, value: 'legacy=true\,rke2=true'}]`), changes: own,
+			holds: map[string][]string{"app.yaml": {`rke2=true\,` + off}},
+		},
+		"forceString beats a later parameter": {
+			files:   app("parameters:\n  - {name: features, value: legacy=true, forceString: true}\n  - {name: features, value: rke2=true}"),
+			changes: own, holds: map[string][]string{"app.yaml": {"legacy=true," + off, "value: rke2=true}"}},
+		},
+		"a build variable in the flags":   {files: app("parameters: [{name: features, value: $ARGOCD_ENV_F}]"), code: unresolved, failure: unresolved},
+		"a build variable elsewhere":      {files: app("parameters: [{name: hostname, value: $ARGOCD_APP_NAME}]"), changes: own},
+		"a list made of parameters":       {files: app("parameters: [{name: 'extraEnv[0].name', value: A}]"), code: unresolved, failure: unresolved},
+		"a file that is not an input":     {files: app(file), code: unresolved, failure: unresolved},
+		"a file that two roots could own": {files: tree{"a/app.yaml": applicationText("rancher", file), "a/v/common.yaml": "", "v/common.yaml": ""}, code: unresolved, failure: unresolved},
+		"a file that another reads": {
+			files:   with(app(file), "v/common.yaml", ownEdge, "other.yaml", strings.Replace(applicationText("b", file), "chart: rancher", "chart: b", 1)),
+			changes: own, holds: map[string][]string{"app.yaml": {"key: edge"}},
+		},
+		"a shared password is not copied": {
+			files: with(app(file), "v/common.yaml", "extraEnv: [{name: DB_PASSWORD, value: a}]\n", "two.yaml", applicationText("two", file)),
+			code:  unresolved, failure: unresolved, says: "makes no copy",
+		},
+		"an overlay sets another key": {files: built("{op: add, path: /spec/sources/1/helm/valuesObject/hostname, value: b}"), changes: []string{"base/app.yaml"}},
+		"an overlay sets the flags": {
+			files: built("{op: add, path: /spec/sources/1/helm/valuesObject/features, value: rke2=true}"), code: overridden, failure: overridden,
+		},
+		"an overlay replaces the values with their like": {
+			files: built("{op: add, path: /spec/sources/1/helm/valuesObject, value: {features: legacy=false}}"), code: overridden, failure: overridden,
+		},
+		"an overlay that cannot be built":      {files: built("{op: remove, path: /a}"), code: overridden, failure: schemas.CodeUnchecked},
+		"an overlay makes another chart of it": {files: built("{op: add, path: /spec/sources/1/chart, value: b}"), code: overridden, failure: overridden},
+		"beside a HelmRelease": {
+			files: tree{"app.yaml": applicationText("rancher", "") + "---\n" + releaseText("rancher", "2.13.3", "")}, changes: own,
+			holds: map[string][]string{"app.yaml": {"valuesObject:", "postRenderers:"}},
+		},
+		"a chart that is not an input": {files: tree{"app.yaml": pathApplication("releaseName: rancher")}, code: schemas.CodeChartAmbiguous, failure: schemas.CodeChartAmbiguous},
+		"a copy of the chart": {
+			files: tree{
+				"app.yaml": pathApplication(""), "platform/values.yaml": "extraTolerations: {}\nfeatures: legacy=true\n",
+				"platform/Chart.yaml": "name: rancher\nversion: 2.13.3\nhome: https://rancher.com\n",
+			},
+			changes: own, holds: map[string][]string{"app.yaml": {"legacy=true," + off}},
+		},
+	})
+}
+
+func TestHelmCharts(t *testing.T) {
+	chart := func(spec string) tree { return tree{"chart.yaml": helmChartText(spec)} }
+	own, uninstalls := []string{"chart.yaml"}, schemas.CodeFailureUninstalls
+	secrets := "failurePolicy: abort\nvaluesSecrets: [{name: s, keys: [values.yaml]}]\n"
+	runInstallerCases(t, map[string]installerCase{
+		"admission reaches the Job": {files: chart(""), changes: own, code: uninstalls, holds: map[string][]string{"chart.yaml": {"valuesContent: |"}}},
+		"no admission": {
+			files: chart("failurePolicy: abort"), changes: own, noAdmission: true, failure: schemas.CodeUnschedulable, says: "helm-install would stay Pending",
+		},
+		"a Job that admission does not know": {
+			files: tree{"chart.yaml": strings.Replace(helmChartText(""), "kube-system", "addons", 1)}, changes: own,
+			code: uninstalls, failure: schemas.CodeUnschedulable, says: "keep the HelmChart in kube-system",
+		},
+		"set beats the HelmChartConfig": {
+			files: tree{
+				"chart.yaml":  helmChartText("set: {features: legacy=true, replicas: 1}"),
+				"config.yaml": cattleText("HelmChartConfig", "failurePolicy: abort\nvaluesContent: 'features: rke2=true'"),
+			},
+			changes: own, holds: map[string][]string{"chart.yaml": {"legacy=true," + off}},
+		},
+		"a Secret that is not an input": {files: chart(secrets), code: unresolved, failure: unresolved},
+		"a Secret sets another key":     {files: tree{"chart.yaml": helmChartText(secrets), "s.yaml": secret("s", hostname)}, changes: own},
+		"a Secret beats the values": {
+			files: tree{"chart.yaml": helmChartText(secrets + "valuesContent: '" + ownEdge + "'"), "s.yaml": secret("s", ownEdge)}, code: unresolved, failure: unresolved,
+		},
+		"a HelmChartConfig alone": {
+			files: tree{"config.yaml": cattleText("HelmChartConfig", "valuesContent: 'a: b'")}, code: schemas.CodeChartAmbiguous, failure: schemas.CodeChartAmbiguous,
+		},
+		"a packed chart": {files: chart("chartContent: H4sI"), code: schemas.CodeVersionUnknown, failure: schemas.CodeVersionUnknown},
+	})
+}
+
+func TestUmbrellas(t *testing.T) {
+	with := func(path, text string) tree {
+		return tree{"platform/Chart.yaml": umbrellaText("alias: manager, version: 2.13.3"), "platform/values.yaml": "manager:\n  " + hostname, path: text}
+	}
+	own := "platform/values.yaml"
+	runInstallerCases(t, map[string]installerCase{
+		"an Application that needs nothing more": {files: with("app.yaml", pathApplication("valueFiles: [values.yaml]")), changes: []string{own}},
+		"an Application with a list of its own": {
+			files: with("app.yaml", pathApplication(under("values: |", under("manager:", ownEdge)))), changes: []string{"app.yaml", own},
+		},
+		"an Application with flags in a parameter": {
+			files: with("app.yaml", pathApplication("parameters: [{name: manager.features, value: legacy=true}, {name: features, value: a}]")), changes: []string{"app.yaml", own},
+			holds: map[string][]string{"app.yaml": {"legacy=true," + off, "value: a}"}},
+		},
+		"a name that admission does not know": {
+			files: with("app.yaml", pathApplication("releaseName: platform")), changes: []string{own}, code: schemas.CodeUnchecked, failure: schemas.CodeUnchecked,
+		},
+		"a further file of values": {
+			files: with("platform/values-prod.yaml", "manager: {features: legacy=true}\n"), changes: []string{"platform/values-prod.yaml", own},
+		},
+		"a Fleet bundle": {
+			files:   with("platform/fleet.yaml", "defaultNamespace: cattle-system\nhelm:\n  releaseName: rancher\n  values: {manager: {features: legacy=true}}\n"),
+			changes: []string{"platform/fleet.yaml", own},
+		},
+		"a HelmRelease that overrides it": {
+			files: with("release.yaml", releaseText("platform", "*", inline("manager: {replicas: 1}"))), changes: []string{own},
+			code: schemas.CodeInstallerUnsupported, failure: schemas.CodeInstallerUnsupported,
+		},
+		"the lock file has the version": {
+			files: tree{
+				"Chart.yaml": umbrellaText("version: '>=2.10.0'"), "Chart.lock": "dependencies: [{name: rancher, version: 2.10.6}]\n", "values.yaml": "",
+			},
+			changes: []string{"values.yaml"}, says: "Rancher 2.10.6",
+		},
+		"two of our charts": {
+			files: tree{
+				"Chart.yaml": umbrellaText("version: 2.13.3") + "  - {name: fleet, version: 0.13.4}\n", "values.yaml": "# mine\nfleet: {}\n",
+			},
+			changes: []string{"values.yaml"}, holds: map[string][]string{"values.yaml": {"managed(rancher): ", "managed(fleet): "}},
+		},
+		"no values file": {files: tree{"Chart.yaml": umbrellaText("version: 2.13.3")}, code: unresolved, failure: unresolved},
+	})
+}
+
+func TestBundles(t *testing.T) {
+	bundle := func(helm, rest string) tree { return tree{"fleet.yaml": bundleText(helm, rest)} }
+	target := func(helm string) string {
+		return "targetCustomizations:\n  - name: prod\n" + indent(under("helm:", helm), 4)
+	}
+	own := []string{"fleet.yaml"}
+	runInstallerCases(t, map[string]installerCase{
+		"a file beats the values": {
+			files:   tree{"fleet.yaml": bundleText("values: {features: rke2=true}\nvaluesFiles: [v.yaml]", ""), "v.yaml": "features: legacy=true\n"},
+			changes: []string{"fleet.yaml", "v.yaml"}, holds: map[string][]string{"v.yaml": {"legacy=true," + off}},
+		},
+		"a target has flags of its own": {
+			files: bundle("", target("values: {features: legacy=true}")), changes: own,
+			holds: map[string][]string{"fleet.yaml": {"legacy=true," + off, "managed(target prod)"}},
+		},
+		"a target takes the flags away":  {files: bundle("", target("values: {features: ''}")), changes: own},
+		"a target cannot take the flags": {files: bundle("", target("version: 2.9.3")), code: overridden, failure: schemas.CodeFeaturesInvalid},
+		"a target has another chart":     {files: bundle("", target("chart: other")), code: overridden, failure: overridden},
+		"a target's valuesFrom":          {files: bundle("", target("valuesFrom: [{secretKeyRef: {name: a}}]")), changes: own, code: schemas.CodeUnchecked, failure: schemas.CodeUnchecked},
+		"a template in another key":      {files: bundle("values: {hostname: '${ .ClusterName }.example.test'}", ""), changes: own},
+		"a template in the flags":        {files: bundle("values: {features: '${ .ClusterValues.flags }'}", ""), code: unresolved, failure: unresolved},
+		"templateValues":                 {files: bundle("templateValues: {extraTolerations: '[]'}", ""), code: unresolved, failure: unresolved},
+		"a kustomization undoes it": {
+			files: tree{
+				"fleet.yaml":         bundleText("", ""),
+				"kustomization.yaml": "patches:\n  - target: {kind: Deployment}\n    patch: '- {op: add, path: /spec/template/spec/tolerations, value: []}'\n",
+			},
+			changes: own, code: schemas.CodePatchOverrides, failure: schemas.CodeUnschedulable, noAdmission: true, says: `"rancher would stay`,
+		},
+		"another vendor's fleet": {
+			files: tree{"fleet.yaml": "helm: {repo: 'https://fleetdm.github.io/fleet/charts', chart: fleet}\n"}, code: schemas.CodeNoRelease, failure: schemas.CodeNoRelease,
+		},
+	})
+}
+
+func TestInflations(t *testing.T) {
+	const k = "kustomization.yaml"
+	both := func(merge string) tree {
+		return tree{k: inflationText("valuesFile: v.yaml\nvaluesInline: {features: rke2=true}\n"+merge, ""), "v.yaml": "features: legacy=true\n"}
+	}
+	overlay := func(text string) tree {
+		return tree{"base/" + k: inflationText("", ""), "prod/" + k: "resources: [../base]\n" + text}
+	}
+	base := []string{"base/" + k}
+	runInstallerCases(t, map[string]installerCase{
+		"patches reach the hooks, and those alone": {
+			files: tree{k: inflationText("", "")}, changes: []string{k}, noAdmission: true, failure: schemas.CodeUnschedulable,
+			holds: map[string][]string{k: {"name: rancher-post-delete", "name: rancher-pre-upgrade", "valuesInline:"}},
+		},
+		"override": {files: both(""), changes: []string{k, "v.yaml"}, holds: map[string][]string{k: {"rke2=true," + off}}},
+		"merge":    {files: both("valuesMerge: merge"), changes: []string{k, "v.yaml"}, holds: map[string][]string{"v.yaml": {"legacy=true," + off}}},
+		"replace":  {files: both("valuesMerge: replace"), changes: []string{k}},
+		"an overlay undoes it": {
+			files:   overlay("patches:\n  - patch: |\n      kind: Deployment\n      apiVersion: apps/v1\n      metadata: {name: rancher}\n      spec: {template: {spec: {tolerations: []}}}\n"),
+			changes: base, code: schemas.CodePatchOverrides, failure: schemas.CodeUnschedulable, noAdmission: true, says: `"rancher would stay`,
+		},
+		"an overlay patches something else": {
+			files:   overlay("patches:\n  - target: {kind: Deployment, name: web}\n    patch: '- {op: add, path: /spec/template/spec/tolerations, value: []}'\n"),
+			changes: base,
+		},
+		"an overlay has a replacement": {
+			files: overlay("replacements: [{targets: [{fieldPaths: [spec.template.spec.tolerations]}]}]\n"), changes: base, code: schemas.CodeUnchecked, failure: schemas.CodeUnchecked,
+		},
+		"an overlay moves it": {files: overlay("namespace: other\n"), changes: base, code: schemas.CodeUnchecked, failure: schemas.CodeUnchecked},
+	})
+}
+
+func TestUnits(t *testing.T) {
+	chart, both := []string{"chart/values.yaml"}, []string{"chart/values.yaml", "prod/values.yaml"}
+	values := func(text string) string { return under("helmrelease_spec:", inline(text)) }
+	runInstallerCases(t, map[string]installerCase{
+		"templates stay, and patches leave postRenderers free": {
+			files: sylva(inline("hostname: '{{ .Values.a }}'\nextraEnv: [{name: A, value: '{{ .Values.b }}'}]"), ""), changes: chart,
+			holds: map[string][]string{"chart/values.yaml": {"hostname: '{{ .Values.a }}'", "'{{ .Values.b }}'", "_postRenderers:"}},
+		},
+		"an environment that needs nothing more": {files: sylva("", values(hostname)), changes: chart},
+		"an environment has a list of its own": {
+			files: sylva("", values(ownEdge)), changes: both, holds: map[string][]string{"prod/values.yaml": {" postRenderers:", "key: dedicated"}},
+		},
+		"an environment has a newer Rancher": {
+			files: tree{
+				"chart/Chart.yaml": "name: sylva-units\n", "chart/values.yaml": strings.Replace(unitText(inline("extraEnv: [{name: A, value: a}]")), "2.13.3", "2.10.6", 1),
+				"prod/values.yaml": environmentText("helmrelease_spec:\n  chart: {spec: {version: 2.11.3}}"),
+			},
+			changes: both, holds: map[string][]string{"prod/values.yaml": {"name: A", "VERSION_MANAGEMENT"}},
+		},
+		"a template sets a list":     {files: sylva(inline("extraTolerations: '{{ .Values.t }}'"), ""), code: unresolved, failure: unresolved},
+		"secret values set the list": {files: sylva("", "helm_secret_values: {extraTolerations: ["+edge+"]}"), changes: chart},
+		"an environment alone": {
+			files: tree{"values.yaml": environmentText(values(hostname))}, code: schemas.CodeVersionUnknown, failure: schemas.CodeVersionUnknown, says: "sylva-units",
+		},
+	})
+}
+
+func TestUnsupportedInstallersAreNamed(t *testing.T) {
+	cases := map[string]installerCase{}
+	for name, text := range map[string]string{
+		"helmfile":            "releases:\n  - {name: a, chart: stable/rancher}\n",
+		"this ApplicationSet": "kind: ApplicationSet\nspec:\n  template:\n    spec: {source: {chart: rancher}}\n",
+		"this ResourceSet":    "kind: ResourceSet\nspec:\n  resources:\n    - kind: OCIRepository\n      spec:\n        url: oci://example.test/rancher\n",
+		"a template":          "{{- if .Values.a }}\n" + applicationText("rancher", "") + "{{- end }}\n",
+		"a plugin":            strings.Replace(applicationText("rancher", ""), "name: a", "plugin: {}", 1),
+		"an Application with": strings.Replace(applicationText("rancher", ""), "ref: git", "chart: fleet, targetRevision: 0.13.4", 1),
+	} {
+		code := schemas.CodeInstallerUnsupported
+		cases[name] = installerCase{files: tree{"a.yaml": text}, code: code, failure: code, says: name}
+	}
+	cases["a comment, and a chart of a like name"] = installerCase{
+		files: tree{"a.yaml": "releases:\n  # chart: rancher\n  - chart: stable/rancher-backup\n"}, code: schemas.CodeNoRelease, failure: schemas.CodeNoRelease,
+	}
+	runInstallerCases(t, cases)
+}
+
+func TestACopyFollowsItsOriginal(t *testing.T) {
+	file := "valueFiles: [$git/common.yaml]"
+	request := Request{Options: patchers.Options{Profile: profileOf(t, "tolerations: ["+infra+"]")}}
+	patched, _ := tree{"a.yaml": applicationText("a", file), "b.yaml": applicationText("b", file), "common.yaml": ownEdge}.patch(t, request)
+	patched["common.yaml"] = "extraTolerations: [{key: new, operator: Exists}]\n"
+	patched["b.yaml"] = strings.Replace(patched["b.yaml"], "key: edge", "key: mine", 1)
+	again, _ := patched.patch(t, request)
+	if !strings.Contains(again["a.yaml"], "key: new") || strings.Contains(again["a.yaml"], "key: edge") || !strings.Contains(again["b.yaml"], "key: mine") {
+		t.Errorf("got:\n%s", again)
+	}
+}
