@@ -93,8 +93,8 @@ func (c *doctorCommand) run(cmd *cobra.Command) error {
 	report := schemas.Report{
 		Releases: []schemas.ReleaseReport{}, Findings: diagnosis.Findings, Drains: diagnosis.Drains,
 	}
-	tally := fmt.Sprintf("%s, %s, %s",
-		output.Count(diagnosis.Nodes, "node"), output.Count(diagnosis.Workloads, "workload"), output.TallyFindings(report))
+	tally := fmt.Sprintf("%s, %s, %s", output.Count(diagnosis.Nodes, "node"),
+		output.Count(diagnosis.Workloads, "workload"), output.TallyFindings(report))
 	if err := c.print(output.NewPrinter(cmd.OutOrStdout()), report, tally); err != nil {
 		return err
 	}

@@ -135,7 +135,9 @@ func (m *machine) deletionCondition() condition {
 }
 
 func (m *machine) annotated(prefix string) []string {
-	return slices.DeleteFunc(slices.Clone(m.annotations), func(key string) bool { return !strings.HasPrefix(key, prefix) })
+	return slices.DeleteFunc(slices.Clone(m.annotations), func(key string) bool {
+		return !strings.HasPrefix(key, prefix)
+	})
 }
 
 // remedy follows the steps of a deletion. A pre-terminate hook is there from the

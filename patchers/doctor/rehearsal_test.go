@@ -415,6 +415,11 @@ func TestRoll(t *testing.T) {
 				with(replicas("web", cpu(3), "n1", "n2"), "ReplicaSet", "PodSet")},
 			"finishes: evicted>n3; unknown: may-block>n3", []string{"error unchecked|counts on the replacement of web-0"},
 		},
+		"or, to let an unready pod go, on one that never started": {
+			[]string{host("n1", 4, "", ""), host("n3", 64, "", ""), budget("keep", "minAvailable: 1", ""),
+				member("web-0", "n1", "", "phase: Pending"), member("web-1", "n2", "", unready)},
+			"finishes: evicted>n3; may-block: may-block>n1", []string{"blocks-drain|drain of n2|counts on pod web-0"},
+		},
 		"or on one that its StatefulSet holds back": {
 			[]string{host("n1", 4, "", ""), host("n3", 64, "", ""), budget("keep", "minAvailable: 1", ""), with(
 				replicas("web", cpu(3), "n3", "n1", "n2")+"\n---\n"+member("web-0", "n3", "", unready),

@@ -130,7 +130,8 @@ func (r *rehearsal) terminate(t Target, o *Outcome) {
 			return f == batchv1.JobTrackingFinalizer
 		})
 		if len(finalizers) > 0 {
-			o.hold(Terminating, schemas.DrainBlocks, detail+", held by the finalizer "+strings.Join(finalizers, " and "))
+			detail += ", held by the finalizer " + strings.Join(finalizers, " and ")
+			o.hold(Terminating, schemas.DrainBlocks, detail)
 		} else {
 			o.hold(Terminating, schemas.DrainMayBlock, detail)
 		}

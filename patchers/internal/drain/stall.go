@@ -52,11 +52,11 @@ func (j *judgement) budget(l *ledger, evictions []*eviction) {
 	if l.allowed() < len(ready) {
 		j.ready(l, ready)
 	}
-	if !slices.ContainsFunc(ready, (*eviction).heldByBudget) {
-		j.unproven(l, ready)
-	}
 	if len(unready) > 0 {
 		j.unready(l, unready, ready)
+	}
+	if !slices.ContainsFunc(evictions, (*eviction).heldByBudget) {
+		j.unproven(l, ready, unready)
 	}
 }
 

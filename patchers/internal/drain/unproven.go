@@ -7,30 +7,37 @@ import (
 	"github.com/farrier-io/farrier/schemas"
 )
 
-// unproven judges a drain that its budget allows only if the pods which a roll has
-// moved are ready, where nothing shows that they will be.
-func (j *judgement) unproven(l *ledger, evictions []*eviction) {
-	allowed, verdict, what := l.allowed(), schemas.DrainFinishes, ""
+// unproven judges the evictions that their budget allows only if the pods which a
+// roll has moved are ready, where nothing shows that they will be.
+func (j *judgement) unproven(l *ledger, ready, unready []*eviction) {
+	healthy, verdict, what := l.healthy, schemas.DrainFinishes, ""
 	for _, p := range l.pods {
 		if !p.moved || !p.Ready {
 			continue
 		}
 		risk, because := j.movedRisk(p)
 		if risk != schemas.DrainFinishes {
-			allowed--
+			healthy--
 		}
 		if Worse(verdict, risk) != verdict {
 			verdict, what = risk, because
 		}
 	}
-	switch {
-	case verdict == schemas.DrainFinishes || allowed >= len(evictions):
-	case allowed >= 1:
-		j.pace(l, evictions, allowed)
-	default:
-		for _, e := range evictions {
-			e.holdBy(l, BudgetSpent, verdict, "counts on "+what)
-		}
+	if verdict == schemas.DrainFinishes {
+		return
+	}
+	var held []*eviction
+	switch allowed := healthy - l.desired; {
+	case allowed < 1:
+		held = ready
+	case allowed < len(ready):
+		j.pace(l, ready, allowed)
+	}
+	if healthy < max(l.desired, 1) {
+		held = slices.Concat(held, unready)
+	}
+	for _, e := range held {
+		e.holdBy(l, BudgetSpent, verdict, "counts on "+what)
 	}
 }
 

@@ -195,7 +195,7 @@ func (k *trial) rehearse(t *testing.T) {
 func (p *plane) drain(ctx context.Context, k *trial) error {
 	helper := &drain.Helper{
 		Ctx: ctx, Client: p.Clientset, Out: io.Discard, ErrOut: io.Discard, Timeout: patience, GracePeriodSeconds: -1,
-		Force: k.force, DeleteEmptyDirData: k.emptyDir, IgnoreAllDaemonSets: true, EvictErrorRetryDelay: 300 * time.Millisecond,
+		Force: k.force, DeleteEmptyDirData: k.emptyDir, IgnoreAllDaemonSets: true, EvictErrorRetryDelay: time.Second,
 	}
 	for _, node := range k.nodes {
 		if err := errors.Join(drain.RunCordonOrUncordon(helper, node, true), p.awaitScheduler(ctx)); err != nil {
