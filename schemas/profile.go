@@ -27,6 +27,28 @@ type PatchProfile struct {
 
 	Spec   ProfileSpec   `json:"spec,omitempty"`
 	Status ProfileStatus `json:"status,omitzero"`
+
+	// Origin is zero unless the profile was read from a file.
+	Origin Origin `json:"-"`
+}
+
+// +kubebuilder:object:generate=true
+
+// Origin says where a profile is written.
+type Origin struct {
+	File string
+	// Lines has those of the spec, of its fields and of their items, by Path.String.
+	Lines map[string]int
+}
+
+// Line is that of the field, or else of the nearest one around it.
+func (o Origin) Line(path Path) int {
+	for ; len(path) > 0; path = path[:len(path)-1] {
+		if line, known := o.Lines[path.String()]; known {
+			return line
+		}
+	}
+	return 0
 }
 
 // +kubebuilder:object:root=true

@@ -23,7 +23,7 @@ func (s *service) postRender(w http.ResponseWriter, r *http.Request) (reply, err
 	if err != nil {
 		return reply{}, err
 	}
-	return s.work(r, func(posted upload, caps limit.Caps) (reply, error) {
+	return s.work(r, []string{profileField}, func(posted upload, caps limit.Caps) (reply, error) {
 		profile, faults, err := posted.ownProfile(name)
 		if err != nil {
 			return reply{}, err

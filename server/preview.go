@@ -11,25 +11,25 @@ import (
 	"github.com/farrier-io/farrier/schemas"
 )
 
-// preview is farrier patch - over HTTP. Its request has no Read, so no file is opened.
+// preview is farrier patch - over HTTP.
 func (s *service) preview(w http.ResponseWriter, r *http.Request) (reply, error) {
-	request, err := previewRequest(r)
-	if err != nil {
+	request := manifests.Request{Options: patchers.Options{Reader: patchers.ForHTTP}}
+	query := planParameters(&request)
+	query["remove"] = boolean(&request.Remove)
+	if err := query.readPlan(r, &request); err != nil {
 		return reply{}, err
 	}
 	format, err := negotiate(r, mediaJSON, mediaYAML, mediaDiff)
 	if err != nil {
 		return reply{}, err
 	}
-	return s.work(r, func(posted upload, caps limit.Caps) (reply, error) {
-		profile, faults, err := posted.ownProfile(request.ProfileName)
+	return s.work(r, []string{profileField}, func(posted upload, caps limit.Caps) (reply, error) {
+		request, faults, err := s.withUpload(request, posted, caps)
 		if err != nil {
 			return reply{}, err
 		} else if faults != nil {
 			return faultsReply(faults)
 		}
-		request.Files = []manifests.File{{Path: streamPath, Data: posted.stream}}
-		request.Profile, request.Profiles, request.Caps = profile, s.Profiles(), caps
 		if request.Remove && (request.Profile != nil || request.ProfileName != "") {
 			return reply{}, refuse(http.StatusBadRequest, "remove takes no profile; leave one of them out")
 		}
@@ -45,23 +45,38 @@ func (s *service) preview(w http.ResponseWriter, r *http.Request) (reply, error)
 	})
 }
 
-func previewRequest(r *http.Request) (request manifests.Request, err error) {
-	request.Reader = patchers.ForHTTP
-	err = parameters{
+// planParameters stand for the flags that patch and check share.
+func planParameters(request *manifests.Request) parameters {
+	return parameters{
 		"allow":            consent(&request.Allow),
 		"profile":          text(&request.ProfileName),
 		"chartVersion":     text(&request.ChartVersion),
 		"fluxVersion":      text(&request.FluxVersion),
+		"fluxFeatureGates": commaList(&request.FluxGates),
 		"ignoreValuesFrom": boolean(&request.IgnoreValuesFrom),
-		"remove":           boolean(&request.Remove),
-	}.read(r)
-	if err != nil {
-		return request, err
+	}
+}
+
+// readPlan is read, for parameters that fill in the request.
+func (p parameters) readPlan(r *http.Request, request *manifests.Request) error {
+	if err := p.read(r); err != nil {
+		return err
 	}
 	if err := request.Validate(); err != nil {
-		return request, refuse(http.StatusBadRequest, "%v", err)
+		return refuse(http.StatusBadRequest, "%v", err)
 	}
-	return request, nil
+	return nil
+}
+
+// withUpload completes a request. It gives it no Disk, so no file is opened. The findings are the faults of a posted profile.
+func (s *service) withUpload(request manifests.Request, posted upload, caps limit.Caps) (manifests.Request, []schemas.Finding, error) {
+	profile, faults, err := posted.ownProfile(request.ProfileName)
+	request.Files = []manifests.File{{Path: streamPath, Data: posted.stream}}
+	request.Profile, request.Profiles, request.Caps = profile, s.Profiles(), caps
+	if err == nil && request.Check != nil {
+		err = addNodes(&request, posted)
+	}
+	return request, faults, err
 }
 
 // changeAs gives the patched stream, or its diff.

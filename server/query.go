@@ -15,6 +15,9 @@ import (
 // parameters maps the name of each query parameter to what stores its value.
 type parameters map[string]func(value string) error
 
+// taintParameter is the only one that repeats.
+const taintParameter = "taint"
+
 // read refuses a parameter that is unknown or empty, since a misspelt name or an
 // unset shell variable would otherwise give a plausible and wrong answer.
 func (p parameters) read(r *http.Request) error {
@@ -28,13 +31,15 @@ func (p parameters) read(r *http.Request) error {
 		switch values := query[name]; {
 		case !known:
 			return refuse(http.StatusBadRequest, "unknown parameter %.80q; use %s", name, strings.Join(slices.Sorted(maps.Keys(p)), ", "))
-		case len(values) > 1:
+		case len(values) > 1 && name != taintParameter:
 			return refuse(http.StatusBadRequest, "the parameter %s is given %d times; keep one", name, len(values))
-		case values[0] == "":
+		case slices.Contains(values, ""):
 			return refuse(http.StatusBadRequest, "the parameter %s is empty; give it a value, or leave it out", name)
 		}
-		if err := store(query[name][0]); err != nil {
-			return refuse(http.StatusBadRequest, "in the parameter %s, %v", name, err)
+		for _, value := range query[name] {
+			if err := store(value); err != nil {
+				return refuse(http.StatusBadRequest, "in the parameter %s, %v", name, err)
+			}
 		}
 	}
 	return nil
@@ -43,6 +48,20 @@ func (p parameters) read(r *http.Request) error {
 func text(into *string) func(string) error {
 	return func(value string) error {
 		*into = value
+		return nil
+	}
+}
+
+func list(into *[]string) func(string) error {
+	return func(value string) error {
+		*into = append(*into, value)
+		return nil
+	}
+}
+
+func commaList(into *[]string) func(string) error {
+	return func(value string) error {
+		*into = strings.Split(value, ",")
 		return nil
 	}
 }

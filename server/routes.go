@@ -17,12 +17,14 @@ func (s *service) routes() *chi.Mux {
 	router.MethodNotAllowed(s.handle(wrongMethod))
 
 	router.Post("/v1/preview", s.handlePost(s.preview))
+	router.Post("/v1/check", s.handlePost(s.check))
 	router.Post("/v1/post-render", s.handlePost(s.postRender))
 	router.Get("/v1/profiles", s.handle(s.listProfiles))
 	router.Get("/v1/profiles/{name}", s.handle(s.showProfile))
 	router.Get("/v1/schemas/{name}", s.handle(showSchema))
 	router.Get("/openapi.json", s.handle(s.showOpenAPI))
 	router.Get("/", s.handle(showPage))
+	router.Post("/view", s.handlePost(s.view))
 	router.Get("/assets/{name}", s.handle(showAsset))
 
 	router.Get("/healthz", s.handle(alive))

@@ -1,4 +1,4 @@
-// Package server is Farrier's HTTP service: previews, look-ups, probes and metrics.
+// Package server is Farrier's HTTP service: previews, checks, look-ups, probes and metrics.
 package server
 
 import (

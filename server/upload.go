@@ -8,6 +8,7 @@ import (
 	"mime/multipart"
 	"net/http"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/farrier-io/farrier/patchers/limit"
@@ -21,6 +22,8 @@ const (
 	streamPath = "-"
 	// profileField is the form field that stands for --profile FILE, and its name in a report.
 	profileField = "profile"
+	// nodesField likewise stands for --nodes FILE.
+	nodesField = "nodes"
 )
 
 var errTooLarge = refuse(http.StatusRequestEntityTooLarge,
@@ -29,12 +32,12 @@ var errTooLarge = refuse(http.StatusRequestEntityTooLarge,
 // upload is what a caller posted.
 type upload struct {
 	stream []byte
-	// profile is nil unless a form has that field.
-	profile []byte
+	// fields are those of a form that the route reads apart.
+	fields map[string][]byte
 }
 
 // readUpload takes the body as it is, whatever its Content-Type, unless it is a multipart form.
-func readUpload(r *http.Request) (upload, error) {
+func readUpload(r *http.Request, fields []string) (upload, error) {
 	if r.ContentLength > maxBody {
 		return upload{}, errTooLarge
 	}
@@ -43,7 +46,7 @@ func readUpload(r *http.Request) (upload, error) {
 	}
 	mediaType, options, _ := mime.ParseMediaType(r.Header.Get("Content-Type"))
 	if mediaType == "multipart/form-data" {
-		posted, err := readForm(multipart.NewReader(r.Body, options["boundary"]))
+		posted, err := readForm(multipart.NewReader(r.Body, options["boundary"]), fields)
 		return posted, explainRead(err)
 	}
 	body, err := io.ReadAll(r.Body)
@@ -58,8 +61,9 @@ func lostLineEnds(body []byte) bool {
 	return !bytes.ContainsAny(body, "\r\n") && bytes.Contains(body, []byte("apiVersion: ")) && !bytes.HasPrefix(bytes.TrimSpace(body), []byte("{"))
 }
 
-// readForm joins a form's fields, other than the profile, into one stream.
-func readForm(form *multipart.Reader) (posted upload, err error) {
+// readForm joins a form's fields, other than those to keep apart, into one stream.
+func readForm(form *multipart.Reader, apart []string) (posted upload, err error) {
+	posted.fields = map[string][]byte{}
 	for {
 		part, err := form.NextPart()
 		if err == io.EOF { //nolint:errorlint // a wrapped EOF is a form that was cut short
@@ -71,8 +75,8 @@ func readForm(form *multipart.Reader) (posted upload, err error) {
 		if err != nil {
 			return posted, err
 		}
-		if part.FormName() == profileField {
-			posted.profile = appendDocuments(posted.profile, data)
+		if name := part.FormName(); slices.Contains(apart, name) {
+			posted.fields[name] = appendDocuments(posted.fields[name], data)
 		} else {
 			posted.stream = appendDocuments(posted.stream, data)
 		}
@@ -103,16 +107,17 @@ func explainRead(err error) error {
 
 // ownProfile decodes the form's profile, if there is one. Faults in it are findings.
 func (u upload) ownProfile(named string) (*schemas.PatchProfile, []schemas.Finding, error) {
-	if u.profile == nil {
+	data, given := u.fields[profileField]
+	if !given {
 		return nil, nil, nil
 	}
-	if len(u.profile) > maxProfile {
+	if len(data) > maxProfile {
 		return nil, nil, refuse(http.StatusRequestEntityTooLarge, "the field profile is larger than 64 KiB, the limit; post just the one profile in it")
 	}
 	if named != "" {
 		return nil, nil, refuse(http.StatusBadRequest, "both the query and the form give a profile; keep one")
 	}
-	profiles, findings, err := manifests.ReadProfiles(manifests.File{Path: profileField, Data: u.profile})
+	profiles, findings, err := manifests.ReadProfiles(manifests.File{Path: profileField, Data: data})
 	switch {
 	case err != nil:
 		return nil, nil, unreadable(err)
@@ -129,7 +134,7 @@ func unreadable(err error) error {
 	if errors.As(err, new(*limit.Error)) {
 		return err
 	}
-	for path, place := range map[string]string{streamPath: "line", profileField: "profile, line"} {
+	for path, place := range map[string]string{streamPath: "line", profileField: "profile, line", nodesField: "nodes, line"} {
 		if rest, found := strings.CutPrefix(err.Error(), path+":"); found && !strings.HasPrefix(rest, " ") {
 			return refuse(http.StatusBadRequest, "%s %s", place, rest)
 		}

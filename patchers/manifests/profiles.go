@@ -66,8 +66,33 @@ func (p *profiles) add(o *inputs.Object) {
 	slices.SortStableFunc(found, func(a, b finding.Finding) int { return cmp.Compare(a.At.Line, b.At.Line) })
 	p.faults = append(p.faults, found...)
 	if len(faults) == 0 {
+		profile.Origin = origin(o, profile.Spec)
 		p.valid, p.files = append(p.valid, profile), append(p.files, o.File.Abs)
 	}
+}
+
+// origin notes the lines at which a rule may find a fault.
+func origin(o *inputs.Object, spec schemas.ProfileSpec) schemas.Origin {
+	// Finding a key takes a pass over its map. No Rancher has nearly this many flags.
+	const mostFlags = 200
+	atSpec := schemas.Path{"spec"}
+	paths := []schemas.Path{atSpec}
+	for key := range o.Map(atSpec...) {
+		paths = append(paths, atSpec.Child(key))
+	}
+	for i := range spec.Tolerations {
+		paths = append(paths, atSpec.Child("tolerations").Index(i))
+	}
+	if len(spec.Features) <= mostFlags {
+		for name := range spec.Features {
+			paths = append(paths, atSpec.Child("features", name))
+		}
+	}
+	lines := make(map[string]int, len(paths))
+	for _, path := range paths {
+		lines[path.String()] = o.Line(path)
+	}
+	return schemas.Origin{File: o.File.Path, Lines: lines}
 }
 
 // near lists the profiles, those closest to any of the files first, and then the further ones.

@@ -21,9 +21,14 @@ import (
 
 var example = filepath.Join(binary.Root(), "docs", "examples", "flux")
 
-func build(t *testing.T, path string) (objects []patchers.Object) {
+func build(t *testing.T, path string) []patchers.Object {
 	t.Helper()
-	built, err := krusty.MakeKustomizer(krusty.MakeDefaultOptions()).Run(filesys.MakeFsOnDisk(), filepath.Join(example, path))
+	return buildAt(t, filepath.Join(example, path))
+}
+
+func buildAt(t *testing.T, dir string) (objects []patchers.Object) {
+	t.Helper()
+	built, err := krusty.MakeKustomizer(krusty.MakeDefaultOptions()).Run(filesys.MakeFsOnDisk(), dir)
 	must(t, err)
 	for _, resource := range built.Resources() {
 		object, err := resource.Map()

@@ -97,9 +97,10 @@ func TestEveryOperationAnswersAsDescribed(t *testing.T) {
 	s := start(t, "")
 	expect.Holds(t, s.contract.text, `"openapi": "3.1.0"`)
 	names := map[string]string{"/v1/profiles/{name}": "control-plane", "/v1/schemas/{name}": "report"}
-	bodies := map[string]string{"/v1/preview": example(t, "rancher.yaml"), "/v1/post-render": rendered}
+	patched := s.call(t, 200, "POST /v1/preview", example(t, "rancher.yaml"), acceptYAML).body
+	bodies := map[string]string{"/v1/preview": patched, "/v1/check": patched, "/v1/post-render": rendered}
 	for _, route := range []string{
-		"/v1/preview", "/v1/post-render", "/v1/profiles", "/v1/profiles/{name}", "/v1/schemas/{name}",
+		"/v1/preview", "/v1/check", "/v1/post-render", "/v1/profiles", "/v1/profiles/{name}", "/v1/schemas/{name}",
 		"/openapi.json", "/", "/healthz", "/readyz", "/metrics",
 	} {
 		if len(s.contract.Paths[route]) != 1 {

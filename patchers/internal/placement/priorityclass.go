@@ -107,7 +107,7 @@ func (w rank) unseen(t *resolve.Target) []finding.Finding {
 	if !written || slices.Contains(known, string(w)) {
 		return nil
 	}
-	f := finding.New(schemas.CodePriorityClassUnseen, t.Release.Marks.Pin.At,
+	f := finding.New(schemas.CodePriorityClassUnseen, t.InProfile("priorityClassName"),
 		"Kubernetes refuses the pods unless PriorityClass %s exists, and Farrier has not seen it", w).
 		Fix(finding.To(finding.SupplyFile))
 	if t.Release.Mode == release.Served { // the service would have seen it

@@ -7,6 +7,7 @@ package placement
 import (
 	"fmt"
 	"slices"
+	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -100,7 +101,8 @@ func refuseCordons(t *resolve.Target, v *release.Values, patched toleration.List
 		return finding.New(schemas.CodeTolerationUnsafe, t.Release.Routes.At, problem, "a toleration in a post-render patch")
 	})
 	refuse(toleration.Of(t.Profile.Spec.Tolerations...), func(i int) finding.Finding {
-		return finding.New(schemas.CodeTolerationUnsafe, t.Release.Marks.Pin.At, problem, fmt.Sprintf("in profile %s, spec.tolerations[%d]", t.Pin.Name, i))
+		at := t.InProfile("tolerations", strconv.Itoa(i))
+		return finding.New(schemas.CodeTolerationUnsafe, at, problem, fmt.Sprintf("in profile %s, spec.tolerations[%d]", t.Pin.Name, i))
 	})
 	return findings
 }

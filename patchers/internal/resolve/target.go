@@ -42,6 +42,15 @@ func NewTarget(r *release.Release, identity Identity, versions Versions, choice 
 	return t
 }
 
+// InProfile is the place of a field of the profile's spec. For a profile that has no file, it is the pin.
+func (t *Target) InProfile(steps ...string) finding.Place {
+	origin, path := t.Profile.Origin, schemas.Path{"spec"}.Child(steps...)
+	if origin.File == "" {
+		return t.Release.Marks.Pin.At
+	}
+	return finding.Place{File: origin.File, Line: origin.Line(path), Path: path}
+}
+
 // Namespace is the chart's. It falls back on the product's usual one, since Helm or kustomize may set it.
 func (t *Target) Namespace() string {
 	if t.Release.HelmNamespace == "" || variables.Unknown(t.Release.HelmNamespace) {

@@ -70,12 +70,11 @@ func WantedFlags(profile *schemas.PatchProfile) write.Flags {
 
 // profileFlags are the profile's flags that this version can take.
 func profileFlags(in Input) (wanted write.Flags, findings []finding.Finding) {
-	controller, at := in.Product.UpgradeController.Flag, in.Release.Marks.Pin.At
+	controller := in.Product.UpgradeController.Flag
 	if in.Profile.Spec.DisableSystemUpgradeController && in.Profile.Spec.Features[controller] {
-		findings = append(findings, finding.New(schemas.CodeFeaturesInvalid, at,
+		findings = append(findings, finding.New(schemas.CodeFeaturesInvalid, in.InProfile("features", controller),
 			"profile %s both disables system-upgrade-controller and sets %s to true", in.Pin.Name, controller).Do("keep one"))
 	}
-	at.Within = "profile " + in.Pin.Name
 	for _, flag := range WantedFlags(in.Profile) {
 		if flag.Name == controller && !in.Product.Accepts(controller, in.Binary) {
 			findings = append(findings, finding.New(schemas.CodeFeatureUnavailable, in.Release.At(),
@@ -85,6 +84,8 @@ func profileFlags(in Input) (wanted write.Flags, findings []finding.Finding) {
 		}
 		wanted = append(wanted, flag)
 		if code, obstacle := checkName(in, flag.Name); code != "" {
+			at := in.InProfile("features", flag.Name)
+			at.Within = "profile " + in.Pin.Name
 			f := obstacle.Finding(code, at, "")
 			f.Flag = flag.Name
 			findings = append(findings, f)

@@ -17,14 +17,9 @@ paths:
         - $ref: "#/components/parameters/profile"
         - $ref: "#/components/parameters/chartVersion"
         - $ref: "#/components/parameters/allow"
-        - name: fluxVersion
-          in: query
-          description: The version of Flux, which decides whether hooks are post-rendered.
-          schema: {type: string}
-        - name: ignoreValuesFrom
-          in: query
-          description: Write inline even where that may mask a Secret or an unread valuesFrom entry.
-          schema: {type: boolean, default: false}
+        - $ref: "#/components/parameters/fluxVersion"
+        - $ref: "#/components/parameters/fluxFeatureGates"
+        - $ref: "#/components/parameters/ignoreValuesFrom"
         - name: remove
           in: query
           description: Take back what an earlier patch did. It takes no profile.
@@ -47,6 +42,66 @@ paths:
         "406": {$ref: "#/components/responses/NotAcceptable"}
         "413": {$ref: "#/components/responses/TooLarge"}
         "422": {$ref: "#/components/responses/ErrorFinding"}
+        "429": {$ref: "#/components/responses/Later"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/check:
+    post:
+      operationId: check
+      summary: Judge a stream of releases as they stand, as farrier check does
+      parameters:
+        - name: taint
+          in: query
+          description: A taint that every node has, as KEY[=VALUE]:EFFECT. With neither taints nor nodes there are no verdicts.
+          schema: {type: array, maxItems: 50, items: {type: string}}
+        - name: admission
+          in: query
+          description: The cluster runs pod admission.
+          schema: {type: boolean, default: false}
+        - name: strict
+          in: query
+          description: Fail on warnings that are not allowed.
+          schema: {type: boolean, default: false}
+        - $ref: "#/components/parameters/profile"
+        - $ref: "#/components/parameters/chartVersion"
+        - $ref: "#/components/parameters/allow"
+        - $ref: "#/components/parameters/fluxVersion"
+        - $ref: "#/components/parameters/fluxFeatureGates"
+        - $ref: "#/components/parameters/ignoreValuesFrom"
+      requestBody:
+        required: true
+        description: As for a preview. A form may also have the cluster's nodes.
+        content:
+          application/yaml:
+            schema: {type: string}
+          application/json:
+            schema: {type: [object, array]}
+          multipart/form-data:
+            schema:
+              type: object
+              properties:
+                manifests:
+                  description: The documents. Fields of any name but profile and nodes are joined into one stream.
+                  type: string
+                profile:
+                  description: One PatchProfile, to hold the releases against in this request alone.
+                  type: string
+                nodes:
+                  description: The output of kubectl get nodes -o yaml.
+                  type: string
+      responses:
+        "200":
+          description: The check passes.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Report"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "406": {$ref: "#/components/responses/NotAcceptable"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "422":
+          description: The check fails.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Report"}
         "429": {$ref: "#/components/responses/Later"}
         default: {$ref: "#/components/responses/Problem"}
   /v1/post-render:
@@ -188,6 +243,21 @@ components:
       in: query
       description: Use the rules of this exact chart version.
       schema: {type: string}
+    fluxVersion:
+      name: fluxVersion
+      in: query
+      description: The version of Flux, which decides whether hooks are post-rendered.
+      schema: {type: string}
+    fluxFeatureGates:
+      name: fluxFeatureGates
+      in: query
+      description: The feature gates of helm-controller that are on, separated by commas.
+      schema: {type: string}
+    ignoreValuesFrom:
+      name: ignoreValuesFrom
+      in: query
+      description: Write inline even where that may mask a Secret or an unread valuesFrom entry.
+      schema: {type: boolean, default: false}
   headers:
     Findings:
       description: With YAML or a diff, the codes of any findings, with commas between them.

@@ -1,4 +1,4 @@
-// Package page holds the preview page, which is served as it is written.
+// Package page holds the preview page, which is served as it is written, and works out what it shows.
 package page
 
 import (

@@ -1,108 +1,136 @@
-// Gathers the input and calls the service. Addresses are relative, so the page works under a proxy's prefix.
-import { Editor } from "./editor.js";
-import { showMessage, showReport } from "./result.js";
+// Gathers the input, and keeps the result in step with it. Nothing is stored, since a release may hold a password.
+import { Editor, readFile } from "./editor.js";
+import * as profiles from "./profiles.js";
+import { showMessage, showView } from "./result.js";
+import { callJSON } from "./service.js";
 
 const typingPause = 350;
+// patience is how long an old result stays on show, dimmed.
+const patience = 2000;
 const byId = (id) => document.getElementById(id);
-const [form, choice, own, result] = ["input", "choice", "own", "result"].map(byId);
-const editors = { release: new Editor(byId("release")), profile: new Editor(byId("profile")) };
+const [form, result] = [byId("input"), byId("result")];
+const editors = { release: new Editor(byId("release")), profile: profiles.editor, nodes: new Editor(byId("nodes")) };
+const example = { release: editors.release.text, nodes: editors.nodes.text };
 
-// draft keeps the user's own profile while another is on show.
-let draft = editors.profile.text;
-// patched gets the whole stream for the result that is on show.
-let patched;
+// view is the answer for the input as it is now, or null while there is none.
+let view = null;
 let running = new AbortController();
 let timer;
 
-// call throws the service's problem document. A 422 holds a report, so it is an answer.
-async function call(address, accept, options) {
-  const response = await fetch(address, { ...options, headers: { Accept: accept } });
-  if (response.ok || response.status === 422) return response;
-  const isProblem = response.headers.get("Content-Type") === "application/problem+json";
-  throw new Error(isProblem ? (await response.json()).detail : `the service answered ${response.status}; try again`);
-}
-
 // request fixes the input as it is now. Blobs keep their line ends, which a form's text fields do not.
 function request() {
-  const query = new URLSearchParams([...new FormData(form)].map(([name, value]) => [name, value.trim()]).filter(([, value]) => value));
+  const fields = [...new FormData(form)].map(([name, value]) => [name, value.replace(/\s/g, "")]);
+  const query = new URLSearchParams(fields.filter(([, value]) => value));
   const body = new FormData();
   body.append("manifests", new Blob([editors.release.text]));
-  if (choice.value) query.set("profile", choice.value);
-  else if (own.selected && draft.trim()) body.append("profile", new Blob([draft]));
-  return (accept, signal) => call(`v1/preview?${query}`, accept, { method: "POST", body, signal });
+  profiles.addTo(query, body);
+  const nodes = editors.nodes.text;
+  if (/\b(kind|items|metadata)"?:[\s"[{]/.test(nodes)) body.append("nodes", new Blob([nodes]));
+  else nodes.match(/[^\s,]+/g)?.forEach((taint) => query.append("taint", taint));
+  return { address: `view?${query}`, body };
 }
 
-// supersede drops the preview that is due or under way, whose answer would be stale.
+function setView(next) {
+  view = next;
+  byId("copy").disabled = byId("download").disabled = !view?.patched;
+  byId("download-profile").disabled = !view?.pinsOwn;
+  byId("starter").hidden = !view?.starter || profiles.ownText().trim() !== "";
+}
+
+// supersede drops the result, and the preview that is due or under way.
 function supersede() {
   clearTimeout(timer);
   running.abort();
   running = new AbortController();
   result.ariaBusy = "true";
+  setView(null);
+  byId("release-hint").textContent = editors.release.text === example.release
+    ? "An example. Paste or open your own"
+    : editors.release.fileName || "With any ConfigMaps that it needs";
   return running.signal;
 }
 
 async function preview() {
   const signal = supersede();
+  timer = setTimeout(() => showMessage("", "Waiting for the service"), patience);
   try {
-    if (editors.release.text.trim()) await showPreview(request(), signal);
+    await profiles.list(signal);
+    if (editors.release.text.trim()) await ask(signal);
     else showMessage("", "Paste a HelmRelease", "of rancher, fleet or fleet-agent to see what it would become.");
   } catch (error) {
-    if (!signal.aborted) showFailure(error);
+    if (!signal.aborted) showMessage("error", "No preview", error.message);
   }
-  if (!signal.aborted) result.ariaBusy = "false";
+  if (signal.aborted) return;
+  clearTimeout(timer);
+  result.ariaBusy = "false";
 }
 
-async function showPreview(ask, signal) {
-  const response = await ask("application/json", signal);
-  const report = await response.json();
-  const changed = response.ok && report.releases.some((release) => release.changed);
-  showReport(report, changed ? await (await ask("text/x-diff", signal)).text() : "");
-  patched = async () => (await ask("application/yaml")).text();
+async function ask(signal) {
+  const { address, body } = request();
+  const answer = await callJSON(address, "refused", { method: "POST", body, signal });
+  signal.throwIfAborted();
+  showView(answer);
+  setView(answer);
 }
 
-function showFailure(error) {
-  showMessage("error", "No preview", error instanceof TypeError ? "the service did not answer; check that it is running" : error.message);
+function fail(error) {
+  supersede();
+  showMessage("error", "No preview", error.message);
+  result.ariaBusy = "false";
 }
 
-async function listProfiles() {
-  const { profiles } = await (await call("v1/profiles", "application/json")).json();
-  for (const { name, digest } of profiles) {
-    const namesakes = profiles.filter((profile) => profile.name === name).length > 1;
-    choice.add(new Option(namesakes ? `${name} (${digest.slice(7, 15)})` : name, `${name}@${digest}`));
+// adopt starts a release of the user's from its own pin, and drops what is left of the example.
+function adopt(text) {
+  if (!text?.includes("HelmRelease")) return;
+  const fromExample = profiles.isExample();
+  if (fromExample && editors.nodes.text === example.nodes) {
+    editors.nodes.text = "";
+    form.elements.admission.checked = false;
   }
+  if (fromExample) profiles.setOwn("");
+  if (fromExample || text.includes("farrier.io/profile")) profiles.choosePin();
 }
 
-async function showChoice() {
-  const chosen = choice.selectedOptions[0];
-  let text = own.selected ? draft : "";
-  if (chosen.value) text = await (await call(`v1/profiles/${encodeURIComponent(chosen.value)}`, "application/yaml")).text();
-  if (chosen.selected) editors.profile.text = text;
+async function open(name, file) {
+  const text = await readFile(file);
+  if (name === "profile") profiles.setOwn(text, file.name);
+  else Object.assign(editors[name], { text, fileName: file.name });
+  if (name === "release") adopt(text);
+  preview();
 }
 
 async function copy() {
   const button = byId("copy");
-  const copied = await navigator.clipboard.writeText(await patched()).then(() => true, () => false);
+  const copied = await navigator.clipboard.writeText(view.patched).then(() => true, () => false);
   button.textContent = copied ? "Copied" : "Not allowed";
   setTimeout(() => (button.textContent = "Copy patched"), 1500);
 }
 
-async function download() {
-  const text = await patched();
+function save(text, fileName, stem) {
   const link = document.createElement("a");
   link.href = URL.createObjectURL(new Blob([text]));
-  link.download = /^\s*[{[]/.test(text) ? "release.json" : "release.yaml";
+  link.download = fileName || stem + (/^\s*[{[]/.test(text) ? ".json" : ".yaml");
   link.click();
   URL.revokeObjectURL(link.href);
 }
 
-byId("profile").addEventListener("input", () => {
-  draft = editors.profile.text;
-  own.selected = true;
-});
-choice.addEventListener("change", () => showChoice().catch(showFailure));
+function hasWork() {
+  const typed = (text, original) => text.trim() !== "" && text !== original;
+  const ownProfile = profiles.ownText().trim() !== "" && !profiles.isExample();
+  return ownProfile || typed(editors.release.text, example.release) || typed(editors.nodes.text, example.nodes);
+}
+
+byId("release").addEventListener("beforeinput", ({ data }) => adopt(data));
+byId("choice").addEventListener("change", () => profiles.showChoice().catch(fail));
+for (const button of document.querySelectorAll("[data-open]")) {
+  const picker = button.nextElementSibling;
+  button.addEventListener("click", () => picker.click());
+  picker.addEventListener("change", () => open(button.dataset.open, picker.files[0]).catch(fail).finally(() => (picker.value = "")));
+}
 form.addEventListener("input", ({ target }) => {
+  if (target.type === "file") return;
   supersede();
-  timer = setTimeout(preview, target === choice || target.type === "checkbox" ? 0 : typingPause);
+  timer = setTimeout(preview, target.matches("select, [type=checkbox]") ? 0 : typingPause);
 });
 form.addEventListener("submit", (event) => {
   event.preventDefault();
@@ -111,10 +139,18 @@ form.addEventListener("submit", (event) => {
 document.addEventListener("keydown", ({ key, ctrlKey, metaKey }) => {
   if (key === "Enter" && (ctrlKey || metaKey)) preview();
 });
-result.addEventListener("click", ({ target: { dataset } }) => editors[dataset.source]?.select(Number(dataset.line)));
-byId("copy").addEventListener("click", () => copy().catch(showFailure));
-byId("download").addEventListener("click", () => download().catch(showFailure));
+addEventListener("beforeunload", (event) => hasWork() && event.preventDefault());
+document.addEventListener("click", ({ target: { dataset } }) => editors[dataset.source]?.select(Number(dataset.line)));
+byId("show").addEventListener("click", () => result.scrollIntoView());
+byId("starter").addEventListener("click", () => {
+  profiles.setOwn(view.starter);
+  profiles.chooseOwn();
+  preview();
+});
+byId("copy").addEventListener("click", copy);
+byId("download").addEventListener("click", () => save(view.patched, editors.release.fileName, "release"));
+byId("download-profile").addEventListener("click", () => save(profiles.ownText(), profiles.ownFileName(), "profile"));
 // Browsers give the clipboard only to HTTPS and localhost.
 byId("copy").hidden = !navigator.clipboard;
 
-listProfiles().then(preview, showFailure);
+preview();

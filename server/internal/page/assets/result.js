@@ -1,12 +1,13 @@
 // Draws the result. Whatever came from the user or the service becomes a text node, never markup.
 
-const severities = ["error", "warning", "info"];
 const routes = {
   values: "a chart value feeds it",
   "post-render": "Flux patches the rendered manifest",
-  admission: "only Farrier's pod webhook can change it",
+  admission: "only pod admission can change it",
   none: "nothing reaches it",
 };
+// verdicts has the words for each, the worst first.
+const verdicts = { pending: "Pending", unknown: "unknown", "returns-to-cordoned": "stalls drains", schedules: "schedules", absent: "absent" };
 
 function element(tag, className, ...children) {
   const node = document.createElement(tag);
@@ -16,7 +17,6 @@ function element(tag, className, ...children) {
 }
 
 const count = (n, noun) => `${n} ${noun}${n === 1 ? "" : "s"}`;
-const nameOf = (release) => [release.namespace, release.name].filter(Boolean).join("/");
 
 // fill shows a card only if it has something to show.
 function fill(id, selector, children) {
@@ -28,60 +28,68 @@ function fill(id, selector, children) {
 }
 
 function summarise(tone, headline, ...detail) {
-  const summary = document.getElementById("summary");
-  summary.dataset.tone = tone;
-  summary.replaceChildren(element("strong", "", headline), " ", element("span", "", ...detail));
+  document.getElementById("answer").dataset.tone = tone;
+  document.getElementById("summary").replaceChildren(element("strong", "", headline), " ", element("span", "", ...detail));
 }
 
-// place is a button that selects a line of the release or the profile.
-function place(source, line) {
-  const button = element("button", "place", `${source === "profile" ? "profile line" : "line"} ${line}`);
+// place is a button that selects a line of one of the inputs.
+function place(file, line) {
+  const source = file === "profile" || file === "nodes" ? file : "release";
+  const button = element("button", "place", `${source === "release" ? "" : source} line ${line}`.trim());
   button.type = "button";
   Object.assign(button.dataset, { source, line });
   return button;
 }
 
-export function showMessage(tone, headline, detail) {
-  const [, inProfile, line, rest] = /^(profile, )?line (\d+)(:.*)$/s.exec(detail) ?? [];
-  summarise(tone, headline, ...(line ? [place(inProfile ? "profile" : "release", line), rest] : [detail]));
+export function showMessage(tone, headline, detail = "") {
+  const [, file, line, rest] = /^(?:(profile|nodes), )?line (\d+)(:.*)$/s.exec(detail) ?? [];
+  summarise(tone, headline, ...(line ? [place(file, line), rest] : [detail]));
   fill("findings", "ul", []);
   fill("diff", ".lines", []);
   fill("coverage", ".tables", []);
 }
 
-export function showReport(report, diff) {
-  const owners = [report, ...report.releases];
-  const findings = owners
-    .flatMap((owner) => owner.findings.map((finding) => ({ ...finding, owner: report.releases.length > 1 ? nameOf(owner) : "" })))
-    .sort((a, b) => severities.indexOf(a.severity) - severities.indexOf(b.severity));
-  summariseReport(report.releases.filter((release) => release.chart), findings);
-  fill("findings", "ul", findings.map(findingItem));
-  showDiff(diff);
-  const covered = report.releases.filter((release) => release.coverage.length > 0);
+export function showView(view) {
+  const messages = view.messages ?? [];
+  const releases = (view.releases ?? []).filter((release) => release.chart);
+  const covered = releases.filter((release) => release.rows?.length);
+  const described = releases.slice(0, 3).map(describe).join("; ") + (releases.length > 3 ? `; and ${releases.length - 3} more` : "");
+  const [tone, headline, detail = ""] = outcome(view, releases, messages);
+  summarise(tone, headline, detail, element("span", "muted", described));
+  fill("findings", "ul", messages.map(messageItem));
+  showDiff(view.diff);
   fill("coverage", ".tables", covered.length ? [...covered.map((r) => coverageTable(r, covered.length > 1)), legend(covered)] : []);
 }
 
-function summariseReport(releases, findings) {
-  const errors = findings.filter((finding) => finding.severity === "error").length;
+// outcome is green only where every pod was judged, and would schedule.
+function outcome(view, releases, messages) {
+  const errors = messages.filter((message) => message.severity === "error").length;
+  const rows = releases.flatMap((release) => release.rows ?? []);
+  const having = (verdict) => rows.filter((row) => row.after === verdict).length;
   const changed = releases.filter((release) => release.changed).length;
-  const described = releases.slice(0, 3).map(describe).join("; ") + (releases.length > 3 ? `; and ${releases.length - 3} more` : "");
-  if (errors) summarise("error", `${count(errors, "error")} to fix first`, described);
-  else if (!releases.length) summarise("warning", "No Rancher or Fleet release found");
-  else if (changed) summarise("good", `${count(changed, "release")} would change`, described);
-  else summarise("good", "Nothing to change", described);
+  const change = changed ? `${count(changed, "release")} would change` : "Nothing to change";
+  const when = changed ? "after the patch" : "as it is";
+  if (view.refused) return ["error", `${count(errors, "error")} to fix first`];
+  if (!releases.length) return ["warning", "No Rancher or Fleet release found"];
+  if (having("pending")) return ["error", `${count(having("pending"), "workload")} would stay Pending ${when}`, `${change}.`];
+  if (releases.some((release) => !release.rows?.length) || having("unknown")) return ["warning", "Not checked", "The findings say why."];
+  if (errors) return ["error", `${count(errors, "error")} ${when}`, `${change}.`];
+  if (!rows.some((row) => row.after)) return ["info", change, "Give taints or nodes to see whether each pod would schedule."];
+  const stalling = having("returns-to-cordoned");
+  if (stalling) return ["warning", `Every pod would schedule ${when}, and ${count(stalling, "workload")} would stall drains`, `${change}.`];
+  return ["good", `Every pod would schedule ${when}`, `${change}.`];
 }
 
-function describe(release) {
-  const profile = release.profile.name && `, profile ${release.profile.name}`;
-  return `${nameOf(release)}: ${release.chart} ${release.version}`.trim() + profile;
+function describe({ name, chart, version, profile }) {
+  return `${name}: ${chart} ${version}`.trim() + (profile && `, profile ${profile}`);
 }
 
-function findingItem({ severity, code, message, path, line, file, owner }) {
-  const where = element("span", "where", [owner, path].filter(Boolean).join(" · "));
-  if (line) where.append(" ", place(file === "profile" ? "profile" : "release", line));
-  return element("li", "",
-    element("span", `badge ${severity}`, severity),
-    element("div", "", element("div", "heading", element("code", "", code), where), element("p", "", message)));
+function messageItem({ severity, code, text, line, file, fixes, pastes }) {
+  const heading = element("div", "heading", element("span", `badge ${severity}`, severity), element("code", "", code), line ? place(file, line) : "");
+  const remedies = (fixes ?? []).map(({ workloads, remedy }) =>
+    element("p", "fix", element("span", "muted", workloads ? `For ${workloads.join(", ")}: ` : "Fix: "), remedy));
+  const lines = (pastes ?? []).map((paste) => element("pre", "", paste.replace(/^(?=.)/gm, "  ")));
+  return element("li", "", heading, element("p", "", text), ...remedies, ...lines);
 }
 
 function showDiff(diff) {
@@ -109,20 +117,26 @@ function indented(line) {
   return code;
 }
 
-function coverageTable(release, captioned) {
-  const rank = ({ route }) => Object.keys(routes).indexOf(route);
-  const names = Object.keys(release.coverage[0].fields ?? {});
-  const badge = (route) => element("td", "", element("span", `badge ${route}`, route));
-  const rows = release.coverage.toSorted((a, b) => rank(a) - rank(b)).map(({ workload, route, detail, fields }) => element("tr", "",
-    element("td", "", element("code", "", workload), element("div", "muted", detail ?? "")),
-    badge(route), ...names.map((name) => badge(fields?.[name].route ?? "none"))));
+function coverageTable({ name, rows }, captioned) {
+  const rank = ({ before, after, route }) =>
+    Object.keys(verdicts).indexOf(after || before) * 10 + Object.keys(routes).indexOf(route);
+  const fields = Object.keys(rows[0].fields ?? {});
+  const moments = ["before", "after"].filter((moment) => rows.some((row) => row[moment]));
+  const cell = (child) => element("td", "", child);
+  const line = (row) => {
+    const others = fields.map((field) => element("div", "", `${field}: ${row.fields?.[field]?.route ?? "none"}`));
+    const route = element("td", "muted", row.route, ...others);
+    route.title = row.detail ?? "";
+    const badges = moments.map((moment) => element("span", `badge ${row[moment] || "absent"}`, verdicts[row[moment] || "absent"]));
+    return element("tr", "", cell(element("code", "", row.workload)), route, ...badges.map(cell));
+  };
   return element("table", "",
-    captioned ? element("caption", "", nameOf(release)) : "",
-    element("thead", "", element("tr", "", ...["Workload", "Route", ...names].map((name) => element("th", "", name)))),
-    element("tbody", "", ...rows));
+    captioned ? element("caption", "", name) : "",
+    element("thead", "", element("tr", "", ...["workload", "route", ...moments].map((title) => element("th", "", title)))),
+    element("tbody", "", ...rows.toSorted((a, b) => rank(a) - rank(b)).map(line)));
 }
 
 function legend(releases) {
-  const used = Object.keys(routes).filter((route) => releases.some((r) => r.coverage.some((c) => c.route === route)));
+  const used = Object.keys(routes).filter((route) => releases.some((r) => r.rows.some((row) => row.route === route)));
   return element("dl", "", ...used.flatMap((route) => [element("dt", "", route), element("dd", "", routes[route])]));
 }
