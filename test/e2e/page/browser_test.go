@@ -5,6 +5,7 @@ package page
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"os"
 	"os/exec"
@@ -14,11 +15,14 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/dom"
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/cdproto/log"
 	"github.com/chromedp/cdproto/network"
+	cdppage "github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
 
@@ -34,6 +38,10 @@ type tab struct {
 
 	mutex  sync.Mutex
 	faults []string
+	// origin is the service's, or that of a proxy before it.
+	origin string
+	// dialogs counts the times that the browser has asked whether to leave.
+	dialogs int
 }
 
 // open waits for the first preview. The test fails if the page ever throws,
@@ -45,6 +53,7 @@ func open(t *testing.T, serveArgs ...string) *tab {
 		t.Fatal(err)
 	}
 	p := &tab{t: t, service: served.Start(t, "", serveArgs...)}
+	p.origin = p.service.URL
 	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Minute)
 	t.Cleanup(cancel)
 	ctx, cancel = chromedp.NewExecAllocator(ctx, append(chromedp.DefaultExecAllocatorOptions[:],
@@ -60,7 +69,10 @@ func open(t *testing.T, serveArgs ...string) *tab {
 			t.Error(fault)
 		}
 	})
-	p.do(chromedp.EmulateViewport(1400, 1200), chromedp.Navigate(p.service.URL))
+	p.do(chromedp.EmulateViewport(1280, 800), chromedp.Navigate(p.service.URL))
+	for _, name := range []string{"clipboard-read", "clipboard-write"} {
+		call(p, browser.SetPermission, browser.SetPermissionParams{Permission: &browser.PermissionDescriptor{Name: name}, Setting: "granted"})
+	}
 	p.await("#summary", "would change")
 	return p
 }
@@ -71,13 +83,15 @@ func (p *tab) watch(event any) {
 	switch e := event.(type) {
 	case *runtime.EventExceptionThrown:
 		p.faults = append(p.faults, fmt.Sprint("the page threw: ", e.ExceptionDetails.Exception.Description))
+	case *cdppage.EventJavascriptDialogOpening:
+		p.dialogs++
 	case *log.EventEntryAdded:
 		// A 400 or a 422 is logged as a network error.
 		if e.Entry.Level == "error" && e.Entry.Source != "network" {
 			p.faults = append(p.faults, "the browser logged: "+e.Entry.Text)
 		}
 	case *network.EventRequestWillBeSent:
-		if !strings.HasPrefix(strings.TrimPrefix(e.Request.URL, "blob:"), p.service.URL+"/") {
+		if !strings.HasPrefix(strings.TrimPrefix(e.Request.URL, "blob:"), p.origin+"/") {
 			p.faults = append(p.faults, "the page asked for "+e.Request.URL)
 		}
 	}
@@ -136,11 +150,61 @@ func (p *tab) await(selector string, parts ...string) {
 	}
 }
 
-// paste replaces the text of a field.
+// paste replaces the text of a field, through the clipboard.
 func (p *tab) paste(selector, text string) {
 	p.t.Helper()
-	evaluate[bool](p, `(e => { e.focus(); e.select(); return true })(document.querySelector(%q))`, selector)
-	call(p, input.InsertText, input.InsertTextParams{Text: text})
+	evaluate[bool](p, `(async e => { e.focus(); e.select(); await navigator.clipboard.writeText(%s); return true })(document.querySelector(%q))`,
+		quote(text), selector)
+	call(p, input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: "keyDown", Commands: []string{"paste"}})
+}
+
+func quote(text string) []byte {
+	quoted, _ := json.Marshal(text)
+	return quoted
+}
+
+func (p *tab) click(selector string) {
+	p.t.Helper()
+	p.do(chromedp.Click(chromedp.CSS(selector)))
+}
+
+// openFile gives a field's picker a file with that name and content.
+func (p *tab) openFile(field, name, content string) {
+	p.t.Helper()
+	path := filepath.Join(p.t.TempDir(), name)
+	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
+		p.t.Fatal(err)
+	}
+	picker, err := chromedp.Call(p.ctx, runtime.Evaluate, runtime.EvaluateParams{Expression: `document.getElementById("` + field + `-file")`})
+	if err != nil {
+		p.t.Fatal(err)
+	}
+	call(p, dom.SetFileInputFiles, dom.SetFileInputFilesParams{Files: []string{path}, ObjectID: picker.Result.ObjectID})
+}
+
+// download presses a button, and gives the file of that name which it saves.
+func (p *tab) download(button, name string) string {
+	p.t.Helper()
+	dir := p.t.TempDir()
+	call(p, browser.SetDownloadBehavior, browser.SetDownloadBehaviorParams{Behavior: "allow", DownloadPath: dir})
+	p.click(button)
+	var saved []byte
+	served.Await(p.t, name+" to be saved", func() bool {
+		saved, _ = os.ReadFile(filepath.Join(dir, name))
+		return len(saved) > 0
+	})
+	return string(saved)
+}
+
+func (p *tab) tone() string {
+	p.t.Helper()
+	return evaluate[string](p, `document.getElementById("answer").dataset.tone`)
+}
+
+// selection is the id of the field that has the focus, and the text selected in it.
+func (p *tab) selection() string {
+	p.t.Helper()
+	return evaluate[string](p, `(e => e.id + ":" + e.value.slice(e.selectionStart, e.selectionEnd))(document.activeElement)`)
 }
 
 func (p *tab) press(keys string, modifiers ...chromedp.Modifier) {

@@ -3,14 +3,11 @@
 package page
 
 import (
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
 	"testing"
 
-	"github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
@@ -24,22 +21,22 @@ func TestItOpensWithAWorkingExample(t *testing.T) {
 	p.await("#diff .removed", "features: harvester=false")
 	p.await("#diff", "managed-system-upgrade-controller=false", "key: dedicated")
 	p.await("#coverage", "helm-operation", "admission", "post-render", "values")
-	p.await("#findings", "needs-admission")
+	p.await("#findings", "upgrade-controller-off")
+	p.capture("example")
 
-	dir := t.TempDir()
-	call(p, browser.SetDownloadBehavior, browser.SetDownloadBehaviorParams{Behavior: "allow", DownloadPath: dir})
-	call(p, browser.SetPermission, browser.SetPermissionParams{Permission: &browser.PermissionDescriptor{Name: "clipboard-read"}, Setting: "granted"})
-	want := binary.Run(t, "", p.text("#release")+"---\n"+p.text("#profile"), "patch", "-", "--profile", "infra").Stdout
+	profile := p.text("#profile")
+	want := binary.Run(t, "", p.text("#release")+"---\n"+profile, "patch", "-", "--profile", "infra").Stdout
 	want, _, _ = strings.Cut(want, "---\n")
-	p.do(chromedp.Click(chromedp.CSS("#copy")))
+	p.click("#copy")
 	served.Await(t, "the patched release to be copied", func() bool { return evaluate[string](p, "navigator.clipboard.readText()") == want })
-	p.do(chromedp.Click(chromedp.CSS("#download")))
-	served.Await(t, "the patched release to be saved", func() bool {
-		saved, _ := os.ReadFile(filepath.Join(dir, "release.yaml"))
-		return string(saved) == want
-	})
+	if saved := p.download("#download", "release.yaml"); saved != want {
+		t.Errorf("the download is:\n%s", saved)
+	}
 
 	p.paste("#release", want)
+	p.await("#summary", "1 error")
+	p.await("#findings", "pin-mismatch", "paste it under Profile")
+	p.paste("#profile", profile)
 	p.await("#summary", "Nothing to change")
 	if diff := p.text("#diff"); diff != "" {
 		t.Errorf("a diff is left:\n%s", diff)
@@ -63,7 +60,6 @@ func TestMarkupStaysText(t *testing.T) {
 	look("#summary")
 	look("#diff .removed")
 	look("#coverage caption")
-	look("#findings .where")
 	p.capture("markup")
 
 	p.paste("#release", release)
@@ -96,7 +92,7 @@ const focused = `(e => e.id || e.name || e.innerText)(document.activeElement)`
 func (p *tab) tabTo(control string, modifiers ...chromedp.Modifier) (stops []string) {
 	p.t.Helper()
 	for !slices.Contains(stops, control) {
-		if len(stops) > 20 {
+		if len(stops) > 30 {
 			p.t.Fatalf("Tab goes to %q, and never to %s", stops, control)
 		}
 		p.press(kb.Tab, modifiers...)
@@ -113,8 +109,8 @@ func TestTheKeyboardIsEnough(t *testing.T) {
 	own := p.text("#profile")
 	p.tabTo("choice")
 	p.press(kb.End)
-	p.await("#profile", "kind: PatchProfile", "CriticalAddonsOnly")
-	p.await("#summary", "profile control-plane")
+	p.await("#profile", "kind: PatchProfile", "name: minimal")
+	p.await("#summary", "profile minimal")
 	p.press(kb.Home)
 	p.await("#profile", own)
 	p.await("#summary", "profile infra")
@@ -122,7 +118,7 @@ func TestTheKeyboardIsEnough(t *testing.T) {
 	p.tabTo("chartVersion")
 	p.press("2.10.6" + kb.Enter)
 	p.await("#summary", "rancher 2.10.6")
-	if stops := p.tabTo("download"); !slices.Equal(stops[:3], []string{"fluxVersion", "Preview", "ignoreValuesFrom"}) || !slices.Contains(stops, "copy") {
+	if stops := p.tabTo("download"); !slices.Equal(stops[:3], []string{"fluxVersion", "allow", "admission"}) || !slices.Contains(stops, "copy") {
 		t.Errorf("Tab goes to %q", stops)
 	}
 
@@ -133,7 +129,7 @@ func TestTheKeyboardIsEnough(t *testing.T) {
 	p.capture("error")
 	p.tabTo("line 18")
 	p.press(kb.Enter)
-	if selected := evaluate[string](p, `(e => e.value.slice(e.selectionStart, e.selectionEnd))(document.activeElement)`); selected != "    extraTolerations: [{operator: Exists}]" {
+	if selected := p.selection(); selected != "release:    extraTolerations: [{operator: Exists}]" {
 		t.Errorf("the finding's line is %q", selected)
 	}
 }
