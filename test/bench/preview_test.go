@@ -1,17 +1,18 @@
 package bench
 
 import (
-	"bufio"
 	"bytes"
 	"cmp"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"os"
 	"os/exec"
+	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -54,39 +55,39 @@ spec:
         memory: 1Gi
 `
 
-// BenchmarkPreview makes 100,000 previews on loopback, and has yq edit one key of
-// the same release. Run it with -benchtime 1x.
+// BenchmarkPreview has wrk post a release on loopback, and yq edit one key of the same
+// release. control-plane adds some sixty lines to it. Run it with -benchtime 1x.
 func BenchmarkPreview(b *testing.B) {
-	for b.Loop() {
-		if timesYq := previewBesideYq(b, "default", 50); timesYq < 15 {
-			b.Errorf("%.1f times yq's rate; want 15", timesYq)
-		}
-	}
-}
-
-// BenchmarkPreviewWithTolerations has no target for its rate: the profile adds a
-// further sixty lines to the release, and yq still edits one.
-func BenchmarkPreviewWithTolerations(b *testing.B) {
-	for b.Loop() {
-		previewBesideYq(b, "control-plane", 15)
+	for _, gate := range []struct {
+		profile string
+		timesYq float64
+	}{{"default", 20}, {"control-plane", 15}} {
+		b.Run(gate.profile, func(b *testing.B) {
+			for b.Loop() {
+				if got := previewBesideYq(b, gate.profile); got < gate.timesYq {
+					b.Errorf("%.1f times yq's rate; want %.0f", got, gate.timesYq)
+				}
+			}
+		})
 	}
 }
 
 // previewBesideYq has the two take turns, so that a busy machine slows both. The
-// client's own work counts against the service.
-func previewBesideYq(b *testing.B, profile string, rounds int) (timesYq float64) {
-	const previews, edits = 2000, 40
+// work of wrk counts against the service.
+func previewBesideYq(b *testing.B, profile string) (timesYq float64) {
+	const rounds, edits = 15, 60
 	service := served.Start(b, "")
-	callers := 4 * runtime.GOMAXPROCS(0)
-	preview := previewCall(b, service.Address, profile, callers)
-	var previewing, editing time.Duration
+	address := service.URL + "/v1/preview?profile=" + profile
+	mustChange(b, address)
+	var rate float64
+	var editing time.Duration
 	var resident []float64
 	for range rounds {
-		previewing += timeCalls(b, previews, callers, preview)
+		rate += wrk(b, address) / rounds
 		resident = append(resident, service.Metric(b, "process_resident_memory_bytes")/(1<<20))
 		editing += timeCalls(b, edits, runtime.GOMAXPROCS(0), editOneKeyWithYq)
 	}
-	rate, yqRate := float64(rounds*previews)/previewing.Seconds(), float64(rounds*edits)/editing.Seconds()
+	yqRate := rounds * edits / editing.Seconds()
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(rate, "previews/s")
 	b.ReportMetric(yqRate, "yq-edits/s")
@@ -154,42 +155,34 @@ func timeCalls(b *testing.B, calls int64, workers int, call func() error) time.D
 	return time.Since(start)
 }
 
-// previewCall keeps a connection for each worker. It shares the cores with the
-// service, so it does without http.Client, which costs a fifth of a preview.
-func previewCall(b *testing.B, address, profile string, workers int) func() error {
-	request := fmt.Appendf(nil, "POST /v1/preview?profile=%s HTTP/1.1\r\nHost: %s\r\nContent-Length: %d\r\n\r\n%s",
-		profile, address, len(previewedRelease), previewedRelease)
-	type caller struct {
-		conn    net.Conn
-		answers *bufio.Reader
-		report  bytes.Buffer
+// mustChange makes sure of the answer, of which wrk reads only the status.
+func mustChange(b *testing.B, address string) {
+	response, err := http.Post(address, "application/yaml", strings.NewReader(previewedRelease))
+	if err != nil {
+		b.Fatal(err)
 	}
-	idle := make(chan *caller, workers)
-	for range workers {
-		conn, err := net.Dial("tcp", address)
-		if err != nil {
-			b.Fatal(err)
-		}
-		b.Cleanup(func() { conn.Close() })
-		idle <- &caller{conn: conn, answers: bufio.NewReaderSize(conn, 32<<10)}
+	defer response.Body.Close()
+	if report, err := io.ReadAll(response.Body); err != nil || !bytes.Contains(report, []byte(`"changed":true`)) {
+		b.Fatalf("the service answered %s, %s (%v)", response.Status, report, err)
 	}
-	return func() error {
-		c := <-idle
-		defer func() { idle <- c }()
-		if _, err := c.conn.Write(request); err != nil {
-			return err
-		}
-		response, err := http.ReadResponse(c.answers, nil)
-		if err != nil {
-			return err
-		}
-		defer response.Body.Close()
-		c.report.Reset()
-		if _, err := c.report.ReadFrom(response.Body); err != nil || !bytes.Contains(c.report.Bytes(), []byte(`"changed":true`)) {
-			return fmt.Errorf("the service answered %s, %s (%w)", response.Status, &c.report, err)
-		}
-		return nil
+}
+
+var wrkRate = regexp.MustCompile(`Requests/sec: +([\d.]+)`)
+
+// wrk posts the release for two seconds, on four connections a core, and gives the answers a second.
+func wrk(b *testing.B, address string) float64 {
+	script := filepath.Join(b.TempDir(), "post.lua")
+	if err := os.WriteFile(script, []byte("wrk.method = 'POST'\nwrk.body = [["+previewedRelease+"]]\n"), 0o600); err != nil {
+		b.Fatal(err)
 	}
+	connections := strconv.Itoa(4 * runtime.GOMAXPROCS(0))
+	out, err := exec.Command("wrk", "--threads=1", "--connections="+connections, "--duration=2s", "--script="+script, address).CombinedOutput()
+	found := wrkRate.FindSubmatch(out)
+	if err != nil || found == nil || bytes.Contains(out, []byte("Non-2xx")) || bytes.Contains(out, []byte("Socket errors")) {
+		b.Fatalf("wrk, which must be on the PATH, gave %v\n%s", err, out)
+	}
+	rate, _ := strconv.ParseFloat(string(found[1]), 64)
+	return rate
 }
 
 func editOneKeyWithYq() error {

@@ -81,6 +81,7 @@ func TestRehearsalsAgreeWithKubectl(t *testing.T) {
 		t.Errorf("too few verdicts were put to the test: %v", counts)
 	}
 	t.Run("a user who may not list budgets", func(t *testing.T) { p.budgetsAreForbidden(t, trials[0].nodes[0].Name) })
+	t.Run("init reads the nodes", p.initReadsTheNodes)
 }
 
 func each(t *testing.T, trials []*trial, atOnce int, do func(context.Context, *trial) error) {
