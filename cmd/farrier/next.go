@@ -29,17 +29,20 @@ func pathsOrHere(paths []string) []string {
 func nextAfterCheck(p output.Printer, cmd *cobra.Command, paths []string, report schemas.Report, judged bool) {
 	var steps []schemas.Step
 	for _, f := range report.AllFindings() {
-		if f.Severity == schemas.SeverityError {
+		// Pod admission would settle a hook that cannot be judged, but so may a flag.
+		onlyHook := f.Code == schemas.CodeUnchecked && f.Step == schemas.StepRunAdmission
+		if f.Severity == schemas.SeverityError && !onlyHook {
 			steps = append(steps, f.Step)
 		}
 	}
-	if len(steps) == 0 {
-		if !judged {
-			p.Next("give --taint or --nodes, to see whether each pod would schedule.")
-		}
-		return
+	step := schemas.StepMend
+	if len(steps) > 0 {
+		step = slices.Min(steps)
 	}
-	switch step := slices.Min(steps); {
+	switch {
+	case !report.HasError() && judged:
+	case !report.HasError():
+		p.Next("give --taint or --nodes, to see whether each pod would schedule.")
 	case step == schemas.StepWriteProfile:
 		p.Next("write a profile for these nodes.", rerun(cmd, "init", nil))
 	case step == schemas.StepEditProfile:
@@ -49,8 +52,10 @@ func nextAfterCheck(p output.Printer, cmd *cobra.Command, paths []string, report
 	case step == schemas.StepPatch:
 		p.Next("patch the files.", rerun(cmd, "patch", paths, "-w"))
 	case step == schemas.StepRunAdmission:
-		p.Next("some pods are made at run time, and need pod admission. Apply what farrier export admission-policy "+
-			"prints, or install Farrier with farrier init --flux. Then say that it runs.", rerun(cmd, "check", paths, "--admission"))
+		p.Next("some pods are made at run time, and need pod admission. Have Flux install Farrier with "+
+			"farrier init --flux CLUSTER-FOLDER --registry HOST, and check again. Or apply what "+
+			"farrier export admission-policy --profile FILE prints for your profile, and say that it runs.",
+			rerun(cmd, "check", paths, "--admission"))
 	default:
 		p.Next("follow the fixes above, and check again.")
 	}

@@ -113,6 +113,8 @@ func easeDrains(spec *schemas.ProfileSpec, c Cluster) []string {
 		spec.DisableSystemUpgradeController = *c.DisableUpgradeController
 	}
 	switch {
+	case !spec.DisableSystemUpgradeController && len(c.Nodes) == 0 && c.DisableUpgradeController == nil:
+		return []string{"It leaves system-upgrade-controller on. If Cluster API drains the nodes, set disableSystemUpgradeController."}
 	case !spec.DisableSystemUpgradeController:
 		return []string{"It leaves system-upgrade-controller on."}
 	case machines:

@@ -80,12 +80,23 @@ func isAdvice(code schemas.Code) bool {
 		code == schemas.CodeHooksNeedFlux || code == schemas.CodeUpgradeControllerStays || code == schemas.CodeSettingRemembered
 }
 
+// forewarnings are what patch says of a cause for which check, given nodes, has an error.
+var forewarnings = map[schemas.Code]schemas.Code{
+	schemas.CodeUnschedulable: schemas.CodeNeedsAdmission,
+	schemas.CodeUnchecked:     schemas.CodeHooksNeedFlux,
+}
+
 // fold joins the findings of one release that differ only in their workload and remedy.
 func fold(file string, findings []schemas.Finding) []Message {
 	var groups [][]schemas.Finding
-	index := map[schemas.Finding]int{}
+	index, superseded := map[schemas.Finding]int{}, map[schemas.Code]bool{}
 	for _, f := range findings {
-		if f.Answered {
+		if f.Severity == schemas.SeverityError && f.Step == schemas.StepRunAdmission {
+			superseded[forewarnings[f.Code]] = true
+		}
+	}
+	for _, f := range findings {
+		if f.Answered || superseded[f.Code] && !f.Allowed {
 			continue
 		}
 		cause := schemas.Finding{Code: f.Code, Severity: f.Severity, Allowed: f.Allowed, File: f.File, Line: f.Line, Cause: f.Cause}

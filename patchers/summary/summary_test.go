@@ -73,6 +73,14 @@ func TestAdviceIsSaidOnceAndAFaultForEachFile(t *testing.T) {
 	}
 }
 
+func TestAWarningGivesWayToTheErrorOfItsCause(t *testing.T) {
+	advice, stuck := schemas.CodeNeedsAdmission.Finding("run it"), pending("a", "run it")
+	stuck.Step = schemas.StepRunAdmission
+	if got := Messages(reportOf(built("", advice, stuck))); len(got) != 1 || got[0].Code != stuck.Code {
+		t.Errorf("%+v", got)
+	}
+}
+
 func TestTablesLeaveOutWhatIsAbsentAndWhatIsEqual(t *testing.T) {
 	covered := func(build string, verdict schemas.Verdict) schemas.ReleaseReport {
 		release := built(build)

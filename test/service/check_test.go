@@ -41,7 +41,7 @@ func TestCheckAgreesWithTheCommand(t *testing.T) {
 		{patched, "--admission --taint a:NoExecute --taint " + taint, "admission=true&taint=a:NoExecute&taint=" + taint, 1},
 		{patched, "--nodes nodes", "", 1},
 		{patched, "--nodes nodes --admission", "admission=true", 0},
-		{patched, "--nodes nodes --allow unschedulable", "allow=unschedulable", 0},
+		{patched, "--nodes nodes --allow unschedulable,unchecked", "allow=unschedulable,unchecked", 0},
 		{patched, "--flux-version 2.9 --flux-feature-gates UseHelm3Defaults", "fluxVersion=2.9&fluxFeatureGates=UseHelm3Defaults", 0},
 		{patched, "--chart-version 2.8.0", "chartVersion=2.8.0", 1},
 		{"kind: Namespace\n", "", "", 1},

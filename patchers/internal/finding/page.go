@@ -11,6 +11,7 @@ var pageWords = map[Action]string{
 	SupplyProfile:    "paste it under Profile",
 	Repin:            "review the change, then choose Your own under Profile to pin it anew",
 	SupplyFile:       "paste it under Release, after a line of ---",
+	GiveRelease:      "paste the release itself, not its values",
 	IgnoreValuesFrom: "tick Ignore valuesFrom to write it all the same",
 	GiveChartVersion: "fill in Chart version",
 	GiveFluxVersion:  "fill in Flux version",
