@@ -56,7 +56,7 @@ func NewView(request manifests.Request, own *schemas.PatchProfile) (View, error)
 	if err != nil {
 		return View{}, err
 	}
-	before, err := manifests.Patch(request)
+	before, err := manifests.Patch(asItStands(request, own))
 	if err != nil {
 		return View{}, err
 	}
@@ -64,7 +64,7 @@ func NewView(request manifests.Request, own *schemas.PatchProfile) (View, error)
 	shown, after := patch.Report, schemas.Report{}
 	if !view.Refused {
 		change := changeOf(request.Files[0], patch.Changes)
-		if after, err = checkAfter(request, change, before.Report); err != nil {
+		if after, err = checkAfter(request, change); err != nil {
 			return View{}, err
 		}
 		shown = merge(patch.Report, after, change)
@@ -92,12 +92,20 @@ func changeOf(file manifests.File, changes []manifests.Change) *manifests.Change
 	return &changes[i]
 }
 
-func checkAfter(request manifests.Request, change *manifests.Change, before schemas.Report) (schemas.Report, error) {
-	if change == nil {
-		return before, nil
+// asItStands leaves each release to its pin. With the new profile, pod admission would seem to have it already.
+func asItStands(request manifests.Request, own *schemas.PatchProfile) manifests.Request {
+	request.Profile, request.ProfileName, request.Files = nil, "", request.Files[:1]
+	if own != nil {
+		request.Profiles = append(slices.Clone(request.Profiles), own)
 	}
-	request.Files = slices.Clone(request.Files)
-	request.Files[0].Data = change.After
+	return request
+}
+
+func checkAfter(request manifests.Request, change *manifests.Change) (schemas.Report, error) {
+	if change != nil {
+		request.Files = slices.Clone(request.Files)
+		request.Files[0].Data = change.After
+	}
 	result, err := manifests.Patch(request)
 	return result.Report, err
 }

@@ -12,12 +12,8 @@ import (
 // row is what the table says of a workload.
 func (p *tab) row(workload string) string {
 	p.t.Helper()
-	for line := range strings.Lines(p.text("#coverage")) {
-		if cells := strings.Fields(line); len(cells) > 0 && cells[0] == workload {
-			return strings.Join(cells[1:], " ")
-		}
-	}
-	return ""
+	return evaluate[string](p, `[...document.querySelectorAll("#coverage code")].filter((e) => e.innerText == %q)
+		.flatMap((e) => [...e.closest("tr").cells].slice(0, -1)).map((cell) => cell.innerText).join(" ")`, workload)
 }
 
 // inView says whether all of an element is on the screen, with nothing over it.
@@ -38,22 +34,21 @@ func TestEachWorkloadHasAVerdictBeforeAndAfter(t *testing.T) {
 		}
 	}
 	p.await("#summary", "Every pod would schedule after the patch")
-	// Pod admission needs no patch.
-	want("good", "values Pending schedules", "admission schedules schedules")
+	want("good", "Pending schedules values", "Pending schedules admission")
 	if !p.inView("#coverage table") || !p.inView("#nodes") {
 		t.Error("the verdicts or their field are out of view")
 	}
 
 	p.click("[name=admission]")
 	p.await("#summary", "would stay Pending after the patch")
-	want("error", "values Pending schedules", "admission Pending Pending")
+	want("error", "Pending schedules values", "Pending Pending admission")
 	p.await("#findings", "tick Pod admission runs")
 	p.capture("pending")
 
 	p.click("[name=admission]")
 	p.paste("#nodes", "kind: Node\nmetadata: {name: a}\nspec: {taints: [{key: gpu, effect: NoExecute}]}\n")
 	p.await("#findings", "does not tolerate gpu:NoExecute", "- key: gpu")
-	want("error", "values Pending Pending", "admission Pending Pending")
+	want("error", "Pending Pending values", "Pending Pending admission")
 
 	p.paste("#nodes", " ")
 	p.await("#summary", "Give taints or nodes")

@@ -45,7 +45,7 @@ function supersede() {
   result.ariaBusy = "true";
   setView(null);
   byId("release-hint").textContent = editors.release.text === example.release
-    ? "An example. Paste or open your own"
+    ? "An example; paste your own"
     : editors.release.fileName || "With any ConfigMaps that it needs";
   return running.signal;
 }

@@ -71,7 +71,7 @@ function outcome(view, releases, messages) {
   const when = changed ? "after the patch" : "as it is";
   if (view.refused) return ["error", `${count(errors, "error")} to fix first`];
   if (!releases.length) return ["warning", "No Rancher or Fleet release found"];
-  if (having("pending")) return ["error", `${count(having("pending"), "workload")} would stay Pending ${when}`, `${change}.`];
+  if (having("pending")) return [errors ? "error" : "warning", `Pods would stay Pending ${when}`, `${change}.`];
   if (releases.some((release) => !release.rows?.length) || having("unknown")) return ["warning", "Not checked", "The findings say why."];
   if (errors) return ["error", `${count(errors, "error")} ${when}`, `${change}.`];
   if (!rows.some((row) => row.after)) return ["info", change, "Give taints or nodes to see whether each pod would schedule."];
@@ -117,26 +117,26 @@ function indented(line) {
   return code;
 }
 
+// coverageTable has a row for the workloads that share their verdicts and routes.
 function coverageTable({ name, rows }, captioned) {
   const rank = ({ before, after, route }) =>
     Object.keys(verdicts).indexOf(after || before) * 10 + Object.keys(routes).indexOf(route);
-  const fields = Object.keys(rows[0].fields ?? {});
   const moments = ["before", "after"].filter((moment) => rows.some((row) => row[moment]));
-  const cell = (child) => element("td", "", child);
-  const line = (row) => {
-    const others = fields.map((field) => element("div", "", `${field}: ${row.fields?.[field]?.route ?? "none"}`));
-    const route = element("td", "muted", row.route, ...others);
-    route.title = row.detail ?? "";
-    const badges = moments.map((moment) => element("span", `badge ${row[moment] || "absent"}`, verdicts[row[moment] || "absent"]));
-    return element("tr", "", cell(element("code", "", row.workload)), route, ...badges.map(cell));
-  };
+  const routesOf = (row) => [row.route, ...Object.entries(row.fields ?? {}).map(([field, { route }]) => `${field}: ${route}`)];
+  const groups = Map.groupBy(rows.toSorted((a, b) => rank(a) - rank(b)), (row) => [row.before, row.after, routesOf(row)].join());
+  const badge = (verdict) => element("td", "", element("span", `badge ${verdict}`, verdicts[verdict]));
+  const workload = (row) => [Object.assign(element("code", "", row.workload), { title: row.detail ?? "" }), " "];
+  const line = (group) => element("tr", "",
+    ...moments.map((moment) => badge(group[0][moment] || "absent")),
+    element("td", "muted", ...routesOf(group[0]).map((text) => element("div", "", text))),
+    element("td", "", ...group.flatMap(workload)));
   return element("table", "",
     captioned ? element("caption", "", name) : "",
-    element("thead", "", element("tr", "", ...["workload", "route", ...moments].map((title) => element("th", "", title)))),
-    element("tbody", "", ...rows.toSorted((a, b) => rank(a) - rank(b)).map(line)));
+    element("thead", "", element("tr", "", ...[...moments, "route", "workloads"].map((title) => element("th", "", title)))),
+    element("tbody", "", ...[...groups.values()].map(line)));
 }
 
 function legend(releases) {
   const used = Object.keys(routes).filter((route) => releases.some((r) => r.rows.some((row) => row.route === route)));
-  return element("dl", "", ...used.flatMap((route) => [element("dt", "", route), element("dd", "", routes[route])]));
+  return element("p", "legend muted", ...used.flatMap((route) => [element("span", "", element("em", "", route), `: ${routes[route]}.`), " "]));
 }
