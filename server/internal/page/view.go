@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/farrier-io/farrier/patchers/limit"
 	"github.com/farrier-io/farrier/patchers/manifests"
 	"github.com/farrier-io/farrier/patchers/starter"
 	"github.com/farrier-io/farrier/patchers/summary"
@@ -50,6 +51,7 @@ func Refusal(report schemas.Report) View {
 
 // NewView patches the request's first file, and checks it before and after.
 func NewView(request manifests.Request, own *schemas.PatchProfile) (View, error) {
+	request.Caps[limit.BuildTime] /= 3 // for each of the runs
 	patching := request
 	patching.Check = nil
 	patch, err := manifests.Patch(patching)

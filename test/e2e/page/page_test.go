@@ -56,9 +56,9 @@ func TestMarkupStaysText(t *testing.T) {
 	}
 	named := strings.Replace(release, "name: rancher\n", "name: '"+markup+"'\n", 1)
 
-	p.paste("#release", strings.Replace(named, "no VMs here", markup, 1)+"---\n"+release)
+	p.paste("#release", strings.Replace(named, "rancher.example.com", "'"+markup+"'", 1)+"---\n"+release)
 	look("#summary")
-	look("#diff .removed")
+	look("#diff .lines")
 	look("#coverage caption")
 	p.capture("markup")
 
