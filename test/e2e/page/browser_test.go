@@ -70,6 +70,7 @@ func open(t *testing.T, serveArgs ...string) *tab {
 		}
 	})
 	p.do(chromedp.EmulateViewport(1280, 800), chromedp.Navigate(p.service.URL))
+	call(p, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
 	for _, name := range []string{"clipboard-read", "clipboard-write"} {
 		call(p, browser.SetPermission, browser.SetPermissionParams{Permission: &browser.PermissionDescriptor{Name: name}, Setting: "granted"})
 	}
