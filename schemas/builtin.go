@@ -53,5 +53,6 @@ func builtIn(name string, spec ProfileSpec) *PatchProfile {
 		TypeMeta:   metav1.TypeMeta{APIVersion: APIVersion, Kind: ProfileKind},
 		ObjectMeta: metav1.ObjectMeta{Name: name},
 		Spec:       spec,
+		Origin:     Origin{BuiltIn: true},
 	}
 }

@@ -2,7 +2,7 @@ package schemas
 
 import (
 	"errors"
-	"regexp"
+	"strings"
 )
 
 // Farrier's marks on a HelmRelease.
@@ -21,15 +21,15 @@ type Pin struct {
 	Digest string `json:"digest"`
 }
 
-var pinSyntax = regexp.MustCompile(`^([^@\s]+)(?:@(sha256:[0-9a-f]{64}))?$`)
-
 // ParsePin reads NAME or NAME@sha256:HEX.
 func ParsePin(text string) (Pin, error) {
-	parts := pinSyntax.FindStringSubmatch(text)
-	if parts == nil {
+	name, digest, hasDigest := strings.Cut(text, "@")
+	hex, isSHA256 := strings.CutPrefix(digest, "sha256:")
+	wellFormed := isSHA256 && len(hex) == 64 && strings.Trim(hex, "0123456789abcdef") == ""
+	if name == "" || strings.ContainsAny(name, " \t\n\f\r") || hasDigest && !wellFormed {
 		return Pin{}, errors.New("a pin is NAME, or NAME@sha256: and 64 lower-case hex digits")
 	}
-	return Pin{Name: parts[1], Digest: parts[2]}, nil
+	return Pin{Name: name, Digest: digest}, nil
 }
 
 func (p Pin) String() string {

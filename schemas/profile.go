@@ -28,7 +28,7 @@ type PatchProfile struct {
 	Spec   ProfileSpec   `json:"spec,omitempty"`
 	Status ProfileStatus `json:"status,omitzero"`
 
-	// Origin is zero unless the profile was read from a file.
+	// Origin is zero for a profile that comes from a cluster.
 	Origin Origin `json:"-"`
 }
 
@@ -36,7 +36,8 @@ type PatchProfile struct {
 
 // Origin says where a profile is written.
 type Origin struct {
-	File string
+	BuiltIn bool
+	File    string
 	// Lines has those of the spec, of its fields and of their items, by Path.String.
 	Lines map[string]int
 }

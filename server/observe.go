@@ -69,10 +69,15 @@ func (s *service) observe(next http.Handler) http.Handler {
 		if slices.Contains(polledRoutes, route) {
 			level = slog.LevelDebug
 		}
-		s.Logger.LogAttrs(r.Context(), level, "request",
-			slog.String("method", method), slog.String("route", route), slog.Int("status", answer.Status()),
+		if !s.Logger.Enabled(r.Context(), level) {
+			return
+		}
+		// The logger itself would walk the stack for a source line that is never printed.
+		line := slog.NewRecord(time.Now(), level, "request", 0)
+		line.AddAttrs(slog.String("method", method), slog.String("route", route), slog.Int("status", answer.Status()),
 			slog.Int("bytes", answer.BytesWritten()), slog.Float64("seconds", float64(took.Microseconds())/1e6),
 			slog.String("client", r.RemoteAddr))
+		_ = s.Logger.Handler().Handle(r.Context(), line) // there is nowhere else to report it
 	})
 }
 

@@ -151,5 +151,5 @@ func (r *run) unmatched() []finding.Finding {
 		return nil
 	}
 	return append(r.blind(), finding.New(schemas.CodeNoRelease, finding.Place{},
-		"no release of rancher, fleet or fleet-agent was found").Do("check the paths, or name its values with --values CHART [--at KEY.PATH]"))
+		"no release of rancher, fleet or fleet-agent was found").Fix(finding.To(finding.GiveRelease)))
 }

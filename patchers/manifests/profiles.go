@@ -66,13 +66,13 @@ func (p *profiles) add(o *inputs.Object) {
 	slices.SortStableFunc(found, func(a, b finding.Finding) int { return cmp.Compare(a.At.Line, b.At.Line) })
 	p.faults = append(p.faults, found...)
 	if len(faults) == 0 {
-		profile.Origin = origin(o, profile.Spec)
+		profile.Origin = profileOrigin(o, profile.Spec)
 		p.valid, p.files = append(p.valid, profile), append(p.files, o.File.Abs)
 	}
 }
 
-// origin notes the lines at which a rule may find a fault.
-func origin(o *inputs.Object, spec schemas.ProfileSpec) schemas.Origin {
+// profileOrigin notes the lines at which a rule may find a fault.
+func profileOrigin(o *inputs.Object, spec schemas.ProfileSpec) schemas.Origin {
 	// Finding a key takes a pass over its map. No Rancher has nearly this many flags.
 	const mostFlags = 200
 	atSpec := schemas.Path{"spec"}

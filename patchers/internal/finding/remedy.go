@@ -104,7 +104,7 @@ var words = map[Action][3]string{
 		"review the change, then commit the new digest in the annotation farrier.io/profile",
 	},
 	SupplyFile:       {"pass the file that holds it", "add it to the documents", "create it"},
-	GiveRelease:      {"check the paths, or use --values for a plain values file", "post the release itself, not its values", ""},
+	GiveRelease:      {"check the paths, or name its values with --values CHART [--at KEY.PATH]", "post the release itself, not its values", ""},
 	IgnoreValuesFrom: {"give --ignore-values-from to write it all the same", "set ignoreValuesFrom=true to write it all the same", ""},
 	UseClusterMode:   {"use cluster mode", "use cluster mode", ""},
 	GiveChart:        {"give the chart with --chart or --pull", "run the farrier command with the chart", "let Farrier reach source-controller"},

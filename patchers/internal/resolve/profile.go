@@ -47,6 +47,9 @@ func ChooseProfile(r *release.Release, site Site, o Options) (Choice, []finding.
 		profile, _ := schemas.FindProfile(site.Profiles, schemas.Pin{Name: schemas.DefaultProfile})
 		choice = Choice{Profile: profile, Pin: profile.Pin(), Implied: true}
 	}
+	if origin := choice.Profile.Origin; origin.BuiltIn || origin.File != "" { // a file's is validated as it is read
+		return choice, findings
+	}
 	faults := choice.Profile.Validate()
 	for _, fault := range faults {
 		findings = append(findings, finding.New(schemas.CodeSchemaInvalid, mark.At, "in profile %s, %s", choice.Pin.Name, fault))

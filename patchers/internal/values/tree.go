@@ -21,6 +21,9 @@ func Key(dotted string) schemas.Path {
 // Open is the map that a value stands for: itself, or the YAML in a string.
 func Open(value any) (Tree, bool) {
 	if text, isString := value.(string); isString {
+		if text == "" { // a parser costs much to start
+			return Tree{}, true
+		}
 		parsed, err := yamldoc.ParseValues([]byte(text))
 		if err != nil {
 			return nil, false

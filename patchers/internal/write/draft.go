@@ -6,6 +6,7 @@ import (
 	"errors"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/farrier-io/farrier/patchers/internal/finding"
 	"github.com/farrier-io/farrier/patchers/internal/release"
@@ -193,6 +194,9 @@ func (d *Draft) keepEmbeddedText() {
 			before, _ := d.Given.Layers[i].Tree[key].(string)
 			after, _ := value.(string)
 			if before == "" || after == "" || before == after {
+				continue
+			}
+			if !strings.ContainsAny(before+after, ":{") { // no map, as with feature flags
 				continue
 			}
 			tree, opens := values.Open(after)

@@ -149,10 +149,21 @@ func (s style) flowEntry(key string, value any, margin string) string {
 	return s.scalar(key, true) + ": " + s.flow(value, margin)
 }
 
-var (
-	plainInFlow  = regexp.MustCompile(`^[A-Za-z_/][\w./=@+-]*$`)
-	plainInBlock = regexp.MustCompile(`^[A-Za-z_/]([\w./=@+,:-]*[\w./=@+,-])?$`)
-)
+// isPlain says whether a string that is no keyword needs no quotes. Only a block allows commas and inner colons.
+func isPlain(text string, inFlow bool) bool {
+	for i := range len(text) {
+		switch c := text[i]; {
+		case 'a' <= c && c <= 'z', 'A' <= c && c <= 'Z', c == '_', c == '/':
+		case i == 0:
+			return false
+		case '0' <= c && c <= '9', strings.IndexByte(".=@+-", c) >= 0:
+		case !inFlow && (c == ',' || c == ':' && i < len(text)-1):
+		default:
+			return false
+		}
+	}
+	return text != ""
+}
 
 func (s style) scalar(value any, inFlow bool) string {
 	switch v := value.(type) {
@@ -168,7 +179,7 @@ func (s style) scalar(value any, inFlow bool) string {
 		switch {
 		case s.json:
 			return s.doubleQuoted(v)
-		case !isKeyword(v) && (plainInFlow.MatchString(v) || !inFlow && plainInBlock.MatchString(v)):
+		case !isKeyword(v) && isPlain(v, inFlow):
 			return v
 		case !inFlow && bringsItsQuotes(v):
 			return v

@@ -99,7 +99,7 @@ func (e *editor) noteChange(node *yaml.Node, have, want any, at slot) {
 	wantText, _ := want.(string)
 	from, to := e.span(node, at)
 	source := string(e.data[from:to])
-	if source == " "+haveText && plainInBlock.MatchString(haveText) && plainInBlock.MatchString(wantText) {
+	if source == " "+haveText && isPlain(haveText, false) && isPlain(wantText, false) {
 		return // the usual case, which needs no trial
 	}
 	if node.Kind == yaml.AliasNode || !e.comesBack(source, have, want, at) {
