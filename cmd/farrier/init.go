@@ -68,6 +68,9 @@ func (c *initCommand) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
+	if len(files) == 0 { // an earlier run was told the taints
+		c.taints = starter.Taints(profile)
+	}
 	if len(c.clusters) > 0 {
 		flux, err := c.fluxFiles(profile)
 		if err != nil {

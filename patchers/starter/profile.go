@@ -53,6 +53,17 @@ func Profile(name string, c Cluster) (profile *schemas.PatchProfile, notes []str
 	return profile, notes, nil
 }
 
+// Taints spells those for which the profile has a toleration that names key and effect.
+func Taints(profile *schemas.PatchProfile) (taints []string) {
+	for _, t := range profile.Spec.Tolerations {
+		if t.Key != "" && t.Effect != "" {
+			taint := corev1.Taint{Key: t.Key, Value: t.Value, Effect: corev1.TaintEffect(t.Effect)}
+			taints = append(taints, taint.ToString())
+		}
+	}
+	return taints
+}
+
 func tolerate(spec *schemas.ProfileSpec, nodes scheduling.GivenNodes) (notes []string) {
 	var taints []corev1.Taint
 	carriers := map[string]int{}

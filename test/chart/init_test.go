@@ -47,6 +47,13 @@ func TestInitWritesAnInstallThatFitsTheChartAndThatCheckSees(t *testing.T) {
 			t.Fatalf("%s: %+v", step.args, got)
 		}
 	}
+	// Flux applies farrier.yaml only if the cluster's kustomization lists it.
+	for resources, exit := range map[string]int{"sync.yaml, rancher.yaml": 1, "sync.yaml, rancher.yaml, farrier.yaml": 0} {
+		must(t, os.WriteFile(filepath.Join(cluster, "kustomization.yaml"), []byte("resources: ["+resources+"]\n"), 0o644))
+		if got := binary.Run(t, dir, "", "check", "--taint", taint); got.Exit != exit {
+			t.Errorf("with %s: %+v", resources, got)
+		}
+	}
 	if shielded := buildAt(t, filepath.Join(dir, "farrier")); len(shielded) > 0 {
 		t.Errorf("a Kustomization that sweeps the folder would apply %v", shielded)
 	}

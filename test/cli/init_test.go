@@ -64,6 +64,13 @@ func TestTheNextStepsLeadFromATaintToAGreenCheck(t *testing.T) {
 	}
 }
 
+func TestTheTaintIsTypedOnce(t *testing.T) {
+	dir := folder(t, map[string]string{"cluster/kustomization.yaml": "resources: []\n"})
+	run(t, 0, dir, "", "init", "--taint", taint)
+	said := run(t, 0, dir, "", "init", "--flux", "cluster", "--registry", "registry.test").Stdout
+	expect.Holds(t, said, "Add farrier.yaml to the resources of cluster/kustomization.yaml", "farrier check --taint "+taint)
+}
+
 const pools = `kind: List
 items:
   - kind: Node

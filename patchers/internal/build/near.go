@@ -97,6 +97,13 @@ func (o *Object) SharesCluster(other *Object) bool {
 		return false
 	}
 	byFlux := func(o *Object) bool { return o.Build != nil && o.Build.kustomization != nil }
+	if byFlux(o) && (other.Build == nil || other.Build.root() != o.Build.root()) {
+		// What the cluster's start leaves out is never applied, however near it lies.
+		start := o.Build.root()
+		if start.synced || start.kustomization == nil && path.Dir(o.home()) == path.Dir(other.home()) {
+			return false
+		}
+	}
 	return !byFlux(o) || !byFlux(other) || inputs.Under(o.home(), path.Dir(other.home()))
 }
 
