@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -52,22 +53,31 @@ func startPlane(t *testing.T) *plane {
 }
 
 // runKubelets starts the pods that have a node, and ends the deleted ones. What fails is tried in the next round.
+// They work side by side, or on a busy machine every drain would wait behind all the others.
 func (p *plane) runKubelets(ctx context.Context) {
+	var round sync.WaitGroup
 	for _, pod := range p.pods(metav1.NamespaceAll) {
 		switch {
 		case pod.Spec.NodeName == "":
 		case pod.DeletionTimestamp != nil:
-			_ = p.Client.Delete(ctx, pod.DeepCopy(), client.GracePeriodSeconds(0), client.Preconditions{UID: &pod.UID})
+			round.Go(func() {
+				_ = p.Client.Delete(ctx, pod.DeepCopy(), client.GracePeriodSeconds(0), client.Preconditions{UID: &pod.UID})
+			})
 		case pod.Status.Phase == corev1.PodPending && !neverStarts(pod):
-			status := corev1.ConditionTrue
-			if pod.Annotations[unreadyAnnotation] != "" {
-				status = corev1.ConditionFalse
-			}
-			pod = pod.DeepCopy()
-			pod.Status.Phase, pod.Status.Conditions = corev1.PodRunning, []corev1.PodCondition{{Type: corev1.PodReady, Status: status}}
-			_ = p.Client.Status().Update(ctx, pod)
+			round.Go(func() { _ = p.Client.Status().Update(ctx, started(pod)) })
 		}
 	}
+	round.Wait()
+}
+
+func started(pod *corev1.Pod) *corev1.Pod {
+	ready := corev1.PodCondition{Type: corev1.PodReady, Status: corev1.ConditionTrue}
+	if pod.Annotations[unreadyAnnotation] != "" {
+		ready.Status = corev1.ConditionFalse
+	}
+	pod = pod.DeepCopy()
+	pod.Status.Phase, pod.Status.Conditions = corev1.PodRunning, []corev1.PodCondition{ready}
+	return pod
 }
 
 // neverStarts says that the pod has a node, and an image that cannot be pulled.
