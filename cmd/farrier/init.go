@@ -18,7 +18,11 @@ import (
 	"github.com/farrier-io/farrier/schemas"
 )
 
-const upgradeControllerFlag = "disable-upgrade-controller"
+const (
+	defaultFolder starter.Folder = "farrier"
+
+	upgradeControllerFlag = "disable-upgrade-controller"
+)
 
 type initCommand struct {
 	kube                  kubeFlags
@@ -31,7 +35,7 @@ type initCommand struct {
 }
 
 func newInit() *cobra.Command {
-	c := &initCommand{folder: "farrier"}
+	c := &initCommand{folder: defaultFolder}
 	cmd := &cobra.Command{
 		Use:   "init [FOLDER]",
 		Short: "Write a first profile, for your taints or your nodes",
@@ -51,7 +55,8 @@ The files go in FOLDER, which is farrier unless you give one. None is overwritte
 	flags.StringVar(&c.nodes, "nodes", "", "the cluster's nodes, as a `FILE` from kubectl get nodes -o yaml")
 	flags.StringVarP(&c.selector, "selector", "l", "", "take only the nodes with these `LABELS`")
 	flags.StringVar(&c.name, "name", starter.DefaultName, "the profile's `NAME`")
-	flags.BoolVar(&c.controllerOff, upgradeControllerFlag, false, "switch system-upgrade-controller off (default: only under Cluster API)")
+	flags.BoolVar(&c.controllerOff, upgradeControllerFlag, false,
+		"switch system-upgrade-controller off (default: only under Cluster API)")
 	flags.StringArrayVar(&c.clusters, "flux", nil, "have Flux install Farrier in the cluster that applies this `DIR` (repeatable)")
 	flags.StringVar(&c.registry, "registry", "", "with --flux, the `HOST[/PATH]` to which you push Farrier's image and chart")
 	return cmd
@@ -112,7 +117,8 @@ func (c *initCommand) conflict() error {
 // profile makes a new one. With only --flux to go by, it takes the one that an earlier run wrote.
 func (c *initCommand) profile(cmd *cobra.Command) (*schemas.PatchProfile, []starter.File, []string, error) {
 	path := c.folder.ProfilePath(c.name)
-	described := slices.ContainsFunc([]string{"taint", "nodes", "selector", "kubeconfig", "context", upgradeControllerFlag}, cmd.Flags().Changed)
+	describing := []string{"taint", "nodes", "selector", "kubeconfig", "context", upgradeControllerFlag}
+	described := slices.ContainsFunc(describing, cmd.Flags().Changed)
 	if _, err := os.Stat(path); err == nil && len(c.clusters) > 0 && !described {
 		profile, err := findProfile(cmd, path, nil)
 		return profile, nil, nil, err

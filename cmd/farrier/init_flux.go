@@ -14,7 +14,8 @@ import (
 func (c *initCommand) fluxFiles(profile *schemas.PatchProfile) ([]starter.File, error) {
 	for _, cluster := range c.clusters {
 		if info, err := os.Stat(cluster); err != nil || !info.IsDir() {
-			return nil, fmt.Errorf("%s: no such folder; give --flux the folder that the cluster's Flux applies, such as clusters/prod", cluster)
+			return nil, fmt.Errorf("%s: no such folder; give --flux the folder that the cluster's Flux applies, "+
+				"such as clusters/prod", cluster)
 		}
 	}
 	inRepository, err := fromRepositoryRoot(string(c.folder))

@@ -3,6 +3,7 @@ package main
 // A run for people ends with the one thing to do next, as a command that can be copied.
 
 import (
+	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/farrier-io/farrier/cmd/farrier/internal/input"
 	"github.com/farrier-io/farrier/cmd/farrier/internal/output"
+	"github.com/farrier-io/farrier/patchers/starter"
 	"github.com/farrier-io/farrier/schemas"
 )
 
@@ -44,7 +46,7 @@ func nextAfterCheck(p output.Printer, cmd *cobra.Command, paths []string, report
 	case !report.HasError():
 		p.Next("give --taint or --nodes, to see whether each pod would schedule.")
 	case step == schemas.StepWriteProfile:
-		p.Next("write a profile for these nodes.", rerun(cmd, "init", nil))
+		nextProfile(p, cmd, paths)
 	case step == schemas.StepEditProfile:
 		p.Next("add the lines above to the profile, then pin it anew with farrier patch -w --profile NAME.")
 	case step == schemas.StepPatch && slices.Contains(paths, input.Stdin):
@@ -59,6 +61,16 @@ func nextAfterCheck(p output.Printer, cmd *cobra.Command, paths []string, report
 	default:
 		p.Next("follow the fixes above, and check again.")
 	}
+}
+
+// nextProfile allows for one that init has written, and that an earlier pin has kept from the release.
+func nextProfile(p output.Printer, cmd *cobra.Command, paths []string) {
+	first := defaultFolder.ProfilePath(starter.DefaultName)
+	if _, err := os.Stat(first); err != nil {
+		p.Next("write a profile for these nodes.", rerun(cmd, "init", nil))
+		return
+	}
+	p.Next("pin your own profile.", rerun(cmd, "patch", paths, "-w", "--profile", first))
 }
 
 // rerun spells another command with the paths of this one, and those of its flags that the other takes too.

@@ -32,7 +32,7 @@ var chartLine = sync.OnceValue(func() *regexp.Regexp {
 func installLine(data []byte) int {
 	number, charts := 0, patchers.Charts()
 	for line := range bytes.Lines(data) {
-		if number++; !inputs.Holds(line, charts...) {
+		if number++; !inputs.Holds(line, "chart", "url") || !inputs.Holds(line, charts...) {
 			continue
 		}
 		if match := chartLine().FindSubmatch(line); match != nil {

@@ -61,7 +61,8 @@ var registrySyntax = regexp.MustCompile(`^[a-zA-Z0-9][a-zA-Z0-9.-]*(:[0-9]+)?(/[
 func (f Folder) FluxFiles(install Install, clusters []string) ([]File, error) {
 	install.Registry = strings.TrimSuffix(strings.TrimPrefix(install.Registry, "oci://"), "/")
 	if !registrySyntax.MatchString(install.Registry) {
-		return nil, fmt.Errorf("the registry %q is not HOST[:PORT][/PATH]; write it as in registry.example.com/platform", install.Registry)
+		return nil, fmt.Errorf("the registry %q is not HOST[:PORT][/PATH]; "+
+			"write it as in registry.example.com/platform", install.Registry)
 	}
 	files := []File{{path.Join(string(f), "install", "release.yaml"), fill("release.yaml", install)}}
 	for _, cluster := range clusters {

@@ -129,7 +129,8 @@ func easeDrains(spec *schemas.ProfileSpec, c Cluster) []string {
 	case !spec.DisableSystemUpgradeController:
 		return []string{"It leaves system-upgrade-controller on."}
 	case machines:
-		return []string{"It switches system-upgrade-controller off, since that would stall the drains of Cluster API, which runs the nodes. " + cost}
+		return []string{"It switches system-upgrade-controller off, since that would stall the drains of " +
+			"Cluster API, which runs the nodes. " + cost}
 	}
 	return []string{"It switches system-upgrade-controller off. " + cost}
 }

@@ -64,6 +64,14 @@ func TestTheNextStepsLeadFromATaintToAGreenCheck(t *testing.T) {
 	}
 }
 
+func TestAnEarlierPinDoesNotLeadBackToInit(t *testing.T) {
+	dir := folder(t, map[string]string{"rancher.yaml": patched(t, read(t, example("rancher.yaml")))})
+	run(t, 0, dir, "", "init", "--taint", taint)
+	check := []string{"check", "--taint", taint, "--admission"}
+	follow(t, 0, dir, run(t, 1, dir, "", check...).Stdout, 0)
+	run(t, 0, dir, "", check...)
+}
+
 func TestTheTaintIsTypedOnce(t *testing.T) {
 	dir := folder(t, map[string]string{"cluster/kustomization.yaml": "resources: []\n"})
 	run(t, 0, dir, "", "init", "--taint", taint)

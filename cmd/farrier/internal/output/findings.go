@@ -9,7 +9,9 @@ import (
 	"github.com/farrier-io/farrier/schemas"
 )
 
-var severityColours = map[schemas.Severity]colour{schemas.SeverityError: red, schemas.SeverityWarning: yellow, schemas.SeverityInfo: cyan}
+var severityColours = map[schemas.Severity]colour{
+	schemas.SeverityError: red, schemas.SeverityWarning: yellow, schemas.SeverityInfo: cyan,
+}
 
 // Findings writes a message for each cause. Each starts as a compiler's does, so that editors can follow it.
 func (p Printer) Findings(report schemas.Report) {

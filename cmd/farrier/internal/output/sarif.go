@@ -62,7 +62,9 @@ type (
 	}
 )
 
-var sarifLevels = map[schemas.Severity]string{schemas.SeverityError: "error", schemas.SeverityWarning: "warning", schemas.SeverityInfo: "note"}
+var sarifLevels = map[schemas.Severity]string{
+	schemas.SeverityError: "error", schemas.SeverityWarning: "warning", schemas.SeverityInfo: "note",
+}
 
 // Brackets would start a link, and braces a placeholder.
 var sarifEscapes = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "{", "{{", "}", "}}")

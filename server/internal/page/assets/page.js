@@ -83,11 +83,11 @@ function fail(error) {
 function adopt(text) {
   if (!text?.includes("HelmRelease")) return;
   const fromExample = profiles.isExample();
-  if (fromExample && editors.nodes.text === example.nodes) {
-    editors.nodes.text = "";
+  if (fromExample) {
+    profiles.setOwn("");
     form.elements.admission.checked = false;
+    if (editors.nodes.text === example.nodes) editors.nodes.text = "";
   }
-  if (fromExample) profiles.setOwn("");
   if (fromExample || text.includes("farrier.io/profile")) profiles.choosePin();
 }
 
