@@ -72,7 +72,8 @@ var secretKeys = []string{
 }
 
 func isAlwaysSecret(key string) bool {
-	return slices.Contains(secretKeys, key) || isCredential(key) || blindKey.MatchString(key)
+	return slices.Contains(secretKeys, key) || isCredential(key) ||
+		strings.Contains(key, ".") && blindKey.MatchString(key) // few keys have the dot that it needs
 }
 
 // selectsSecrets takes the kind of a patch's target, which is a regular expression.

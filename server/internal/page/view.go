@@ -135,7 +135,9 @@ func rows(planned, before, after []schemas.Coverage) []Row {
 		all[index[row.Workload]].After = row.Verdict
 	}
 	return slices.DeleteFunc(all, func(row Row) bool {
-		gone := func(verdict schemas.Verdict) bool { return cmp.Or(verdict, schemas.VerdictAbsent) == schemas.VerdictAbsent }
+		gone := func(verdict schemas.Verdict) bool {
+			return cmp.Or(verdict, schemas.VerdictAbsent) == schemas.VerdictAbsent
+		}
 		return gone(row.Before) && gone(row.After) && (row.Absent || row.Before != "")
 	})
 }
