@@ -127,7 +127,7 @@ func peakWithChildren(b *testing.B, dir string, command []string) (peak float64)
 				b.Fatalf("%v, with a peak of %.0f MiB", err, peak)
 			}
 			return peak
-		case <-time.After(10 * time.Millisecond):
+		case <-time.After(25 * time.Millisecond):
 			peak = max(peak, proportionalSet(fmt.Sprint(cmd.Process.Pid)))
 		}
 	}

@@ -21,15 +21,36 @@ func Tolerations(spec Object) toleration.List {
 	return toleration.ReadList(spec[string(catalog.FieldTolerations)])
 }
 
-func compareWithCatalog(t *resolve.Target, tree values.Tree, kubeVersion string) []finding.Finding {
-	tree = schemas.Path{t.Product.ExtraObjects}.Without(tree) // the user's own objects are not the catalog's to know
+// probe renders the chart with the marks in the values.
+func probe(t *resolve.Target, tree values.Tree, kubeVersion string) (values.Tree, []Object, error) {
 	for _, value := range t.Values(catalog.FieldTolerations) {
-		probe := Object{"key": probePrefix + value.Key, "operator": "Exists"}
-		if probed, err := values.Set(tree, values.Key(value.Key), []any{probe}); err == nil {
+		mark := Object{"key": probePrefix + value.Key, "operator": "Exists"}
+		if probed, err := values.Set(tree, values.Key(value.Key), []any{mark}); err == nil {
 			tree = probed
 		}
 	}
 	objects, err := helm(t, tree, kubeVersion)
+	return tree, objects, err
+}
+
+func workloadNames(objects []Object) (names []string) {
+	for _, object := range objects {
+		if MakesPods(object) {
+			names = append(names, Kind(object)+"/"+Name(object))
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+// compareWithCatalog probes with the chart's defaults where those give the workloads
+// that were rendered, so that many clusters share one render.
+func compareWithCatalog(t *resolve.Target, own values.Tree, rendered []Object, kubeVersion string) []finding.Finding {
+	tree, objects, err := probe(t, values.Tree{}, kubeVersion)
+	if err != nil || !slices.Equal(workloadNames(objects), workloadNames(rendered)) {
+		// The user's own objects are not the catalog's to know.
+		tree, objects, err = probe(t, schemas.Path{t.Product.ExtraObjects}.Without(own), kubeVersion)
+	}
 	if err != nil {
 		return []finding.Finding{mismatch(t, "it does not render with tolerations in its values")}
 	}

@@ -60,7 +60,7 @@ func Render(t *resolve.Target, s Subject) (*Manifest, []finding.Finding) {
 	}
 	// Another version's chart differs as a matter of course.
 	if archived := t.ArchiveVersion(); archived == t.Version || archived.Major+archived.Minor == 0 {
-		findings = append(findings, compareWithCatalog(t, s.Values.Filled(), s.KubeVersion)...)
+		findings = append(findings, compareWithCatalog(t, s.Values.Filled(), m.Objects, s.KubeVersion)...)
 	}
 	return m, findings
 }
