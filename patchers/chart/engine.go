@@ -56,12 +56,15 @@ func (t *templates) objects(j job) ([]byte, error) {
 		upgrades = append(upgrades, true)
 	}
 	var all []patchers.Object
+	var installed map[string]string
 	seen := map[string]bool{}
 	for _, upgrade := range upgrades {
 		files, err := t.render(j, upgrade)
 		if err != nil {
 			return nil, err
 		}
+		maps.DeleteFunc(files, func(name, text string) bool { return installed[name] == text })
+		installed = files
 		objects, err := parse(files)
 		if err != nil {
 			return nil, err

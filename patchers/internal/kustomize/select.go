@@ -2,10 +2,12 @@ package kustomize
 
 import (
 	"cmp"
+	"encoding/json"
 	"regexp"
 
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/utils/lru"
 
 	"github.com/farrier-io/farrier/schemas"
 )
@@ -45,6 +47,7 @@ func selects(selector string, object map[string]any, field string) bool {
 }
 
 // ApplyPatch is Apply for one patch. Only the objects that its target selects are built, which is far quicker.
+// Callers must not change the objects that it returns.
 func ApplyPatch(objects []map[string]any, patch schemas.Patch) ([]map[string]any, error) {
 	var selected, others []map[string]any
 	for _, object := range objects {
@@ -54,6 +57,18 @@ func ApplyPatch(objects []map[string]any, patch schemas.Patch) ([]map[string]any
 			others = append(others, object)
 		}
 	}
+	key, unencodable := json.Marshal([]any{selected, patch})
+	if cached, found := patchedBefore.Get(string(key)); found {
+		return append(others, cached.([]map[string]any)...), nil
+	}
 	patched, err := Apply(selected, schemas.Kustomize{Patches: []schemas.Patch{patch}})
+	if err == nil && unencodable == nil && len(key) <= maxCachedPatch {
+		patchedBefore.Add(string(key), patched)
+	}
 	return append(others, patched...), err
 }
+
+const maxCachedPatch = 16 << 10
+
+// patchedBefore has the latest results. Most clusters render the same hooks, and patch them alike.
+var patchedBefore = lru.New(32)

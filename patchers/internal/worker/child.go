@@ -27,7 +27,7 @@ const (
 	// runtimeData is what Go maps for itself, and mostly leaves untouched.
 	runtimeData = 128 << 20
 	// heapFloor spaces out collections, which a small heap would need in every job.
-	heapFloor = 8 << 20
+	heapFloor = 12 << 20
 )
 
 // ErrOffline is what a job gets for any HTTP request.
