@@ -94,7 +94,7 @@ func (d *documents) built(o *build.Object) *installer.Document {
 
 // plain is the document of a map that is no Kubernetes object. Alone in its file, it is read as Helm reads values.
 func (d *documents) plain(o *inputs.Object) *installer.Document {
-	if document, err := d.Open(o.File.Abs); err == nil && document != nil {
+	if document, err := d.Open(o.File.Abs); err == nil && document != nil && len(o.At) == 0 {
 		return document
 	}
 	document := newDocument(o.File, o.Value, o.Line)

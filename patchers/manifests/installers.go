@@ -128,12 +128,17 @@ func findUmbrellas(s *installs) error {
 	})
 	for _, o := range charts {
 		for i, dependency := range o.List("dependencies") {
-			if catalog.Resembles(inputs.Text(dependency, "name")) {
+			if name := inputs.Text(dependency, "name"); catalog.Resembles(name) && !isHomonym(name, inputs.Text(dependency, "repository")) {
 				err = cmp.Or(err, s.addUmbrella(o, schemas.Path{"dependencies"}.Index(i)))
 			}
 		}
 	}
 	return err
+}
+
+func isHomonym(chart, repository string) bool {
+	product := catalog.Find(chart)
+	return product != nil && product.Homonym != nil && strings.Contains(repository, product.Homonym.Mark)
 }
 
 // addUmbrella also adds each further file of values in the chart's folder that no installer names.
@@ -250,11 +255,13 @@ func findBundles(s *installs) error {
 }
 
 func (s *installs) addTargets(o *inputs.Object, base *install) error {
-	for _, at := range installer.BundleTargets(base.document.Value) {
-		target := &installer.Bundle{Document: base.document, Target: at, Files: s.documents}
-		n := s.ofPlain(o, target, base.document, at)
-		if n.build, target.Base = target.TargetName(), base.given; s.byWritten[base.written] != nil {
+	for _, target := range installer.BundleTargets(base.document.Value) {
+		n := s.ofPlain(o, &installer.Bundle{Document: base.document, Target: target, Files: s.documents}, base.document, target.At)
+		n.build, n.State().Base = target.Name, base.given
+		if s.byWritten[base.written] != nil {
 			n.base = base
+		} else if target.At.Child("helm", "chart").Text(base.document.Value) == "" {
+			continue
 		}
 		if err := s.add(n); err != nil {
 			return err

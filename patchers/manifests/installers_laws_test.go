@@ -34,9 +34,30 @@ var installerRepositories = map[string]func(a, b string) tree{
 	"helmCharts": func(a, b string) tree {
 		return tree{"kustomization.yaml": inflationText("valuesFile: v.yaml\n"+under("valuesInline:", a), ""), "v.yaml": b}
 	},
+	"values at a path": func(a, b string) tree {
+		return tree{valuesAtPath: under("other:", b) + "a:\n  b:\n" + indent(a, 4)}
+	},
 	"Sylva": func(a, b string) tree {
 		return sylva(under("values:", a), under("helmrelease_spec:", under("values:", b)))
 	},
+}
+
+const valuesAtPath = "site.yaml"
+
+// patchAny is patch, or for the one file that no finder knows, PatchValues.
+func (files tree) patchAny(t tester, request Request) (tree, schemas.Report) {
+	if files[valuesAtPath] == "" {
+		return files.patch(t, request)
+	}
+	request.Files, request.ChartVersion = []File{{Path: valuesAtPath, Data: []byte(files[valuesAtPath])}}, "2.13.3"
+	result, err := PatchValues("rancher", schemas.Path{"a", "b"}, request)
+	if err != nil {
+		t.Fatalf("%v in:\n%s", err, files)
+	}
+	for _, change := range result.Changes {
+		files = tree{change.Path: string(change.After)}
+	}
+	return files, result.Report
 }
 
 func drawLayer(t *rapid.T, anchors string) (text string) {
@@ -73,7 +94,7 @@ func TestTheLawsHoldForEachInstaller(t *testing.T) {
 				files[path] = strings.ReplaceAll(text, "\n", "\r\n")
 			}
 		}
-		alone, report := files.patch(t, b)
+		alone, report := files.patchAny(t, b)
 		if report.HasError() {
 			if len(report.Releases) == 1 && !maps.Equal(alone, files) {
 				t.Fatalf("a release with an error changed:\n%s", alone)
@@ -81,16 +102,16 @@ func TestTheLawsHoldForEachInstaller(t *testing.T) {
 			return
 		}
 		patched[name]++
-		twice, again := alone.patch(t, b)
+		twice, again := alone.patchAny(t, b)
 		if !maps.Equal(alone, twice) || again.HasError() || slices.ContainsFunc(again.Releases, func(r schemas.ReleaseReport) bool { return r.Changed }) {
 			t.Fatalf("once:\n%s\ntwice:\n%s\n%v", alone, twice, findings(again))
 		}
-		afterA, _ := files.patch(t, a)
-		both, bothReport := afterA.patch(t, b)
+		afterA, _ := files.patchAny(t, a)
+		both, bothReport := afterA.patchAny(t, b)
 		if !maps.Equal(both, alone) && effective(bothReport) != effective(report) {
 			t.Fatalf("A then B:\n%s\nB alone:\n%s", both, alone)
 		}
-		if removed, _ := both.patch(t, Request{Options: patchers.Options{Remove: true}}); !maps.Equal(removed, files) {
+		if removed, _ := both.patchAny(t, Request{Options: patchers.Options{Remove: true}}); !maps.Equal(removed, files) {
 			t.Fatalf("original:\n%s\npatched:\n%s\nremoved:\n%s", files, both, removed)
 		}
 	})

@@ -248,6 +248,10 @@ func TestUmbrellas(t *testing.T) {
 			files: with("release.yaml", releaseText("platform", "*", inline("manager: {replicas: 1}"))), changes: []string{own},
 			code: schemas.CodeInstallerUnsupported, failure: schemas.CodeInstallerUnsupported,
 		},
+		"an ApplicationSet that overrides it": {
+			files:   with("set.yaml", "kind: ApplicationSet\nspec: {template: {spec: {source: {path: platform, helm: {values: 'manager: {}'}}}}}\n"),
+			changes: []string{own}, code: schemas.CodeInstallerUnsupported, failure: schemas.CodeInstallerUnsupported,
+		},
 		"the lock file has the version": {
 			files: tree{
 				"Chart.yaml": umbrellaText("version: '>=2.10.0'"), "Chart.lock": "dependencies: [{name: rancher, version: 2.10.6}]\n", "values.yaml": "",
@@ -283,9 +287,13 @@ func TestBundles(t *testing.T) {
 		"a target cannot take the flags": {files: bundle("", target("version: 2.9.3")), code: overridden, failure: schemas.CodeFeaturesInvalid},
 		"a target has another chart":     {files: bundle("", target("chart: other")), code: overridden, failure: overridden},
 		"a target's valuesFrom":          {files: bundle("", target("valuesFrom: [{secretKeyRef: {name: a}}]")), changes: own, code: schemas.CodeUnchecked, failure: schemas.CodeUnchecked},
-		"a template in another key":      {files: bundle("values: {hostname: '${ .ClusterName }.example.test'}", ""), changes: own},
-		"a template in the flags":        {files: bundle("values: {features: '${ .ClusterValues.flags }'}", ""), code: unresolved, failure: unresolved},
-		"templateValues":                 {files: bundle("templateValues: {extraTolerations: '[]'}", ""), code: unresolved, failure: unresolved},
+		"two targets at once": {
+			files:   bundle("", "targetCustomizationMode: AllMatches\n"+target("force: true")+"  - {name: b, helm: {atomic: true}}\n"),
+			changes: own, code: schemas.CodeUnchecked, failure: schemas.CodeUnchecked,
+		},
+		"a template in another key": {files: bundle("values: {hostname: '${ .ClusterName }.example.test'}", ""), changes: own},
+		"a template in the flags":   {files: bundle("values: {features: '${ .ClusterValues.flags }'}", ""), code: unresolved, failure: unresolved},
+		"templateValues":            {files: bundle("templateValues: {extraTolerations: '[]'}", ""), code: unresolved, failure: unresolved},
 		"a kustomization undoes it": {
 			files: tree{
 				"fleet.yaml":         bundleText("", ""),
@@ -352,6 +360,9 @@ func TestUnits(t *testing.T) {
 		},
 		"a template sets a list":     {files: sylva(inline("extraTolerations: '{{ .Values.t }}'"), ""), code: unresolved, failure: unresolved},
 		"secret values set the list": {files: sylva("", "helm_secret_values: {extraTolerations: ["+edge+"]}"), changes: chart},
+		"secrets alone": {
+			files: tree{"chart/values.yaml": unitText(""), "prod/secrets.yaml": environmentText(values(hostname))}, code: unresolved, failure: unresolved,
+		},
 		"an environment alone": {
 			files: tree{"values.yaml": environmentText(values(hostname))}, code: schemas.CodeVersionUnknown, failure: schemas.CodeVersionUnknown, says: "sylva-units",
 		},
@@ -386,5 +397,34 @@ func TestACopyFollowsItsOriginal(t *testing.T) {
 	again, _ := patched.patch(t, request)
 	if !strings.Contains(again["a.yaml"], "key: new") || strings.Contains(again["a.yaml"], "key: edge") || !strings.Contains(again["b.yaml"], "key: mine") {
 		t.Errorf("got:\n%s", again)
+	}
+}
+
+func TestAPatchIsTakenBackFromAFileThatOthersNowRead(t *testing.T) {
+	file := "valueFiles: [$git/common.yaml]"
+	files := tree{"a.yaml": applicationText("a", file), "common.yaml": "features: legacy=true\n"}
+	patched, _ := files.patch(t, Request{})
+	files["b.yaml"] = strings.Replace(applicationText("b", file), "chart: rancher", "chart: b", 1)
+	patched["b.yaml"] = files["b.yaml"]
+	if removed, _ := patched.patch(t, Request{Options: patchers.Options{Remove: true}}); patched["common.yaml"] == files["common.yaml"] || !maps.Equal(removed, files) {
+		t.Errorf("--remove leaves:\n%s", removed)
+	}
+}
+
+func TestAnImpliedProfileOverrulesNoVariant(t *testing.T) {
+	files := sylva("", under("helmrelease_spec:", inline("features: managed-system-upgrade-controller=true")))
+	after, report := files.patch(t, Request{})
+	if _, found := findingOf(report, schemas.CodeProfileNeeded); !found || !maps.Equal(after, files) {
+		t.Errorf("got %v and:\n%s", findings(report), after)
+	}
+}
+
+func TestABootstrapJobToleratesTheControlPlane(t *testing.T) {
+	options := patchers.Options{Check: &patchers.Check{Taints: []string{"node-role.kubernetes.io/control-plane:NoSchedule"}}}
+	for spec, want := range map[string]schemas.Verdict{"": schemas.VerdictPending, "bootstrap: true": schemas.VerdictSchedules} {
+		_, report := tree{"a.yaml": helmChartText(spec)}.patch(t, Request{Options: options})
+		if row := report.Releases[0].Coverage[0]; row.Workload != "helm-install" || row.Verdict != want {
+			t.Errorf("with %q got %+v", spec, row)
+		}
 	}
 }

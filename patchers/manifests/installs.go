@@ -6,7 +6,6 @@ package manifests
 
 import (
 	"cmp"
-	"encoding/json"
 	"reflect"
 	"slices"
 
@@ -97,12 +96,10 @@ func (s *installs) add(n *install) error {
 // mayBeOurs reads a release, and counts it towards the limits if it may be.
 func (s *installs) mayBeOurs(n *install) (bool, error) {
 	tally, state := s.documents.set.Tally(), n.State()
-	entry, _ := n.entry.In(n.document.Value)
-	// An assignment makes a list as long as its index.
-	encoded, _ := json.Marshal(entry)
-	if err := countReference(tally, string(encoded), ""); err != nil {
+	if err := n.countAssignments(tally); err != nil {
 		return false, inputs.Located(n.document.File, err)
 	}
+	state.Removing = s.Remove
 	if n.base != nil {
 		state.Base = n.base.given
 	}
@@ -119,6 +116,18 @@ func (s *installs) mayBeOurs(n *install) (bool, error) {
 		return false, inputs.Located(n.document.File, err)
 	}
 	return true, nil
+}
+
+// countAssignments comes before they are read, since each makes a list as long as its index.
+func (n *install) countAssignments(tally *limit.Tally) (err error) {
+	entry := inputs.Manifest{Value: inputs.Manifest{Value: n.document.Value}.Map(n.entry...)}
+	for key, value := range entry.Map("set") {
+		err = cmp.Or(err, countReference(tally, key, inputs.Text(value)))
+	}
+	for _, parameter := range entry.List("helm", "parameters") {
+		err = cmp.Or(err, countReference(tally, inputs.Text(parameter, "name"), inputs.Text(parameter, "value")))
+	}
+	return err
 }
 
 func (s *installs) join(n *install) {
@@ -173,28 +182,32 @@ func (s *installs) decide(n *install) {
 	}
 	n.outcome = patchers.Run(n, site, options)
 	planned := n.outcome
-	if n.base != nil && n.base.result.AsPlanned != nil && !s.Remove {
+	if n.base.willChange() && n.base.result.AsPlanned != nil && !s.Remove {
 		n.State().Base, options.Check = n.base.result.AsPlanned, nil
-		if planned = patchers.Run(n, site, options); s.Check == nil || planned.Refused && !n.outcome.Refused {
+		planned = patchers.Run(n, site, options)
+		if s.Check == nil || planned.Refused && !n.outcome.Refused {
 			n.outcome = planned
 		}
 	}
 	n.result, n.changed = *n.State(), planned.Report.Changed
-	if s.Check != nil && n.base != nil && n.base.result.AsPlanned != nil && !n.changed && !planned.Refused {
-		// Its base's report says so.
-		n.outcome.Report.Findings = slices.DeleteFunc(n.outcome.Report.Findings, isOutOfDate)
+	if n.base != nil && !n.changed {
+		// It needs no record of its own, and is out of date only if its base is, which says so.
+		n.outcome.Report.Findings = slices.DeleteFunc(n.outcome.Report.Findings, func(f schemas.Finding) bool {
+			return f.Code == schemas.CodeOutOfDate || f.Code == schemas.CodeOptionIgnored && s.Remove
+		})
 	}
 }
 
-func isOutOfDate(f schemas.Finding) bool {
-	return f.Code == schemas.CodeOutOfDate
+// willChange says whether the release is to get other values than it has. It is false for nil.
+func (n *install) willChange() bool {
+	return n != nil && (n.changed || n.base.willChange())
 }
 
 // review holds a lineage back if one of it cannot be patched, or if two builds need different edits of one file.
 func (s *installs) review(k *lineage) {
 	wanted := map[[2]string]installer.Edit{}
 	for _, n := range k.installs {
-		unplanned := n.result.AsPlanned == nil && n.base != nil && n.base.changed && !s.Remove
+		unplanned := n.result.AsPlanned == nil && n.base.willChange() && !s.Remove
 		switch {
 		case n.outcome.Refused:
 			s.leave(k, n)

@@ -98,6 +98,9 @@ func (w *rewrite) take(edit installer.Edit, comments *installer.Comments) bool {
 		w.undone = undone
 	}
 	if comments != nil && comments.Document == edit.Document && comments.Differ() {
+		if slices.ContainsFunc(w.comments, comments.Clash) {
+			return false
+		}
 		w.comments = append(slices.Clip(w.comments), comments)
 	}
 	patched, fits := installer.Carry(w.patched, edit.Document.Value, edit.Patched)

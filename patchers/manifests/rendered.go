@@ -3,6 +3,7 @@ package manifests
 // check also judges what Helm has rendered. That is the proof for any installer.
 
 import (
+	"cmp"
 	"path"
 	"slices"
 
@@ -52,7 +53,7 @@ func (r *run) checkServer(server *inputs.Object, files []*inputs.File) error {
 			rendered.Objects = append(rendered.Objects, o.Value)
 		}
 	}
-	if err := r.repo.Tally().Add(limit.Releases, 1); err != nil {
+	if err := cmp.Or(r.repo.Tally().Add(limit.Releases, 1), r.repo.Tally().Add(limit.Values, len(rendered.Objects))); err != nil {
 		return err
 	}
 	for _, b := range r.repo.Holders(server.File) {

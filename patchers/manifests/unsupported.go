@@ -4,6 +4,7 @@ package manifests
 
 import (
 	"bytes"
+	"maps"
 	"path"
 	"regexp"
 	"slices"
@@ -16,6 +17,7 @@ import (
 	"github.com/farrier-io/farrier/patchers/internal/finding"
 	"github.com/farrier-io/farrier/patchers/internal/inputs"
 	"github.com/farrier-io/farrier/patchers/internal/installer"
+	"github.com/farrier-io/farrier/patchers/internal/yamldoc"
 )
 
 // chartLine finds a line that names one of our charts, outside a comment.
@@ -68,6 +70,7 @@ func findUnsupported(s *installs) error {
 		}
 	}
 	s.findUmbrellaReleases()
+	s.findUmbrellaSets()
 	return nil
 }
 
@@ -111,3 +114,24 @@ func (s *installs) findUmbrellaReleases() {
 		}
 	}
 }
+
+// findUmbrellaSets reports the ApplicationSets that give values to an umbrella chart, whose folder they name.
+func (s *installs) findUmbrellaSets() {
+	for _, folder := range slices.Sorted(maps.Keys(s.charts)) {
+		for _, file := range s.repo.OfKind(applicationSetKind) {
+			if !file.Holds(path.Base(folder)) {
+				continue
+			}
+			for _, o := range file.Objects() {
+				template := []byte(yamldoc.Marshal(o.Map("spec")))
+				if o.Kind() == applicationSetKind && inputs.Holds(template, path.Base(folder)) && overridesValues.Match(template) {
+					s.unsupported(finding.Place{File: file.Path, Line: o.Line(nil)}, "this "+applicationSetKind)
+				}
+			}
+		}
+	}
+}
+
+const applicationSetKind = "ApplicationSet"
+
+var overridesValues = regexp.MustCompile(`(?s)helm:.*(values|valuesObject|valueFiles|parameters):`)

@@ -20,43 +20,46 @@ import (
 type Bundle struct {
 	Install
 	Document *Document
-	// Target is one of BundleTargets, or empty.
-	Target schemas.Path
+	// Target is zero for the bundle itself.
+	Target BundleTarget
 	Files  Files
 }
 
-// BundleTargets lists the paths of the targets that could get another result than the bundle.
-func BundleTargets(bundle Object) (paths []schemas.Path) {
-	for _, list := range []schemas.Path{{"targets"}, {"targetCustomizations"}} {
-		for i, entry := range list.List(bundle) {
-			target, _ := entry.(Object)
-			varies := func(option string) bool { return target[option] != nil }
-			if target["doNotDeploy"] != true && slices.ContainsFunc([]string{"helm", "kustomize", "namespace", "defaultNamespace"}, varies) {
-				paths = append(paths, list.Index(i))
-			}
-		}
-	}
-	return paths
+// BundleTarget is a target that could get another result than its bundle.
+type BundleTarget struct {
+	At schemas.Path
+	// Name tells it from the others.
+	Name string
+	// Merged says that a cluster may get it together with another.
+	Merged bool
 }
 
-// TargetName is empty for the bundle itself.
-func (b *Bundle) TargetName() string {
-	if len(b.Target) == 0 {
-		return ""
+// BundleTargets lists those of a bundle.
+func BundleTargets(bundle Object) (targets []BundleTarget) {
+	taken := map[string]bool{"": true}
+	for _, list := range []schemas.Path{{"targets"}, {"targetCustomizations"}} {
+		for i, entry := range list.List(bundle) {
+			options, _ := entry.(Object)
+			varies := func(option string) bool { return options[option] != nil }
+			if options["doNotDeploy"] == true || !slices.ContainsFunc([]string{"helm", "kustomize", "namespace", "defaultNamespace"}, varies) {
+				continue
+			}
+			name, _ := options["name"].(string)
+			target := BundleTarget{At: list.Index(i), Name: "target " + name}
+			if taken[name] || strings.ContainsAny(name, "()\r\n") {
+				target.Name = target.At.String()
+			}
+			// With several, it is enough that each after the first says so.
+			target.Merged = bundle["targetCustomizationMode"] == "AllMatches" && len(targets) > 0
+			taken[name], targets = true, append(targets, target)
+		}
 	}
-	name := b.Target.Child("name").Text(b.Document.Value)
-	namesake := func(other schemas.Path) bool {
-		return !slices.Equal(other, b.Target) && other.Child("name").Text(b.Document.Value) == name
-	}
-	if name == "" || strings.ContainsAny(name, "()\r\n") || slices.ContainsFunc(BundleTargets(b.Document.Value), namesake) {
-		return b.Target.String()
-	}
-	return "target " + name
+	return targets
 }
 
 // option is the path of one that the target sets, or else of the bundle's.
 func (b *Bundle) option(at ...string) schemas.Path {
-	if own := b.Target.Child(at...); b.Document.get(own) != nil && b.Document.get(own) != "" {
+	if own := b.Target.At.Child(at...); b.Document.get(own) != nil && b.Document.get(own) != "" {
 		return own
 	}
 	return at
@@ -76,8 +79,8 @@ func (b *Bundle) Folder() string {
 
 // Read implements Installer.
 func (b *Bundle) Read() *release.Release {
-	d, helm := b.Document, b.Target.Child("helm")
-	r := b.start(cmp.Or(b.field("name"), b.field("helm", "releaseName"), path.Base(path.Dir(d.Abs))), marks{document: d, scope: cmp.Or(b.TargetName(), "helm")})
+	d, helm := b.Document, b.Target.At.Child("helm")
+	r := b.start(cmp.Or(b.field("name"), b.field("helm", "releaseName"), path.Base(path.Dir(d.Abs))), marks{document: d, scope: cmp.Or(b.Target.Name, "helm")})
 	b.templates = append(b.templates, "global.fleet.clusterLabels.")
 	if d.get(b.option("helm", "disablePreProcess")) != true {
 		b.templates = append(b.templates, "${")
@@ -96,10 +99,10 @@ func (b *Bundle) Read() *release.Release {
 	}
 	b.bequeath()
 	b.readLate(schemas.Path{"helm"})
-	if len(b.Target) > 0 {
+	if len(b.Target.At) > 0 {
 		b.readLate(helm)
 	}
-	if len(b.Target) > 0 && d.Value["targetCustomizationMode"] == "AllMatches" && len(BundleTargets(d.Value)) > 1 {
+	if b.Target.Merged {
 		b.doubt(d.place(schemas.Path{"targetCustomizationMode"}), "a cluster may get several targets at once, and each is judged alone")
 	}
 	// Fleet runs a kustomization in the bundle as Helm's post-renderer.
@@ -115,7 +118,7 @@ func (b *Bundle) readSource() {
 	switch {
 	case b.Folder() == "":
 		b.source(b.field("helm", "repo"), chart, b.Document, b.option("helm", "version"))
-	case b.Base == nil && chart != "", b.Target.Child("helm", "chart").Text(b.Document.Value) != "" && len(b.Target) > 0:
+	case b.Base == nil && chart != "", b.Target.At.Child("helm", "chart").Text(b.Document.Value) != "" && len(b.Target.At) > 0:
 		b.release.Source = release.Source{Hints: []string{chart}, At: b.Document.place(b.option("helm", "chart"))}
 		b.release.Source.AtPath(chart)
 	}

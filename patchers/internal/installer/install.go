@@ -25,9 +25,12 @@ type InFiles interface {
 
 // Install is what such installers have in common.
 type Install struct {
-	// Base is the release that this one varies, or nil. Doubts are those of its build. Both are set before Read.
-	Base   *Base
+	// Base is the release that this one varies, or nil. It and the next two are set before Read.
+	Base *Base
+	// Doubts are those of its build.
 	Doubts []finding.Finding
+	// Removing lets a patch be taken back from a file that others have come to read.
+	Removing bool
 
 	// AsGiven is what a variant builds on, after Read. AsPlanned is the same after Write, and nil without one.
 	AsGiven, AsPlanned *Base
@@ -52,13 +55,13 @@ type Install struct {
 
 // Base is what a release passes on to its variants: a Fleet bundle to its targets, say.
 type Base struct {
-	Source  release.Source
-	Layers  []release.Layer
-	Under   schemas.Path
+	Source release.Source
+	Layers []release.Layer
+	Under  schemas.Path
+	// Marks are always those that it came with, so that an implied profile stays implied for its variants.
 	Marks   release.Marks
+	Pin     string
 	Patches []schemas.Patch
-	// Pin is the one that the base has once it is patched.
-	Pin string
 }
 
 var noVariables = variables.Set{Knowledge: variables.Off}
@@ -70,7 +73,7 @@ func (n *Install) State() *Install {
 
 // start begins a Read.
 func (n *Install) start(name string, kept marks) *release.Release {
-	*n = Install{Base: n.Base, Doubts: n.Doubts, marks: kept, slots: map[int]slot{}, templates: []string{"{{"}}
+	*n = Install{Base: n.Base, Doubts: n.Doubts, Removing: n.Removing, marks: kept, slots: map[int]slot{}, templates: []string{"{{"}}
 	n.release = &release.Release{
 		Name: name, Marks: kept.read(), Variables: kept.document.Variables, Refusal: refuseEncryptedDocument(kept.document),
 		Doubts: slices.Clip(n.Doubts), Lacks: []finding.Action{finding.UseClusterMode},
@@ -123,7 +126,10 @@ func (n *Install) finish() *release.Release {
 	}
 	// Flux has the last layer beat an assignment, and Helm has none do so.
 	r.Layers = append(r.Layers, release.Layer{Name: "nothing", Variables: noVariables, Locate: r.Layers[r.Home].Locate})
-	n.AsGiven = &Base{Source: r.Source, Layers: r.Layers[n.bequeathFrom:n.bequeathed], Under: n.under, Marks: r.Marks}
+	n.AsGiven = &Base{Source: r.Source, Layers: r.Layers[n.bequeathFrom:n.bequeathed], Under: n.under, Marks: r.Marks, Pin: r.Marks.Pin.Text}
+	for _, patch := range r.Patches() {
+		n.AsGiven.Patches = append(n.AsGiven.Patches, patch.Patch)
+	}
 	return r
 }
 

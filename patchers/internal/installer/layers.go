@@ -137,8 +137,8 @@ func (n *Install) file(files Files, name, path string, entry finding.Place) int 
 		i := n.tree(name, d, nil)
 		layer := &n.release.Layers[i]
 		layer.Declared, layer.Referenced = entry, true
-		if other := files.OtherReader(d, entry); other != "" {
-			layer.Inherited = true
+		other := files.OtherReader(d, entry)
+		if layer.Inherited = other != ""; layer.Inherited && !n.Removing {
 			layer.Locked = because("is also read by "+other, finding.Do("give each release its own"))
 		}
 		return i

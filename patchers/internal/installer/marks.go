@@ -74,6 +74,11 @@ func (m marks) comments(plan Plan) *Comments {
 	return c
 }
 
+// Clash says whether the two would write other marks in the same place.
+func (c *Comments) Clash(other *Comments) bool {
+	return c.scope == other.scope && *c != *other
+}
+
 // Differ says whether the file has other marks.
 func (c *Comments) Differ() bool {
 	return c != nil && !bytes.Equal(c.Into(c.Document.Data), c.Document.Data)

@@ -2,6 +2,7 @@ package installer
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/farrier-io/farrier/patchers/internal/catalog"
 	"github.com/farrier-io/farrier/patchers/internal/finding"
@@ -23,7 +24,12 @@ type Rendered struct {
 // IsServer says whether the object is the server of one of our charts, and not a shard of it.
 func IsServer(object Object) bool {
 	s := Stream{Objects: []Object{object}}
-	return render.MakesPods(object) && s.findProduct() && (s.main.Suffix != nil || render.Name(object) == s.main.Name)
+	if !render.MakesPods(object) || !s.findProduct() {
+		return false
+	}
+	// Fleet's have only their name to go by, and others have an agent of that name too.
+	return s.main.Suffix != nil ||
+		render.Name(object) == s.main.Name && strings.Contains(render.AtContainer.Child("image").Text(object), catalog.Rancher)
 }
 
 // Read implements Installer.

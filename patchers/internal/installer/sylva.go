@@ -74,6 +74,10 @@ func (u *Unit) Read() *release.Release {
 		PostRender: release.PatchPostRender, Hooks: fluxHooks(u.Flux, u.field("helmrelease_spec", "postRenderStrategy")),
 		Remote: remote, Observed: !remote, At: u.Document.place(u.atRenderers()),
 	}
+	if u.Document == u.Secrets {
+		r.Refusal = append(r.Refusal, finding.New(schemas.CodeValuesFromUnresolved, u.Document.place(u.at()),
+			"patch writes to no secrets, and this environment has no %s", ValuesFileName).Do("create one"))
+	}
 	complete := u.readSource()
 	if complete {
 		u.installsIn(cmp.Or(u.field("helmrelease_spec", "targetNamespace"), r.Namespace), u.Document.place(u.at()))

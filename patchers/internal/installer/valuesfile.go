@@ -28,9 +28,9 @@ func (f *ValuesFile) Read() *release.Release {
 	}
 	r.Routes = release.Routes{PostRender: release.ExternalPostRender, Remote: true}
 	if _, isText := f.Document.get(f.At).(string); isText {
-		r.Home = f.text(f.Document.File, f.Document, f.At)
+		r.Home = f.text("the values", f.Document, f.At)
 	} else {
-		r.Home = f.tree(f.Document.File, f.Document, f.At)
+		r.Home = f.tree("the values", f.Document, f.At)
 	}
 	return f.finish()
 }

@@ -45,7 +45,7 @@ func (d *Draft) RecordedAt(key schemas.Path) (layer int, value any) {
 	_, gained := d.Earlier.Set[dotted]
 	if _, found := values.Get(layers[layer].Tree, key); gained && !found {
 		owner := d.Given.Owner(key)
-		if owner != values.Nobody && !layers[owner].Secret && !layers[owner].Assigns() {
+		if owner != values.Nobody && !layers[owner].Secret && !layers[owner].Assigns() && !layers[owner].Inherited {
 			layer = owner
 		}
 	}
