@@ -82,42 +82,61 @@ func effective(report schemas.Report) string {
 	})
 }
 
+// lawsCase is a repository and two profiles.
+type lawsCase struct {
+	files tree
+	a, b  Request
+}
+
+// examples is how many are drawn for each installer. Each takes five runs.
+const examples = 100
+
 func TestTheLawsHoldForEachInstaller(t *testing.T) {
-	t.Parallel()
-	patched := map[string]int{}
-	names := slices.Sorted(maps.Keys(installerRepositories))
-	rapid.Check(t, func(t *rapid.T) {
-		name := rapid.SampledFrom(names).Draw(t, "installer")
-		files, a, b := installerRepositories[name](drawLayer(t, "1"), drawLayer(t, "2")), drawProfile(t), drawProfile(t)
-		if rapid.Bool().Draw(t, "Windows") {
-			for path, text := range files {
-				files[path] = strings.ReplaceAll(text, "\n", "\r\n")
+	for i, name := range slices.Sorted(maps.Keys(installerRepositories)) {
+		cases := rapid.Custom(func(t *rapid.T) lawsCase {
+			files := installerRepositories[name](drawLayer(t, "1"), drawLayer(t, "2"))
+			if rapid.Bool().Draw(t, "Windows") {
+				for path, text := range files {
+					files[path] = strings.ReplaceAll(strings.TrimSuffix(text, "\n"), "\n", "\r\n")
+				}
 			}
-		}
-		alone, report := files.patchAny(t, b)
-		if report.HasError() {
-			if len(report.Releases) == 1 && !maps.Equal(alone, files) {
-				t.Fatalf("a release with an error changed:\n%s", alone)
+			return lawsCase{files, drawProfile(t), drawProfile(t)}
+		})
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			patched := 0
+			for seed := range examples {
+				if cases.Example(1000*i + seed).holds(t) {
+					patched++
+				}
 			}
-			return
-		}
-		patched[name]++
-		twice, again := alone.patchAny(t, b)
-		if !maps.Equal(alone, twice) || again.HasError() || slices.ContainsFunc(again.Releases, func(r schemas.ReleaseReport) bool { return r.Changed }) {
-			t.Fatalf("once:\n%s\ntwice:\n%s\n%v", alone, twice, findings(again))
-		}
-		afterA, _ := files.patchAny(t, a)
-		both, bothReport := afterA.patchAny(t, b)
-		if !maps.Equal(both, alone) && effective(bothReport) != effective(report) {
-			t.Fatalf("A then B:\n%s\nB alone:\n%s", both, alone)
-		}
-		if removed, _ := both.patchAny(t, Request{Options: patchers.Options{Remove: true}}); !maps.Equal(removed, files) {
-			t.Fatalf("original:\n%s\npatched:\n%s\nremoved:\n%s", files, both, removed)
-		}
-	})
-	for _, name := range names {
-		if patched[name] < 10 && !t.Failed() {
-			t.Errorf("only %d repositories of %s were patched", patched[name], name)
-		}
+			if patched < examples/4 {
+				t.Errorf("only %d repositories were patched", patched)
+			}
+		})
 	}
+}
+
+// holds tests the laws, and says whether the repository could be patched.
+func (c lawsCase) holds(t *testing.T) bool {
+	alone, report := c.files.patchAny(t, c.b)
+	if report.HasError() {
+		if len(report.Releases) == 1 && !maps.Equal(alone, c.files) {
+			t.Fatalf("a release with an error changed:\n%s", alone)
+		}
+		return false
+	}
+	twice, again := alone.patchAny(t, c.b)
+	if !maps.Equal(alone, twice) || again.HasError() || slices.ContainsFunc(again.Releases, func(r schemas.ReleaseReport) bool { return r.Changed }) {
+		t.Fatalf("once:\n%s\ntwice:\n%s\n%v", alone, twice, findings(again))
+	}
+	afterA, _ := c.files.patchAny(t, c.a)
+	both, bothReport := afterA.patchAny(t, c.b)
+	if !maps.Equal(both, alone) && effective(bothReport) != effective(report) {
+		t.Fatalf("A then B:\n%s\nB alone:\n%s", both, alone)
+	}
+	if removed, _ := both.patchAny(t, Request{Options: patchers.Options{Remove: true}}); !maps.Equal(removed, c.files) {
+		t.Fatalf("original:\n%s\npatched:\n%s\nremoved:\n%s", c.files, both, removed)
+	}
+	return true
 }

@@ -240,6 +240,7 @@ func TestUmbrellas(t *testing.T) {
 		"a further file of values": {
 			files: with("platform/values-prod.yaml", "manager: {features: legacy=true}\n"), changes: []string{"platform/values-prod.yaml", own},
 		},
+		"a further file that needs nothing more": {files: with("platform/values-prod.yaml", "manager: {replicas: 1}\n"), changes: []string{own}},
 		"a Fleet bundle": {
 			files:   with("platform/fleet.yaml", "defaultNamespace: cattle-system\nhelm:\n  releaseName: rancher\n  values: {manager: {features: legacy=true}}\n"),
 			changes: []string{"platform/fleet.yaml", own},
@@ -282,6 +283,10 @@ func TestBundles(t *testing.T) {
 		"a target has flags of its own": {
 			files: bundle("", target("values: {features: legacy=true}")), changes: own,
 			holds: map[string][]string{"fleet.yaml": {"legacy=true," + off, "managed(target prod)"}},
+		},
+		"a target's flags are all in the bundle's environment": {
+			files: bundle("values: {extraEnv: [{name: CATTLE_FEATURES, value: legacy=true}]}", target("values: {features: legacy=true, a: b}")+"# farrier.io/allow: features-repaired\n"), changes: own,
+			holds: map[string][]string{"fleet.yaml": {`"copied":{"extraEnv"`}},
 		},
 		"a target takes the flags away":  {files: bundle("", target("values: {features: ''}")), changes: own},
 		"a target cannot take the flags": {files: bundle("", target("version: 2.9.3")), code: overridden, failure: schemas.CodeFeaturesInvalid},

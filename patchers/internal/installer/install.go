@@ -169,6 +169,9 @@ func (n *Install) Write(plan Plan) (bool, error) {
 
 // write also sets a list of patches, in the document that has the marks, to what the function makes of Farrier's.
 func (n *Install) write(plan Plan, atPatches schemas.Path, withPatches func([]schemas.Patch) []any) (bool, error) {
+	if withPatches == nil {
+		plan.Patches = nil
+	}
 	planned := *n.AsGiven
 	planned.Layers, planned.Pin, planned.Patches = plan.Values.Layers[n.bequeathFrom:n.bequeathed], plan.Pin, plan.Patches
 	if n.Base != nil {

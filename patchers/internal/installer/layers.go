@@ -72,11 +72,11 @@ func (n *Install) tree(name string, d *Document, at schemas.Path) int {
 		Layer: values.Layer{Tree: n.asValues(d.get(at), d.place(at))}, Name: name, Variables: d.Variables, Declared: d.place(at),
 		Locate: func(key schemas.Path) finding.Place { return d.place(at.Child(key...)) },
 	})
-	at = at.Child(n.under...)
+	own := at.Child(n.under...)
 	n.slots[i] = slot{d, func(f *fields, given, planned release.Layer) bool {
-		written, _ := d.get(at).(values.Tree)
+		written, _ := d.get(own).(values.Tree)
 		tree, fits := Carry(written, given.Tree, planned.Tree)
-		f.set(at, tree)
+		f.set(own, tree)
 		return fits
 	}}
 	return i
@@ -109,6 +109,9 @@ func (n *Install) text(name string, d *Document, at schemas.Path) int {
 		inner := &fields{object: layer.Tree, empty: f.empty}
 		inner.set(n.under, tree)
 		edited, err := values.Retype(source, inner.object)
+		if source == "" { // with a final line break, it would need one after it in the file too
+			edited = strings.TrimSuffix(edited, "\n")
+		}
 		f.set(at, withoutEmptyMap(edited))
 		return fits && err == nil
 	}}

@@ -87,11 +87,13 @@ func writeEnvFlags(d *Draft, stated StatedFlags, planned string, set []string) {
 		d.Erase(catalog.FeaturesKey)
 		d.Record.Was[catalog.FeaturesKey] = stated.Value
 	}
-	if planned != before {
+	owner := d.Values.Owner(schemas.Path{catalog.EnvKey})
+	// An inherited entry may change by itself, and the flags that were merged into it would be lost.
+	if planned != before || d.Values.Layers[owner].Inherited {
 		entries := slices.Clone(schemas.Path{catalog.EnvKey}.List(d.Values.Typed))
 		entries[stated.Index] = env.WithValue(stated.Entry, planned)
 		d.Write(catalog.EnvKey, entries)
-	} else if owner := d.Values.Owner(schemas.Path{catalog.EnvKey}); owner != d.release.Home && d.release.Mode == release.InGit {
+	} else if owner != d.release.Home && d.release.Mode == release.InGit {
 		d.Record.In[catalog.EnvKey] = d.Values.Layers[owner].Name
 	}
 	d.Record.Set[envFlagsKey] = set

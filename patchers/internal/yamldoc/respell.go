@@ -36,7 +36,12 @@ func (f *File) Respell(spellings map[int][]Spelling) *File {
 			}
 		}
 	}
-	return f.withInner(inner).withMost(values, (*File).withValues).withMost(entries, (*File).withEntries)
+	f = f.withInner(inner).withMost(values, (*File).withValues)
+	if len(entries) == 0 {
+		return f
+	}
+	// A block scalar that ended the file fits again only once the entry after it has moved back.
+	return f.withMost(entries, (*File).withEntries).withMost(values, (*File).withValues)
 }
 
 // withMost applies all the spellings at once, or else each half.
