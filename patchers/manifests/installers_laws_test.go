@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/farrier-io/farrier/patchers"
+	"github.com/farrier-io/farrier/patchers/internal/values"
 	"github.com/farrier-io/farrier/schemas"
 )
 
@@ -71,11 +72,15 @@ func drawLayer(t *rapid.T, anchors string) (text string) {
 
 var flagList = regexp.MustCompile(`[\w-]+=\w+(,[\w-]+=\w+)+`)
 
-// effective is what each release gets. The order of flags means nothing.
+// effective is what each release gets. The order of flags, and of the keys in a string, means nothing.
 func effective(report schemas.Report) string {
 	var all []any
 	for _, release := range report.Releases {
-		all = append(all, release.Values, release.PostRenderers)
+		opened := maps.Clone(release.Values)
+		for _, key := range []string{"fleet", "webhook"} {
+			opened[key], _ = values.Open(opened[key])
+		}
+		all = append(all, opened, release.PostRenderers)
 	}
 	return flagList.ReplaceAllStringFunc(asJSON(all), func(flags string) string {
 		return strings.Join(slices.Sorted(strings.SplitSeq(flags, ",")), ",")

@@ -30,17 +30,18 @@ func withNotes(file *yamldoc.File, spellings map[int][]yamldoc.Spelling) []byte 
 	for i, document := range spellings {
 		byLine[file.Documents[i].Line(nil)] = document
 	}
-	return insertNotes(file.Bytes(), byLine)
+	return insertNotes(file.Bytes(), file.Bytes(), byLine)
 }
 
 // insertNotes puts a note above each of the lines. JSON has no comments, so it gets none.
-func insertNotes(data []byte, byLine map[int][]yamldoc.Spelling) []byte {
+// A note ends as the lines of the original do, of which the data may have none left.
+func insertNotes(data, original []byte, byLine map[int][]yamldoc.Spelling) []byte {
 	// The parser also ends a line at each of these, and so counts otherwise.
 	if bytes.ContainsAny(data, "\u0085\u2028\u2029") || bytes.Count(data, []byte("\r")) > bytes.Count(data, []byte("\r\n")) {
 		return data
 	}
 	eol := "\n"
-	if bytes.Contains(data, []byte("\r\n")) {
+	if bytes.Contains(original, []byte("\r\n")) {
 		eol = "\r\n"
 	}
 	noted, body := cutMark(data)

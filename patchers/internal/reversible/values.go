@@ -19,7 +19,7 @@ func EditValues(file *yamldoc.Values, want values.Tree) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return insertNotes(edited, map[int][]yamldoc.Spelling{after.Line(nil): spellings}), nil
+	return insertNotes(edited, file.Bytes(), map[int][]yamldoc.Spelling{after.Line(nil): spellings}), nil
 }
 
 // UndoValues is Undo for a file of values.

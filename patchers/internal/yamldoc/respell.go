@@ -133,6 +133,7 @@ func (f *File) withEntries(spellings []placed) []byte {
 	}
 	without := f.reread(text)
 	e := &editor{text: newText(without.data)}
+	e.eol = newText(f.data).eol // one line that is left may show none
 	for _, s := range spellings {
 		parent, _ := e.locate(without.Documents[s.document].root, s.Path[:len(s.Path)-1])
 		if parent == nil || len(parent.Content) == 0 {

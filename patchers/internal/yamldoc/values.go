@@ -119,3 +119,8 @@ func (v *Values) Respell(spellings []Spelling) []byte {
 	}
 	return text
 }
+
+// Bytes is the text.
+func (v *Values) Bytes() []byte {
+	return v.file.Bytes()
+}
