@@ -48,7 +48,9 @@ type origin struct {
 }
 
 func newDocuments(set *inputs.Set, repo *build.Repository, copies redact.Copies) *documents {
-	d := &documents{set: set, repo: repo, copies: copies, opened: map[*inputs.File]opened{}, origins: map[*installer.Document]origin{}}
+	d := &documents{
+		set: set, repo: repo, copies: copies, opened: map[*inputs.File]opened{}, origins: map[*installer.Document]origin{},
+	}
 	d.mentions = sync.OnceValue(d.findMentions)
 	return d
 }
@@ -186,7 +188,8 @@ func (d *documents) findMentions() map[string][]mention {
 				walk(o, item, at.Index(i), folder)
 			}
 		case string:
-			if slices.ContainsFunc(at[max(len(at)-2, 0):], func(key string) bool { return slices.Contains(mentionFields, key) }) {
+			isMention := func(key string) bool { return slices.Contains(mentionFields, key) }
+			if slices.ContainsFunc(at[max(len(at)-2, 0):], isMention) {
 				found[path.Base(v)] = append(found[path.Base(v)], newMention(o, at, v, folder))
 			}
 		}
@@ -228,7 +231,8 @@ func (d *documents) readersOf(abs string) (readers []finding.Place) {
 // OtherReader implements installer.Files.
 func (d *documents) OtherReader(file *installer.Document, entry finding.Place) string {
 	readers := d.readersOf(file.Abs)
-	if own := slices.IndexFunc(readers, func(p finding.Place) bool { return p.File == entry.File && p.Line == entry.Line }); own >= 0 {
+	isOwn := func(p finding.Place) bool { return p.File == entry.File && p.Line == entry.Line }
+	if own := slices.IndexFunc(readers, isOwn); own >= 0 {
 		readers = slices.Delete(readers, own, own+1)
 	}
 	switch {

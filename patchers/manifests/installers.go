@@ -66,11 +66,15 @@ func (s *installs) builtObjects(group, kind string) ([]*build.Object, error) {
 	if !slices.ContainsFunc(s.repo.OfKind(kind), func(f *inputs.File) bool { return f.Holds(group) }) {
 		return nil, nil
 	}
-	return slices.DeleteFunc(s.repo.Find(kind, s.words(group)...), func(o *build.Object) bool { return !o.Is(group, kind) }), nil
+	return slices.DeleteFunc(s.repo.Find(kind, s.words(group)...), func(o *build.Object) bool {
+		return !o.Is(group, kind)
+	}), nil
 }
 
 // ofBuilt is the release of an object, with what its build lacks.
-func (s *installs) ofBuilt(o *build.Object, i installer.InFiles, document *installer.Document, entry schemas.Path) *install {
+func (s *installs) ofBuilt(
+	o *build.Object, i installer.InFiles, document *installer.Document, entry schemas.Path,
+) *install {
 	n := &install{InFiles: i, document: document, entry: entry, anchor: o, build: o.BuildName()}
 	if o.Build != nil {
 		n.findings = n.doubtGaps(o.Build, o.Build.Gaps())
@@ -96,7 +100,9 @@ func (n *install) doubtGaps(b *build.Build, gaps []build.Gap) (partial []finding
 	return partial
 }
 
-func (s *installs) ofPlain(o *inputs.Object, i installer.InFiles, document *installer.Document, entry schemas.Path) *install {
+func (s *installs) ofPlain(
+	o *inputs.Object, i installer.InFiles, document *installer.Document, entry schemas.Path,
+) *install {
 	return &install{InFiles: i, document: document, entry: entry, anchor: s.repo.Loose(o)}
 }
 
@@ -124,11 +130,13 @@ var furtherValues = regexp.MustCompile(`(?i)values.*\.ya?ml$`)
 func findUmbrellas(s *installs) error {
 	charts, err := s.plainObjects(func(f *inputs.File) bool {
 		name := path.Base(f.Abs)
-		return (name == installer.ChartFile || name == "requirements.yaml" || !f.Found) && f.Holds("dependencies") && f.Holds(patchers.Charts()...)
+		return (name == installer.ChartFile || name == "requirements.yaml" || !f.Found) && f.Holds("dependencies") &&
+			f.Holds(patchers.Charts()...)
 	})
 	for _, o := range charts {
 		for i, dependency := range o.List("dependencies") {
-			if name := inputs.Text(dependency, "name"); catalog.Resembles(name) && !isHomonym(name, inputs.Text(dependency, "repository")) {
+			name := inputs.Text(dependency, "name")
+			if catalog.Resembles(name) && !isHomonym(name, inputs.Text(dependency, "repository")) {
 				err = cmp.Or(err, s.addUmbrella(o, schemas.Path{"dependencies"}.Index(i)))
 			}
 		}
@@ -149,7 +157,8 @@ func (s *installs) addUmbrella(o *inputs.Object, at schemas.Path) error {
 	err := s.add(base)
 	s.charts[folder] = append(s.charts[folder], base)
 	for _, name := range s.repo.Children(folder) {
-		if !furtherValues.MatchString(path.Base(name)) || path.Base(name) == installer.ValuesFileName || len(s.documents.readersOf(name)) > 0 {
+		if !furtherValues.MatchString(path.Base(name)) || path.Base(name) == installer.ValuesFileName ||
+			len(s.documents.readersOf(name)) > 0 {
 			continue
 		}
 		if d, _ := s.documents.Open(name); d != nil && d.Value[umbrella.Key()] != nil {
@@ -203,7 +212,8 @@ func findHelmCharts(s *installs) error {
 	err = cmp.Or(err, configErr)
 	for _, o := range configs {
 		namespace := o.Variables().String(o.Namespace())
-		if !slices.ContainsFunc(o.Lookup(helmChartKind, namespace, o.Name()).Objects, func(c *build.Object) bool { return c.Is(cattleGroup, helmChartKind) }) {
+		isChart := func(c *build.Object) bool { return c.Is(cattleGroup, helmChartKind) }
+		if !slices.ContainsFunc(o.Lookup(helmChartKind, namespace, o.Name()).Objects, isChart) {
 			charts = append(charts, o)
 		}
 	}
@@ -231,12 +241,14 @@ func isBundleName(name string) bool {
 
 // isBundle also knows one by its shape, since a stream has no file name.
 func isBundle(name string, o inputs.Manifest) bool {
-	return o.Kind() == "" && (isBundleName(name) || o.Map("helm") != nil && o.Value["defaultNamespace"] != nil || o.Value["targetCustomizations"] != nil)
+	return o.Kind() == "" && (isBundleName(name) || o.Map("helm") != nil && o.Value["defaultNamespace"] != nil ||
+		o.Value["targetCustomizations"] != nil)
 }
 
 func findBundles(s *installs) error {
 	bundles, err := s.plainObjects(func(f *inputs.File) bool {
-		return (isBundleName(f.Abs) || !f.Found || f.Holds("defaultNamespace")) && (f.Holds(ourWords()...) || len(s.charts) > 0)
+		return (isBundleName(f.Abs) || !f.Found || f.Holds("defaultNamespace")) &&
+			(f.Holds(ourWords()...) || len(s.charts) > 0)
 	})
 	for _, o := range bundles {
 		if !isBundle(o.File.Abs, o.Manifest) && (o.File.Found || o.Text("helm", "chart") == "") {
@@ -256,7 +268,8 @@ func findBundles(s *installs) error {
 
 func (s *installs) addTargets(o *inputs.Object, base *install) error {
 	for _, target := range installer.BundleTargets(base.document.Value) {
-		n := s.ofPlain(o, &installer.Bundle{Document: base.document, Target: target, Files: s.documents}, base.document, target.At)
+		bundle := &installer.Bundle{Document: base.document, Target: target, Files: s.documents}
+		n := s.ofPlain(o, bundle, base.document, target.At)
 		n.build, n.State().Base = target.Name, base.given
 		if s.byWritten[base.written] != nil {
 			n.base = base
@@ -322,7 +335,8 @@ func (s *installs) doubtApplications(n *install, b *build.Build) {
 				changes := len(o.List(at.Child("kustomize", "patches")...))+len(o.List(at.Child("kustomize", "components")...)) > 0
 				if changes && strings.HasSuffix(path.Dir(top), path.Join("/", o.Text(at.Child("path")...))) {
 					place := finding.Place{File: file.Path, Line: o.Line(at.Child("kustomize"))}
-					f := finding.New(schemas.CodeUnchecked, place, "this Application patches the build, and may change the chart's pods")
+					f := finding.New(schemas.CodeUnchecked, place,
+						"this Application patches the build, and may change the chart's pods")
 					n.State().Doubts = append(n.State().Doubts, f.Do("move that to the kustomization"))
 				}
 			}

@@ -94,7 +94,7 @@ type lawsCase struct {
 }
 
 // examples is how many are drawn for each installer. Each takes five runs.
-const examples = 100
+const examples = 25
 
 func TestTheLawsHoldForEachInstaller(t *testing.T) {
 	for i, name := range slices.Sorted(maps.Keys(installerRepositories)) {

@@ -228,7 +228,8 @@ func (s *installs) review(k *lineage) {
 	}
 }
 
-const sameBuildsRemedy = "give each build a release of its own, or patch the overlay's values with --values CHART --at KEY.PATH"
+const sameBuildsRemedy = "give each build a release of its own, " +
+	"or patch the overlay's values with --values CHART --at KEY.PATH"
 
 // leave holds a lineage back over the errors of one of its releases, and tells the others why.
 func (s *installs) leave(k *lineage, refused *install) {

@@ -147,7 +147,8 @@ func splice(current *inputs.Set, rewrites map[string]rewrite) (map[*inputs.File]
 	return changes, err
 }
 
-// prove builds again all that is made of an edited object. It holds back each lineage that does not get its plan, and is then false.
+// prove builds again all that is made of an edited object. It holds back each lineage that does not
+// get its plan, and is then false.
 func (s *installs) prove(changes map[*inputs.File][]byte) bool {
 	var repo *build.Repository
 	proved := true
@@ -184,7 +185,9 @@ func (s *installs) plannedBuilds(k *lineage) (map[*build.Object]installer.Object
 }
 
 // missedBuild finds one that makes something else of the source than was planned, or changes what had no plan.
-func (s *installs) missedBuild(repo *build.Repository, source *inputs.Object, planned map[*build.Object]installer.Object) *build.Build {
+func (s *installs) missedBuild(
+	repo *build.Repository, source *inputs.Object, planned map[*build.Object]installer.Object,
+) *build.Build {
 	for _, b := range s.repo.Holders(source.File) {
 		if b.Failed() {
 			continue
@@ -194,7 +197,8 @@ func (s *installs) missedBuild(repo *build.Repository, source *inputs.Object, pl
 			if !hasPlan {
 				want = o.Value
 			}
-			if again := repo.Again(o); o.Source() == source && (again == nil || again.Build.Failed() || !sameObject(again.Value, want)) {
+			again := repo.Again(o)
+			if o.Source() == source && (again == nil || again.Build.Failed() || !sameObject(again.Value, want)) {
 				return b
 			}
 		}

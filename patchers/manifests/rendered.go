@@ -17,7 +17,9 @@ import (
 
 // isRendered finds the comment with which Helm starts each object of our charts.
 func isRendered(f *inputs.File) bool {
-	return f.Holds("# Source: ") && slices.ContainsFunc(patchers.Charts(), func(chart string) bool { return f.Holds(chart + "/templates/") })
+	return f.Holds("# Source: ") && slices.ContainsFunc(patchers.Charts(), func(chart string) bool {
+		return f.Holds(chart + "/templates/")
+	})
 }
 
 // checkRendered takes the files that were named, and those in a folder that Helm has signed.
@@ -32,7 +34,9 @@ func checkRendered(r *run) error {
 		if file.Found && !isRendered(file) || !file.Holds(patchers.Charts()...) {
 			continue
 		}
-		own := slices.DeleteFunc(slices.Clone(file.Objects()), func(o *inputs.Object) bool { return !installer.IsServer(o.Value) })
+		own := slices.DeleteFunc(slices.Clone(file.Objects()), func(o *inputs.Object) bool {
+			return !installer.IsServer(o.Value)
+		})
 		if servers = append(servers, own...); len(own) == 0 {
 			beside[path.Dir(file.Abs)] = append(beside[path.Dir(file.Abs)], file)
 		}
@@ -53,7 +57,8 @@ func (r *run) checkServer(server *inputs.Object, files []*inputs.File) error {
 			rendered.Objects = append(rendered.Objects, o.Value)
 		}
 	}
-	if err := cmp.Or(r.repo.Tally().Add(limit.Releases, 1), r.repo.Tally().Add(limit.Values, len(rendered.Objects))); err != nil {
+	tally := r.repo.Tally()
+	if err := cmp.Or(tally.Add(limit.Releases, 1), tally.Add(limit.Values, len(rendered.Objects))); err != nil {
 		return err
 	}
 	for _, b := range r.repo.Holders(server.File) {

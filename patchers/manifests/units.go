@@ -21,7 +21,9 @@ import (
 const sylvaSecrets = "secrets.yaml"
 
 // releaseFields are those of a unit that bear on its HelmRelease.
-var releaseFields = []string{"helmrelease_spec", "helm_secret_values", "helm_chart_versions", "kustomization_spec", "unit_templates"}
+var releaseFields = []string{
+	"helmrelease_spec", "helm_secret_values", "helm_chart_versions", "kustomization_spec", "unit_templates",
+}
 
 func findUnits(s *installs) error {
 	files, err := s.plainObjects(func(f *inputs.File) bool { return f.Holds("units") && f.Holds(patchers.Charts()...) })
@@ -34,7 +36,8 @@ func findUnits(s *installs) error {
 	for _, name := range slices.Sorted(maps.Keys(holders)) {
 		namesOurs := func(o *inputs.Object) bool { return catalog.Resembles(path.Base(chartOfUnit(o, name))) }
 		namesAny := func(o *inputs.Object) bool { return chartOfUnit(o, name) != "" }
-		if slices.ContainsFunc(holders[name], namesOurs) || catalog.Find(name) != nil && !slices.ContainsFunc(holders[name], namesAny) {
+		if slices.ContainsFunc(holders[name], namesOurs) ||
+			catalog.Find(name) != nil && !slices.ContainsFunc(holders[name], namesAny) {
 			err = cmp.Or(err, s.addUnit(name, holders[name]))
 		}
 	}
@@ -80,7 +83,8 @@ func (s *installs) addUnit(name string, holders []*inputs.Object) (err error) {
 	return err
 }
 
-// isEnvironment says whether the file's unit needs a report. Where the unit is defined among the inputs, that takes an override.
+// isEnvironment says whether the file's unit needs a report. Where the unit is defined among the
+// inputs, that takes an override.
 func (s *installs) isEnvironment(o *inputs.Object, name string, holders []*inputs.Object, defined bool) bool {
 	overrides := func(o *inputs.Object) bool {
 		unit := o.Map("units", name)
@@ -89,7 +93,9 @@ func (s *installs) isEnvironment(o *inputs.Object, name string, holders []*input
 	}
 	if path.Base(o.File.Abs) == sylvaSecrets { // it is read with the values beside it
 		beside := path.Join(path.Dir(o.File.Abs), installer.ValuesFileName)
-		return overrides(o) && !slices.ContainsFunc(holders, func(h *inputs.Object) bool { return h.File.Abs == beside && overrides(h) })
+		return overrides(o) && !slices.ContainsFunc(holders, func(h *inputs.Object) bool {
+			return h.File.Abs == beside && overrides(h)
+		})
 	}
 	enabled := o.Map("units", name)["enabled"]
 	return overrides(o) || !defined && enabled != nil && enabled != false && enabled != "no"

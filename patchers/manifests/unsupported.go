@@ -30,7 +30,8 @@ var chartLine = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^[^#]*\b` + key + `(` + strings.Join(names, "|") + `)["']?\s*([,}#]|$)`)
 })
 
-// installLine is the number of the first line that installs one of our charts, or 0. Another vendor has a chart named fleet.
+// installLine is the number of the first line that installs one of our charts, or 0. Another vendor
+// has a chart named fleet.
 func installLine(data []byte) int {
 	number, charts := 0, patchers.Charts()
 	for line := range bytes.Lines(data) {
@@ -58,7 +59,9 @@ func (s *installs) unsupported(at finding.Place, name string) {
 }
 
 // settledKinds are those that a finder has read, or that only hold or patch another object.
-var settledKinds = []string{helmReleaseKind, helmChartKind, "OCIRepository", applicationKind, "Kustomization", "Component", "ConfigMap", "Secret"}
+var settledKinds = []string{
+	helmReleaseKind, helmChartKind, "OCIRepository", applicationKind, "Kustomization", "Component", "ConfigMap", "Secret",
+}
 
 func findUnsupported(s *installs) error {
 	for _, template := range s.templates {
@@ -88,7 +91,8 @@ func (s *installs) findUnsupportedIn(file *inputs.File) {
 			s.unsupported(at, "this "+kind)
 		case helmfileReleases.Match(document):
 			s.unsupported(at, "helmfile")
-		case !s.read[file.Abs] && !inputs.Holds(document, settledKinds...) && inputs.Holds(document, "cattle-", "rancher.com", "rancher.github.io"):
+		case !s.read[file.Abs] && !inputs.Holds(document, settledKinds...) &&
+			inputs.Holds(document, "cattle-", "rancher.com", "rancher.github.io"):
 			s.unsupported(at, "this file")
 		}
 		before += bytes.Count(document, []byte("\n"))
@@ -99,13 +103,15 @@ var helmfileReleases = regexp.MustCompile(`(?m)^releases:`)
 
 // findUmbrellaReleases reports the HelmReleases that override the values of an umbrella chart, or of Sylva's.
 func (s *installs) findUmbrellaReleases() {
-	if len(s.charts) == 0 && !slices.ContainsFunc(s.repo.OfKind(helmReleaseKind), func(f *inputs.File) bool { return f.Holds("helmrelease_spec") }) {
+	hasUnits := func(f *inputs.File) bool { return f.Holds("helmrelease_spec") }
+	if len(s.charts) == 0 && !slices.ContainsFunc(s.repo.OfKind(helmReleaseKind), hasUnits) {
 		return
 	}
 	for _, o := range s.repo.Find(helmReleaseKind, s.words(helmReleaseKind)...) {
 		d := s.documents.built(o)
 		overrides := o.Map("spec", "values", "units", catalog.Rancher, "helmrelease_spec") != nil
-		for _, base := range s.charts[path.Dir(s.documents.FromRoot(d, path.Join(o.Text(atChartName...), installer.ChartFile)))] {
+		chart := s.documents.FromRoot(d, path.Join(o.Text(atChartName...), installer.ChartFile))
+		for _, base := range s.charts[path.Dir(chart)] {
 			overrides = overrides || o.Map(atValues...)[base.given.Under[0]] != nil ||
 				len(o.List(atValuesFrom...))+len(o.List(atPostRenderers...))+len(o.List("spec", "chart", "spec", "valuesFiles")) > 0
 		}

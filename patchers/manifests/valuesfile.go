@@ -18,7 +18,8 @@ import (
 // PatchValues is Patch for files that each hold the chart's plain values: at the path, or with none as the whole file.
 func PatchValues(chart string, at schemas.Path, request Request) (Result, error) {
 	if catalog.Find(chart) == nil {
-		return Result{}, fmt.Errorf("no rules for the values of %q; use one of %s", chart, strings.Join(patchers.Charts(), ", "))
+		return Result{}, fmt.Errorf("no rules for the values of %q; use one of %s", chart,
+			strings.Join(patchers.Charts(), ", "))
 	}
 	if request.ProfileName != "" {
 		var err error
@@ -26,7 +27,9 @@ func PatchValues(chart string, at schemas.Path, request Request) (Result, error)
 			return Result{}, err
 		}
 	}
-	r := &run{Request: request, reports: []schemas.ReleaseReport{}, edits: &inputs.Edits{}, copies: findCopies(request.Files)}
+	r := &run{
+		Request: request, reports: []schemas.ReleaseReport{}, edits: &inputs.Edits{}, copies: findCopies(request.Files),
+	}
 	set := inputs.New(request.Files, request.Disk, limit.NewTally(request.Caps))
 	s := newInstalls(r, set)
 	for _, file := range set.Files {
@@ -57,8 +60,8 @@ func (s *installs) valuesIn(file *inputs.File, chart string, at schemas.Path) (*
 		return d, err
 	}
 	if key, what := s.anothers(d, chart); key != "" {
-		return nil, fmt.Errorf("%s:%d: this is %s, and the chart would not read keys at its top; leave out --values, or add --at KEY.PATH",
-			file.Path, d.Locate(schemas.Path{key}).Line, what)
+		return nil, fmt.Errorf("%s:%d: this is %s, and the chart would not read keys at its top; "+
+			"leave out --values, or add --at KEY.PATH", file.Path, d.Locate(schemas.Path{key}).Line, what)
 	}
 	return d, nil
 }
@@ -77,7 +80,8 @@ func (s *installs) holderOf(file *inputs.File, at schemas.Path) (*installer.Docu
 	case 1:
 		return s.documents.plain(holders[0]), nil
 	}
-	return nil, fmt.Errorf("%s:%d: a second document has %.200s; give it a file of its own", file.Path, holders[1].Line(at), at)
+	return nil, fmt.Errorf("%s:%d: a second document has %.200s; give it a file of its own", file.Path,
+		holders[1].Line(at), at)
 }
 
 // anothers finds a key which shows that a file is another installer's, and says whose.

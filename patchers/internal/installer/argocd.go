@@ -108,7 +108,8 @@ func (a *Application) readFile(i int) {
 	case folder != "":
 		a.readLocal(name, path.Join(folder, name), entry)
 	case path.Clean(name) != ValuesFileName: // which is the chart's defaults
-		a.unread(name, "", entry, because("is a file of the chart", finding.Do("keep it in the repository, and name it by a ref")))
+		a.unread(name, "", entry, because("is a file of the chart",
+			finding.Do("keep it in the repository, and name it by a ref")))
 	}
 }
 
@@ -179,7 +180,8 @@ func (a *Application) readOverrides() {
 			return
 		}
 		if d, err := a.Files.Open(path.Join(a.Folder(), name)); err != nil || d != nil && d.Value["helm"] != nil {
-			a.unread(name, "", a.Document.place(a.Source), because("overrides the source", finding.Do("move its content to the Application")))
+			a.unread(name, "", a.Document.place(a.Source),
+				because("overrides the source", finding.Do("move its content to the Application")))
 		}
 	}
 }

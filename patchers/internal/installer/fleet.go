@@ -41,7 +41,8 @@ func BundleTargets(bundle Object) (targets []BundleTarget) {
 		for i, entry := range list.List(bundle) {
 			options, _ := entry.(Object)
 			varies := func(option string) bool { return options[option] != nil }
-			if options["doNotDeploy"] == true || !slices.ContainsFunc([]string{"helm", "kustomize", "namespace", "defaultNamespace"}, varies) {
+			if options["doNotDeploy"] == true ||
+				!slices.ContainsFunc([]string{"helm", "kustomize", "namespace", "defaultNamespace"}, varies) {
 				continue
 			}
 			name, _ := options["name"].(string)
@@ -80,15 +81,18 @@ func (b *Bundle) Folder() string {
 // Read implements Installer.
 func (b *Bundle) Read() *release.Release {
 	d, helm := b.Document, b.Target.At.Child("helm")
-	r := b.start(cmp.Or(b.field("name"), b.field("helm", "releaseName"), path.Base(path.Dir(d.Abs))), marks{document: d, scope: cmp.Or(b.Target.Name, "helm")})
+	r := b.start(cmp.Or(b.field("name"), b.field("helm", "releaseName"), path.Base(path.Dir(d.Abs))),
+		marks{document: d, scope: cmp.Or(b.Target.Name, "helm")})
 	b.templates = append(b.templates, "global.fleet.clusterLabels.")
 	if d.get(b.option("helm", "disablePreProcess")) != true {
 		b.templates = append(b.templates, "${")
 	}
-	r.HelmName, r.Routes = b.known(b.field("helm", "releaseName")), release.Routes{Remote: true, Hooks: release.HooksUnpatched}
+	r.HelmName = b.known(b.field("helm", "releaseName"))
+	r.Routes = release.Routes{Remote: true, Hooks: release.HooksUnpatched}
 	b.readSource()
 	if b.installsIn(cmp.Or(b.field("namespace"), b.field("defaultNamespace")), d.place(helm)); r.HelmNamespace == "" {
-		f := finding.New(schemas.CodeUnchecked, d.place(helm), "the bundle names no namespace, so it gets its GitRepo's, or default")
+		f := finding.New(schemas.CodeUnchecked, d.place(helm),
+			"the bundle names no namespace, so it gets its GitRepo's, or default")
 		r.Doubts = append(r.Doubts, f.Do("set defaultNamespace"))
 	}
 	b.checkName()
@@ -103,7 +107,8 @@ func (b *Bundle) Read() *release.Release {
 		b.readLate(helm)
 	}
 	if b.Target.Merged {
-		b.doubt(d.place(schemas.Path{"targetCustomizationMode"}), "a cluster may get several targets at once, and each is judged alone")
+		b.doubt(d.place(schemas.Path{"targetCustomizationMode"}),
+			"a cluster may get several targets at once, and each is judged alone")
 	}
 	// Fleet runs a kustomization in the bundle as Helm's post-renderer.
 	if k := kustomizationIn(b.Files, path.Join(path.Dir(d.Abs), b.field("kustomize", "dir"))); k != nil {
@@ -118,7 +123,7 @@ func (b *Bundle) readSource() {
 	switch {
 	case b.Folder() == "":
 		b.source(b.field("helm", "repo"), chart, b.Document, b.option("helm", "version"))
-	case b.Base == nil && chart != "", b.Target.At.Child("helm", "chart").Text(b.Document.Value) != "" && len(b.Target.At) > 0:
+	case b.Base == nil && chart != "", len(b.Target.At) > 0 && b.Document.text(b.Target.At.Child("helm", "chart")) != "":
 		b.release.Source = release.Source{Hints: []string{chart}, At: b.Document.place(b.option("helm", "chart"))}
 		b.release.Source.AtPath(chart)
 	}
@@ -140,7 +145,8 @@ func (b *Bundle) readLate(helm schemas.Path) {
 		at := helm.Child("valuesFrom").Index(i)
 		name := cmp.Or(d.text(at.Child("secretKeyRef", "name")), d.text(at.Child("configMapKeyRef", "name")))
 		if name != "" {
-			b.unread("valuesFrom/"+name, "", d.place(at), because("is in the target cluster", finding.Do("keep those values in the bundle")))
+			b.unread("valuesFrom/"+name, "", d.place(at),
+				because("is in the target cluster", finding.Do("keep those values in the bundle")))
 		}
 	}
 }

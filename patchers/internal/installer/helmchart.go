@@ -52,7 +52,8 @@ func (h *HelmChart) Read() *release.Release {
 	}
 	if policy == "" || policy == "reinstall" {
 		f := finding.New(schemas.CodeFailureUninstalls, policyAt,
-			"a hook that stays Pending fails the release, and by default RKE2 and K3s then uninstall it").Do("set failurePolicy: abort")
+			"a hook that stays Pending fails the release, and by default RKE2 and K3s then uninstall it").
+			Do("set failurePolicy: abort")
 		r.OnStuckHook = &f
 	}
 	h.readSet()
@@ -68,7 +69,9 @@ func (h *HelmChart) readSource() {
 		h.unnamed(because("its HelmChart is not among the inputs", finding.To(finding.SupplyFile),
 			finding.Do("name its values with --values CHART --at spec.valuesContent")))
 	case d.text(atSpec.Child("chartContent")) != "": // it beats the chart and the version
-		r.Source = release.Source{Name: r.Name, Unversioned: "the chart is in chartContent, which names no version", At: r.Source.At}
+		r.Source = release.Source{
+			Name: r.Name, Unversioned: "the chart is in chartContent, which names no version", At: r.Source.At,
+		}
 	}
 }
 
@@ -83,7 +86,8 @@ func (h *HelmChart) readValues(d *Document) int {
 	for i := range atSpec.Child("valuesSecrets").List(d.Value) {
 		at := atSpec.Child("valuesSecrets").Index(i)
 		for j := range at.Child("keys").List(d.Value) {
-			h.readSecret(d.text(at.Child("name")), d.text(at.Child("keys").Index(j)), d.place(at), d.get(at.Child("ignoreUpdates")) == true)
+			h.readSecret(d.text(at.Child("name")), d.text(at.Child("keys").Index(j)), d.place(at),
+				d.get(at.Child("ignoreUpdates")) == true)
 		}
 	}
 	return home
@@ -91,7 +95,9 @@ func (h *HelmChart) readValues(d *Document) int {
 
 func (h *HelmChart) readSecret(name, key string, at finding.Place, optional bool) {
 	reference := h.Secret(name, key)
-	layer := release.Layer{Name: "Secret/" + name + "/" + key, Secret: true, Referenced: true, Declared: at, Variables: noVariables}
+	layer := release.Layer{
+		Name: "Secret/" + name + "/" + key, Secret: true, Referenced: true, Declared: at, Variables: noVariables,
+	}
 	var faults []finding.Finding
 	switch {
 	case reference.State == Read:
@@ -101,7 +107,8 @@ func (h *HelmChart) readSecret(name, key string, at finding.Place, optional bool
 		layer.Unread = cmp.Or(reference.Obstacle, because("cannot be read", finding.To(finding.SupplyFile)))
 	case !optional:
 		faults = append(faults, finding.New(schemas.CodeValuesFromUnresolved, at,
-			"%s does not exist, so the Job that installs the chart cannot start", layer.Name).Do("create it").Do("correct name and keys"))
+			"%s does not exist, so the Job that installs the chart cannot start", layer.Name).Do("create it").
+			Do("correct name and keys"))
 	}
 	h.add(layer)
 	h.release.Unreadable = append(h.release.Unreadable, faults...)
@@ -112,6 +119,7 @@ func (h *HelmChart) readSet() {
 	set := h.asValues(h.Document.get(at), h.Document.place(at))
 	for _, key := range slices.Sorted(maps.Keys(set)) {
 		text, isString := set[key].(string)
-		h.assign(key, h.Document, at.Child(key), isString && !slices.Contains([]string{"true", "false", "null"}, strings.ToLower(text)))
+		typed := !isString || slices.Contains([]string{"true", "false", "null"}, strings.ToLower(text))
+		h.assign(key, h.Document, at.Child(key), !typed)
 	}
 }

@@ -73,7 +73,8 @@ func (n *Install) State() *Install {
 
 // start begins a Read.
 func (n *Install) start(name string, kept marks) *release.Release {
-	*n = Install{Base: n.Base, Doubts: n.Doubts, Removing: n.Removing, marks: kept, slots: map[int]slot{}, templates: []string{"{{"}}
+	*n = Install{Base: n.Base, Doubts: n.Doubts, Removing: n.Removing}
+	n.marks, n.slots, n.templates = kept, map[int]slot{}, []string{"{{"}
 	n.release = &release.Release{
 		Name: name, Marks: kept.read(), Variables: kept.document.Variables, Refusal: refuseEncryptedDocument(kept.document),
 		Doubts: slices.Clip(n.Doubts), Lacks: []finding.Action{finding.UseClusterMode},
@@ -126,14 +127,18 @@ func (n *Install) finish() *release.Release {
 	}
 	// Flux has the last layer beat an assignment, and Helm has none do so.
 	r.Layers = append(r.Layers, release.Layer{Name: "nothing", Variables: noVariables, Locate: r.Layers[r.Home].Locate})
-	n.AsGiven = &Base{Source: r.Source, Layers: r.Layers[n.bequeathFrom:n.bequeathed], Under: n.under, Marks: r.Marks, Pin: r.Marks.Pin.Text}
+	n.AsGiven = &Base{
+		Source: r.Source, Layers: r.Layers[n.bequeathFrom:n.bequeathed], Under: n.under,
+		Marks: r.Marks, Pin: r.Marks.Pin.Text,
+	}
 	for _, patch := range r.Patches() {
 		n.AsGiven.Patches = append(n.AsGiven.Patches, patch.Patch)
 	}
 	return r
 }
 
-// doubtOverrides looks for unread layers above the base's flags. With nothing left to write, no edit would trip on them.
+// doubtOverrides looks for unread layers above the base's flags. With nothing left to write, no edit
+// would trip on them.
 func (n *Install) doubtOverrides() {
 	r := n.release
 	composed, err := release.Compose(r.Layers, r.Home)
@@ -214,7 +219,8 @@ func (n *Install) beyondBase(plan Plan) Plan {
 // ownPatches are the plan's, unless the base has them all.
 func (n *Install) ownPatches(plan Plan) []schemas.Patch {
 	for _, patch := range plan.Patches {
-		if n.Base == nil || !slices.ContainsFunc(n.Base.Patches, func(p schemas.Patch) bool { return reflect.DeepEqual(p, patch) }) {
+		same := func(p schemas.Patch) bool { return reflect.DeepEqual(p, patch) }
+		if n.Base == nil || !slices.ContainsFunc(n.Base.Patches, same) {
 			return plan.Patches
 		}
 	}
@@ -231,7 +237,9 @@ func (n *Install) documents() []*Document {
 	return documents
 }
 
-func (n *Install) documentsAfter(plan Plan, atPatches schemas.Path, withPatches func([]schemas.Patch) []any) (map[*Document]*fields, error) {
+func (n *Install) documentsAfter(
+	plan Plan, atPatches schemas.Path, withPatches func([]schemas.Patch) []any,
+) (map[*Document]*fields, error) {
 	marked := newFields(n.marks.document.Value, plan)
 	all := map[*Document]*fields{n.marks.document: marked}
 	for _, d := range n.documents()[1:] {

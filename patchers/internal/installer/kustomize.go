@@ -86,7 +86,7 @@ func (k *Inflation) readNamespace() {
 	}
 	k.installsIn(cmp.Or(k.field("namespace"), last.text(at)), k.Document.place(k.Entry))
 	if k.field("namespace") != "" && last.text(at) != "" && last.text(at) != k.field("namespace") {
-		k.doubt(last.place(at), "the chart and the kustomization have different namespaces, and which counts depends on kustomize's version")
+		k.doubt(last.place(at), "the chart has another namespace, and which counts depends on kustomize's version")
 	}
 }
 

@@ -21,8 +21,10 @@ import (
 // everyPatchField lists those of a kustomization that change objects, in the order in which they run.
 var everyPatchField = []string{"patchesStrategicMerge", "patches", "patchesJson6902", "replacements", "transformers"}
 
-// placementWords are those of which a replacement or a transformer needs one to move a pod, or to change Rancher's flags.
-var placementWords = regexp.MustCompile(`(?i)tolerations|nodeSelector|affinity|priorityClass|replicas|\benv\b|rancher-config|template[./]spec("|'|$|\s)`)
+// placementWords are those of which a replacement or a transformer needs one to move a pod, or to
+// change Rancher's flags.
+var placementWords = regexp.MustCompile(`(?i)tolerations|nodeSelector|affinity|priorityClass|replicas|` +
+	`\benv\b|rancher-config|template[./]spec("|'|$|\s)`)
 
 func kustomizationIn(files Files, folder string) *Document {
 	for _, name := range []string{"kustomization.yaml", "kustomization.yml", "Kustomization"} {
@@ -51,7 +53,8 @@ func (n *Install) readPatches(files Files, k *Document, fields ...string) {
 			case strings.HasPrefix(field, "patches"):
 				n.addPatch(text, entry, at)
 			case strings.Contains(text, "CATTLE_"):
-				f := finding.New(schemas.CodePatchOverrides, at, "this entry changes Rancher's environment, and could clash with what Farrier sets there")
+				f := finding.New(schemas.CodePatchOverrides, at,
+					"this entry changes Rancher's environment, and could clash with what Farrier sets there")
 				n.release.Findings = append(n.release.Findings, f.As(schemas.SeverityError).Do("move it to %s", catalog.EnvKey))
 			case placementWords.MatchString(text):
 				n.doubt(at, "this entry may change the chart's pods, and only patches are followed")
@@ -78,7 +81,8 @@ func patchText(files Files, k *Document, entry any) (text string, found bool) {
 	return string(data), data != nil
 }
 
-// addPatch gives each document of a patch without a target the one that it implies, so that one for another object is harmless.
+// addPatch gives each document of a patch without a target the one that it implies, so that one for
+// another object is harmless.
 func (n *Install) addPatch(text string, entry any, at finding.Place) {
 	var patches []schemas.Patch
 	if given, _ := (schemas.Path{"target"}).In(entry); given != nil {
@@ -98,7 +102,8 @@ func (n *Install) addPatch(text string, entry any, at finding.Place) {
 	}
 	for _, patch := range patches {
 		if n.maySelect(*patch.Target) && (!release.OurPatch(text) || n.release.Routes.PostRender == release.PatchPostRender) {
-			n.addPostRenderer(schemas.PostRenderer{Kustomize: schemas.Kustomize{Patches: []schemas.Patch{patch}}}, func(int) finding.Place { return at })
+			renderer := schemas.PostRenderer{Kustomize: schemas.Kustomize{Patches: []schemas.Patch{patch}}}
+			n.addPostRenderer(renderer, func(int) finding.Place { return at })
 		}
 	}
 }
@@ -119,7 +124,8 @@ func (n *Install) maySelect(target schemas.Target) bool {
 	case isKind("ConfigMap") && kustomize.Matches(target.Name, catalog.RancherConfig):
 		return true
 	}
-	return slices.ContainsFunc([]string{"Deployment", "StatefulSet", "Job", "CronJob"}, isKind) &&
-		(target.Name != regexp.QuoteMeta(target.Name) || strings.HasPrefix(target.Name, n.release.HelmName) || target.Name == "" ||
-			slices.ContainsFunc(product.Rows, func(row catalog.Row) bool { return strings.Contains(target.Name, row.Name) }))
+	isPattern := target.Name == "" || target.Name != regexp.QuoteMeta(target.Name)
+	isOurs := strings.HasPrefix(target.Name, n.release.HelmName) ||
+		slices.ContainsFunc(product.Rows, func(row catalog.Row) bool { return strings.Contains(target.Name, row.Name) })
+	return (isPattern || isOurs) && slices.ContainsFunc([]string{"Deployment", "StatefulSet", "Job", "CronJob"}, isKind)
 }

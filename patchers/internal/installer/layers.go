@@ -69,7 +69,8 @@ func (n *Install) tree(name string, d *Document, at schemas.Path) int {
 		return n.unread(name, "", d.place(at), templated())
 	}
 	i := n.whole(release.Layer{
-		Layer: values.Layer{Tree: n.asValues(d.get(at), d.place(at))}, Name: name, Variables: d.Variables, Declared: d.place(at),
+		Layer: values.Layer{Tree: n.asValues(d.get(at), d.place(at))},
+		Name:  name, Variables: d.Variables, Declared: d.place(at),
 		Locate: func(key schemas.Path) finding.Place { return d.place(at.Child(key...)) },
 	})
 	own := at.Child(n.under...)
@@ -91,7 +92,8 @@ func (n *Install) text(name string, d *Document, at schemas.Path) int {
 	case len(faults) > 0 && n.isTemplate(source), layer.Unread != nil:
 		return n.unread(name, "", layer.Declared, templated())
 	case !isString && d.get(at) != nil:
-		faults = append(faults, finding.New(schemas.CodeSchemaInvalid, layer.Declared, "%s must be a string of YAML", at).Do("start it with |"))
+		faults = append(faults, finding.New(schemas.CodeSchemaInvalid, layer.Declared, "%s must be a string of YAML", at).
+			Do("start it with |"))
 	}
 	n.release.Unreadable = append(n.release.Unreadable, faults...)
 	inText := layer.Locate
@@ -193,7 +195,8 @@ func (n *Install) own(key string) (string, bool) {
 	return strings.CutPrefix(key, n.under[0]+".")
 }
 
-// assigned is the string that Helm makes of an argument. If it makes something else, it is the argument as Helm gets it.
+// assigned is the string that Helm makes of an argument. If it makes something else, it is the
+// argument as Helm gets it.
 func assigned(typed string, asString bool) (text string, literal bool) {
 	if !strings.HasPrefix(typed, "{") || !strings.HasSuffix(typed, "}") {
 		typed = strings.NewReplacer(`\,`, `\,`, ",", `\,`).Replace(typed)

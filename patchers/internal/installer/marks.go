@@ -15,7 +15,8 @@ import (
 	"github.com/farrier-io/farrier/schemas"
 )
 
-var markComment = regexp.MustCompile(`(?m)^(\x{FEFF}?)# (farrier\.io/(?:profile|managed|allow))(?:\((.*?)\))?: *(.*?)[ \t\r]*(?:\n|\z)`)
+var markComment = regexp.MustCompile(
+	`(?m)^(\x{FEFF}?)# (farrier\.io/(?:profile|managed|allow))(?:\((.*?)\))?: *(.*?)[ \t\r]*(?:\n|\z)`)
 
 // marks say where a release's marks are kept.
 type marks struct {
@@ -37,7 +38,9 @@ func (m marks) read() release.Marks {
 func (m marks) commented(scope string) release.Marks {
 	data, nowhere := m.document.Data, release.Mark{At: finding.Place{File: m.document.File}}
 	found := release.Marks{Pin: nowhere, Record: nowhere, Allow: nowhere}
-	byName := map[string]*release.Mark{schemas.PinAnnotation: &found.Pin, schemas.ManagedAnnotation: &found.Record, schemas.AllowAnnotation: &found.Allow}
+	byName := map[string]*release.Mark{
+		schemas.PinAnnotation: &found.Pin, schemas.ManagedAnnotation: &found.Record, schemas.AllowAnnotation: &found.Allow,
+	}
 	for _, comment := range markComments(data) {
 		if string(comment[3]) == scope {
 			*byName[string(comment[2])] = release.Mark{Text: string(comment[4]), Present: true, At: nowhere.At}
@@ -106,7 +109,8 @@ func (c *Comments) Into(data []byte) []byte {
 	var rest []byte
 	at := -1
 	for line := range bytes.Lines(body) {
-		if found := markComments(line); len(found) == 0 || string(found[0][3]) != c.scope || string(found[0][2]) == schemas.AllowAnnotation {
+		found := markComments(line)
+		if len(found) == 0 || string(found[0][3]) != c.scope || string(found[0][2]) == schemas.AllowAnnotation {
 			rest = append(rest, line...)
 		} else if at < 0 {
 			at = len(rest)

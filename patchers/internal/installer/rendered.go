@@ -29,7 +29,8 @@ func IsServer(object Object) bool {
 	}
 	// Fleet's have only their name to go by, and others have an agent of that name too.
 	return s.main.Suffix != nil ||
-		render.Name(object) == s.main.Name && strings.Contains(render.AtContainer.Child("image").Text(object), catalog.Rancher)
+		render.Name(object) == s.main.Name &&
+			strings.Contains(render.AtContainer.Child("image").Text(object), catalog.Rancher)
 }
 
 // Read implements Installer.
@@ -49,7 +50,8 @@ func (s *Rendered) Read() *release.Release {
 		r.HelmNamespace = atNamespace.Text(s.Server)
 	}
 	r.Layers[0].Locate = func(schemas.Path) finding.Place { return s.At }
-	if s.product.Name == catalog.Rancher && !slices.ContainsFunc(s.Objects, func(o Object) bool { return render.Hook(o) != "" }) {
+	hasHooks := slices.ContainsFunc(s.Objects, func(o Object) bool { return render.Hook(o) != "" })
+	if s.product.Name == catalog.Rancher && !hasHooks {
 		r.Doubts = append(r.Doubts, finding.New(schemas.CodeUnchecked, s.At, "the chart's hooks are not among these objects").
 			Do("give all that helm template prints"))
 	}

@@ -16,7 +16,8 @@ import (
 // The version is at a path of the document.
 func (n *Install) source(repository, chart string, d *Document, atVersion schemas.Path) {
 	source := release.Source{
-		Name: path.Base(cmp.Or(chart, repository)), Version: atVersion.Text(d.Value), Hints: []string{repository, chart}, At: d.place(atVersion),
+		Name: path.Base(cmp.Or(chart, repository)), Version: atVersion.Text(d.Value),
+		Hints: []string{repository, chart}, At: d.place(atVersion),
 	}
 	switch {
 	case strings.HasSuffix(chart, ".tgz"):

@@ -122,7 +122,8 @@ func (u *Unit) readLayers(complete bool) {
 	}
 	if !complete {
 		u.unread("the unit in "+SylvaChart, "", d.place(u.at()), because("is not among the inputs", giveSylva))
-		u.release.Doubts = append(r.Doubts, finding.New(schemas.CodeUnchecked, d.place(u.at()), "the unit is defined in %s", SylvaChart).Fix(giveSylva))
+		u.release.Doubts = append(r.Doubts,
+			finding.New(schemas.CodeUnchecked, d.place(u.at()), "the unit is defined in %s", SylvaChart).Fix(giveSylva))
 	}
 	u.bequeathFrom = len(r.Layers)
 	if r.Layers = append(r.Layers, inherited...); u.Base == nil {
@@ -160,7 +161,8 @@ func (u *Unit) readShared() {
 			}
 			tree, _ := d.get(at.Child("values")).(values.Tree)
 			for _, key := range slices.Sorted(maps.Keys(tree)) {
-				u.unread(at.String(), key, d.place(at.Child("values", key)), because("is merged into the unit", finding.Do("move that key to the unit")))
+				u.unread(at.String(), key, d.place(at.Child("values", key)),
+					because("is merged into the unit", finding.Do("move that key to the unit")))
 			}
 			for _, field := range append([]string{"valuesFrom"}, renderersFields...) {
 				if !values.IsEmpty(d.get(at.Child(field))) {
@@ -200,7 +202,9 @@ func (u *Unit) readRenderers() {
 			if u.holdsTemplate(entry) && placementWords.Match(encoded) || json.Unmarshal(encoded, &renderer) != nil {
 				u.doubt(d.place(at.Index(i)), "this post-renderer is filled in later, and may change the chart's pods")
 			} else if !u.holdsTemplate(entry) {
-				u.addPostRenderer(renderer, func(j int) finding.Place { return d.place(at.Index(i).Child("kustomize", "patches").Index(j)) })
+				u.addPostRenderer(renderer, func(j int) finding.Place {
+					return d.place(at.Index(i).Child("kustomize", "patches").Index(j))
+				})
 			}
 		}
 	}

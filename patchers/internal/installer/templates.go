@@ -88,6 +88,7 @@ func (n *Install) onlyBystanders(environment any) bool {
 	entries, isList := environment.([]any)
 	return isList && !slices.ContainsFunc(entries, func(entry any) bool {
 		name := env.Name(entry)
-		return n.holdsTemplate(entry) && (name == "" || n.isTemplate(name) || slices.Contains(catalog.Find(catalog.Rancher).OwnEnv(), name))
+		return n.holdsTemplate(entry) &&
+			(name == "" || n.isTemplate(name) || slices.Contains(catalog.Find(catalog.Rancher).OwnEnv(), name))
 	})
 }

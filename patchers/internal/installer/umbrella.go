@@ -47,20 +47,20 @@ func (u *Umbrella) Read() *release.Release {
 	declared := chart.place(u.Dependency)
 	if product := catalog.Find(name); product != nil && product.NameOverride != "" && key != name {
 		// Helm gives the chart its alias for a name.
-		u.add(release.Layer{Layer: values.Layer{Tree: values.Tree{product.NameOverride: key}}, Name: "alias", Declared: declared, Variables: noVariables})
+		named := values.Layer{Tree: values.Tree{product.NameOverride: key}}
+		u.add(release.Layer{Layer: named, Name: "alias", Declared: declared, Variables: noVariables})
 	}
 	u.under = schemas.Path{key}
-	switch {
-	case err != nil:
-		r.Home = u.unread(ValuesFileName, "", declared, because("cannot be read: "+err.Error(), finding.Do("correct it")))
-	case own == nil:
-		r.Home = u.unread(ValuesFileName, "", declared, because("is not beside the chart", finding.To(finding.SupplyFile), finding.Do("create an empty one")))
-	default:
+	if own != nil {
 		r.Home = u.tree(ValuesFileName, own, nil)
+		return u.finish()
 	}
-	if own == nil {
-		r.Refusal = append(r.Refusal, r.Layers[r.Home].Unread.Finding(schemas.CodeValuesFromUnresolved, declared, ValuesFileName+" "))
+	why := because("is not beside the chart", finding.To(finding.SupplyFile), finding.Do("create an empty one"))
+	if err != nil {
+		why = because("cannot be read: "+err.Error(), finding.Do("correct it"))
 	}
+	r.Home = u.unread(ValuesFileName, "", declared, why)
+	r.Refusal = append(r.Refusal, why.Finding(schemas.CodeValuesFromUnresolved, declared, ValuesFileName+" "))
 	return u.finish()
 }
 
@@ -76,17 +76,21 @@ func (u *Umbrella) locked(name string) string {
 // checkName is for a variant that names Helm's release. Pod admission knows Rancher's pods by their service account.
 func (n *Install) checkName() {
 	r := n.release
-	if len(n.under) > 0 && catalog.Find(r.Source.Name) == catalog.Find(catalog.Rancher) && !strings.Contains(r.HelmName+n.under[0], catalog.Rancher) {
-		f := finding.New(schemas.CodeUnchecked, r.Source.At, "pod admission knows Rancher by its name, which is in neither the alias nor the release's name")
+	if len(n.under) > 0 && catalog.Find(r.Source.Name) == catalog.Find(catalog.Rancher) &&
+		!strings.Contains(r.HelmName+n.under[0], catalog.Rancher) {
+		f := finding.New(schemas.CodeUnchecked, r.Source.At,
+			"pod admission knows Rancher by its name, which is in neither the alias nor the release's name")
 		r.Doubts = append(r.Doubts, f.Do("put it in one of them"))
 	}
 }
 
-// Vendored is the base of the releases that install the chart in a folder. It is nil unless that is a copy of one of ours.
+// Vendored is the base of the releases that install the chart in a folder. It is nil unless that is a
+// copy of one of ours.
 func Vendored(files Files, folder string) *Base {
 	chart, _ := files.Open(path.Join(folder, ChartFile))
 	defaults, _ := files.Open(path.Join(folder, ValuesFileName))
-	if chart == nil || defaults == nil || catalog.Find(chart.text(schemas.Path{"name"})) == nil || !upstreamLink.Match(chart.Data) {
+	if chart == nil || defaults == nil || catalog.Find(chart.text(schemas.Path{"name"})) == nil ||
+		!upstreamLink.Match(chart.Data) {
 		return nil
 	}
 	copied := &ValuesFile{Chart: chart.text(schemas.Path{"name"}), Document: defaults}

@@ -7,7 +7,8 @@ import (
 	"github.com/farrier-io/farrier/schemas"
 )
 
-// ValuesFile is one chart's values in a file, for whoever runs Helm. With a Base, it is a further file of an umbrella chart.
+// ValuesFile is one chart's values in a file, for whoever runs Helm. With a Base, it is a further file
+// of an umbrella chart.
 type ValuesFile struct {
 	Install
 	Chart    string

@@ -50,7 +50,8 @@ func UndoCopies(d *Draft) {
 			_, sets := key.In(l.Tree)
 			return sets || l.Inherited || l.Unread != nil
 		})
-		if value, _ := key.In(d.Values.Layers[home].Tree); err == nil && hasOriginal && digest(value) == d.Earlier.Copied[dotted] {
+		value, _ := key.In(d.Values.Layers[home].Tree)
+		if err == nil && hasOriginal && digest(value) == d.Earlier.Copied[dotted] {
 			d.Vacate(home, key)
 		}
 	}
