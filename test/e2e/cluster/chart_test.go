@@ -140,6 +140,7 @@ func (w *world) testUninstalledByAccident(t *testing.T) {
 	w.expectRefused(t, "has not passed its webhook", r)
 	w.flux.moveRange(r.name, "2.13.4")
 	w.expectShown(t, r.name, "failed calling webhook")
+	w.expectDiagnosis(t, "webhook-missing", "no MutatingWebhookConfiguration")
 
 	t.Log("installing again is all that it takes")
 	_, err := w.helmChart(t, "install", "--set", "controller.sourceController.url="+w.farrier.Source.URL)

@@ -50,6 +50,7 @@ func (w *world) testExample(t *testing.T) {
 	t.Run("a hold does not keep Flux from the next commit", func(t *testing.T) {
 		held := w.Apply(t, strings.Replace(rancher, "harvester=false", "typo=false", 1))
 		w.expectEvent(t, "rancher", "Warning FeaturesInvalid", "typo")
+		w.expectDiagnosis(t, "release-held", "features-invalid")
 		var kustomization kustomizev1.Kustomization
 		cp.Must(t, w.Client.Get(t.Context(), client.ObjectKey{Namespace: "flux-system", Name: "rancher"}, &kustomization))
 		if kustomization.Spec.Wait {

@@ -181,7 +181,7 @@ func (w *walk) push(mishap func()) {
 			if i == 2 && mishap != nil {
 				mishap()
 			}
-			time.Sleep(time.Duration(w.random.IntN(20)) * time.Millisecond) // part of the input
+			time.Sleep(rand.N(20 * time.Millisecond)) // unseeded, as how often a commit is tried varies
 			if err := w.applyPart(w.t, object); err != nil {
 				return err
 			}

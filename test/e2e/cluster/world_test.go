@@ -20,6 +20,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/farrier-io/farrier/schemas"
+	"github.com/farrier-io/farrier/test/internal/binary"
 	cp "github.com/farrier-io/farrier/test/internal/controlplane"
 )
 
@@ -207,6 +209,22 @@ func (w *world) expectShown(tb testing.TB, name, text string) {
 			return fmt.Errorf("it shows %q; Events: %q", shown, w.events(tb, name))
 		}
 		return nil
+	})
+}
+
+// expectDiagnosis waits for doctor to fail on the live cluster, which needs a node, and to say that.
+func (w *world) expectDiagnosis(tb testing.TB, code, text string) {
+	tb.Helper()
+	cp.Eventually(tb, "doctor to report "+code, func() error {
+		result := binary.Run(tb, "", "", "doctor", "--kubeconfig", w.Kubeconfig, "-o", "json")
+		var report schemas.Report
+		cp.Must(tb, json.Unmarshal([]byte(result.Stdout), &report))
+		for _, finding := range report.Findings {
+			if result.Exit == 1 && string(finding.Code) == code && strings.Contains(finding.Message, text) {
+				return nil
+			}
+		}
+		return fmt.Errorf("it gives %+v", result)
 	})
 }
 
