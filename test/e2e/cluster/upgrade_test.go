@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/yaml"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/farrier-io/farrier/schemas"
 	"github.com/farrier-io/farrier/test/internal/binary"
 	cp "github.com/farrier-io/farrier/test/internal/controlplane"
 )
@@ -31,9 +32,9 @@ func TestArrivalOfFarrier(t *testing.T) {
 	w := bare(t)
 	w.AddNamespaces(t, namespace)
 	w.flux.start()
-	names := []string{"inline", "configmap", "secret", "emptied"}
+	names := []string{"inline", "configmap", "secret", "emptied", "repaired", "repaired-secret"}
 	samples := map[string]sample{}
-	for _, name := range names {
+	for _, name := range append(names, "overruled") {
 		samples[name] = w.restore(t, name)
 		w.expectShown(t, name, "in sync")
 	}
@@ -49,6 +50,14 @@ func TestArrivalOfFarrier(t *testing.T) {
 	for _, name := range names {
 		t.Run("stored by 0.1.0: "+name, func(t *testing.T) { w.testStoredRelease(t, name, samples[name]) })
 	}
+	t.Run("a new error leaves a release as it runs, and its remedy upgrades nothing", func(t *testing.T) {
+		w.expectHeld(t, "overruled", "ProfileNeeded", "or to default to switch it off")
+		git := samples["overruled"].Git
+		git.SetAnnotations(map[string]string{"farrier.io/profile": "default"})
+		w.apply(t, asJSON(git.Object))
+		w.expectShown(t, "overruled", "in sync")
+		w.testStoredRelease(t, "overruled", sample{Git: git})
+	})
 }
 
 // restore leaves a release as Flux and version 0.1.0 did.
@@ -57,7 +66,8 @@ func (w *world) restore(t *testing.T, name string) (s sample) {
 	cp.Must(t, err)
 	cp.Must(t, yaml.Unmarshal(text, &s))
 	if s.ValuesFrom != "" {
-		w.apply(t, valuesObject(map[string]string{"configmap": "ConfigMap", "secret": "Secret"}[name], name, s.ValuesFrom))
+		kind := schemas.Path{"spec", "valuesFrom", "0", "kind"}.Text(s.Git.Object)
+		w.apply(t, valuesObject(kind, name, s.ValuesFrom))
 	}
 	cp.Must(t, w.Client.Create(t.Context(), &s.Release, client.FieldOwner("kustomize-controller")))
 	s.Secret.OwnerReferences[0].UID = s.Release.GetUID()
