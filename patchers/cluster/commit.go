@@ -36,7 +36,8 @@ func Unfinished(ofInputs []patchers.Object, own patchers.Object) string {
 		if midway(kustomization) {
 			return awaiting(kustomization)
 		}
-		if own == nil || Suspended(own) || Suspended(kustomization) || repositoryOf(own) != repositoryOf(kustomization) {
+		bothRun := own != nil && !Suspended(own) && !Suspended(kustomization)
+		if !bothRun || repositoryOf(own) != repositoryOf(kustomization) {
 			continue
 		}
 		if midway(own) || atAttemptedRevision.Text(own) != atAttemptedRevision.Text(kustomization) {
@@ -72,6 +73,7 @@ func midway(kustomization patchers.Object) bool {
 func repositoryOf(kustomization patchers.Object) schemas.SourceReference {
 	field := func(name string) string { return schemas.Path{"spec", "sourceRef", name}.Text(kustomization) }
 	return schemas.SourceReference{
-		Kind: field("kind"), Name: field("name"), Namespace: cmp.Or(field("namespace"), atNamespace.Text(kustomization)),
+		Kind: field("kind"), Name: field("name"),
+		Namespace: cmp.Or(field("namespace"), atNamespace.Text(kustomization)),
 	}
 }

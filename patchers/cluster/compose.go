@@ -26,7 +26,8 @@ func compose(release patchers.Object, references []patchers.Reference, supplemen
 	}
 	gate := patchers.Reference{State: patchers.Read, Data: supplement}
 	objects := referenced{entries: spec.ValuesFrom, contents: append(slices.Clone(references), gate)}
-	return chartutil.ChartValuesFromReferences(context.Background(), logr.Discard(), objects, "", spec.Values, spec.ValuesFrom...)
+	return chartutil.ChartValuesFromReferences(context.Background(), logr.Discard(), objects, "",
+		spec.Values, spec.ValuesFrom...)
 }
 
 // referenced is a client that has only what has been read of a release's valuesFrom.

@@ -112,7 +112,8 @@ func (in Input) state(ours bool, report schemas.ReleaseReport) (_ State, cause s
 		return Held, ""
 	case tooOld:
 		return Unpatched, fmt.Sprintf(
-			"this %s is older than Farrier's rules, so it goes out unpatched; upgrade it, and it will be patched", report.Chart)
+			"this %s is older than Farrier's rules, so it goes out unpatched; upgrade it, and it will be patched",
+			report.Chart)
 	}
 	return Patched, ""
 }

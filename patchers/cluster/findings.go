@@ -36,7 +36,8 @@ func (in Input) findings(plan patchers.Plan) []schemas.Finding {
 func (in Input) obstacle() (_ schemas.Finding, found bool) {
 	if in.Unwatched {
 		return schemas.CodeNamespaceUnwatched.Finding(
-			"namespace %s is not one of the service's release namespaces; add it to the chart's releaseNamespaces, or %s",
+			"namespace %s is not one of the service's release namespaces; "+
+				"add it to the chart's releaseNamespaces, or %s",
 			atNamespace.Text(in.Release), optOutRemedy), true
 	}
 	return schemas.CodeOverlayConflict.Finding(

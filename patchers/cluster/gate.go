@@ -91,7 +91,8 @@ func awaitedKey(release patchers.Object) string {
 func Gated(release patchers.Object) bool {
 	bare, awaited := withoutGate(release), awaitedKey(release)
 	key, _, _ := strings.Cut(awaited, heldInfix)
-	return key == keyOf(bare) && digest(atValuesFrom.List(withGate(bare, awaited))) == digest(atValuesFrom.List(release))
+	regated := withGate(bare, awaited)
+	return key == keyOf(bare) && digest(atValuesFrom.List(regated)) == digest(atValuesFrom.List(release))
 }
 
 // UsesValuesSecret says whether any valuesFrom entry refers to the values Secret.

@@ -59,7 +59,8 @@ func (r Revision) labelledWithDigest() bool {
 	}
 	for text := range strings.SplitSeq(r.Manifest, "\n---") {
 		var object metav1.PartialObjectMetadata
-		if len(text) > maxObject || !strings.Contains(text, "+"+metadata) || yaml.Unmarshal([]byte(text), &object) != nil {
+		candidate := len(text) <= maxObject && strings.Contains(text, "+"+metadata)
+		if !candidate || yaml.Unmarshal([]byte(text), &object) != nil {
 			continue
 		}
 		for _, value := range object.Labels {

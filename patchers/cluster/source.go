@@ -24,11 +24,13 @@ func SourceOf(release patchers.Object) schemas.SourceReference {
 	namespace := field("metadata", "namespace")
 	if kind := field("spec", "chartRef", "kind"); kind != "" {
 		return schemas.SourceReference{
-			Kind: kind, Namespace: cmp.Or(field("spec", "chartRef", "namespace"), namespace), Name: field("spec", "chartRef", "name"),
+			Kind: kind, Namespace: cmp.Or(field("spec", "chartRef", "namespace"), namespace),
+			Name: field("spec", "chartRef", "name"),
 		}
 	}
 	return schemas.SourceReference{
-		Kind: "HelmChart", Namespace: cmp.Or(atChartSpec.Child("sourceRef", "namespace").Text(release), namespace), Name: namespace + "-" + field("metadata", "name"),
+		Kind: "HelmChart", Namespace: cmp.Or(atChartSpec.Child("sourceRef", "namespace").Text(release), namespace),
+		Name: namespace + "-" + field("metadata", "name"),
 	}
 }
 
@@ -56,7 +58,8 @@ func CurrentSource(release, source patchers.Object) (patchers.Object, error) {
 func madeFrom(helmChart, release patchers.Object) bool {
 	fields := []schemas.Path{{"chart"}, {"version"}, {"sourceRef", "kind"}, {"sourceRef", "name"}, {"valuesFiles"}}
 	return !slices.ContainsFunc(fields, func(field schemas.Path) bool {
-		return !reflect.DeepEqual(copied(release, atChartSpec.Child(field...)), copied(helmChart, schemas.Path{"spec"}.Child(field...)))
+		wanted := copied(release, atChartSpec.Child(field...))
+		return !reflect.DeepEqual(wanted, copied(helmChart, schemas.Path{"spec"}.Child(field...)))
 	})
 }
 

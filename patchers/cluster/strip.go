@@ -27,7 +27,8 @@ func (r Request) declares(release patchers.Object, at schemas.Path) bool {
 	for _, step := range at {
 		field = append(field, "f:"+step)
 	}
-	return slices.ContainsFunc(slices.Concat(atManagedFields.List(release), atManagedFields.List(r.Old)), func(entry any) bool {
+	managers := slices.Concat(atManagedFields.List(release), atManagedFields.List(r.Old))
+	return slices.ContainsFunc(managers, func(entry any) bool {
 		_, owns := field.In(entry)
 		return owns && managerOf(entry) == r.FieldManager && schemas.Path{"operation"}.Text(entry) == "Apply"
 	})
@@ -49,9 +50,10 @@ func Strip(release patchers.Object, request Request) patchers.Object {
 			release = at.Without(release)
 		}
 	}
-	managers := atManagedFields.List(release)
+	ours := func(entry any) bool { return managerOf(entry) == FieldManager }
+	others := slices.DeleteFunc(slices.Clone(atManagedFields.List(release)), ours)
 	// The API server reads an empty list as no change.
-	if others := slices.DeleteFunc(slices.Clone(managers), func(entry any) bool { return managerOf(entry) == FieldManager }); len(others) > 0 {
+	if len(others) > 0 {
 		release = atManagedFields.With(release, others)
 	}
 	return release

@@ -60,7 +60,9 @@ func (s *clusterModeState) noteRelease(h *header, parsed map[string]any) error {
 		Conditions []metav1.Condition `json:"conditions"`
 	}
 	err := decode(parsed, schemas.Path{"status"}, &status)
-	r := servedRelease{suspended: cluster.Suspended(parsed), gated: cluster.Gated(parsed), hold: cluster.HoldShown(parsed)}
+	r := servedRelease{
+		suspended: cluster.Suspended(parsed), gated: cluster.Gated(parsed), hold: cluster.HoldShown(parsed),
+	}
 	for _, c := range status.Conditions {
 		if c.Type == "Ready" && cluster.Stopped(parsed) {
 			r.stop, r.since = condition{Type: c.Type, Message: c.Message}, c.LastTransitionTime.Time
@@ -113,7 +115,8 @@ func (e *examination) missingWebhooks() []schemas.Finding {
 	if len(gone) > 0 {
 		return []schemas.Finding{schemas.CodeWebhookMissing.Finding(
 			"there is no %s named %s, so Farrier cannot patch or guard what comes next. Install or upgrade its chart; "+
-				"under Flux: flux reconcile helmrelease farrier --namespace NAMESPACE --force", some(gone), serviceName)}
+				"under Flux: flux reconcile helmrelease farrier --namespace NAMESPACE --force",
+			some(gone), serviceName)}
 	}
 	if !installed || answers || len(e.clusterMode.optedIn) == 0 || !e.hasRead("", "pods") {
 		return nil
@@ -155,7 +158,8 @@ func (e *examination) heldReleases() []schemas.Finding {
 			f = schemas.CodeReleaseHeld.Finding("%s has opted in, and has not passed Farrier's webhook. "+
 				"See that Farrier is installed and runs, and what it says in: %s", name, events)
 		case r.stop.Type != "":
-			f = schemas.CodeReleaseHeld.Finding("%s waits for Farrier, and Flux says %s. See why with: %s", name, quote(r.stop), events)
+			f = schemas.CodeReleaseHeld.Finding("%s waits for Farrier, and Flux says %s. See why with: %s",
+				name, quote(r.stop), events)
 			if e.recent(r.since) {
 				f.Severity = schemas.SeverityWarning
 			}

@@ -88,9 +88,11 @@ func New(config Config) (*Service, error) {
 	if err != nil {
 		return nil, fmt.Errorf("connecting to the cluster: %w", err)
 	}
-	s := &Service{config: config, client: client, dynamic: untyped, webhooks: admission.NewRouter(config.Log, config.Metrics)}
+	s := &Service{config: config, client: client, dynamic: untyped}
+	s.webhooks = admission.NewRouter(config.Log, config.Metrics)
 	s.certs = certs.New(certs.Config{
-		Client: client, Namespace: config.Namespace, Name: name, Provided: config.TLSSecret, Log: config.Log, Metrics: config.Metrics,
+		Client: client, Namespace: config.Namespace, Name: name, Provided: config.TLSSecret,
+		Log: config.Log, Metrics: config.Metrics,
 	})
 	s.tls = &tls.Config{GetCertificate: s.certs.GetCertificate}
 	if config.ClientCA != "" {
@@ -135,7 +137,9 @@ func (s *Service) Run(ctx context.Context) error {
 			}
 		}
 		group.Go(func() error { return s.serveWebhooks(running) })
-		election := leader.Election{Client: s.client, Namespace: s.config.Namespace, Name: name, Log: s.config.Log, Metrics: s.config.Metrics}
+		election := leader.Election{
+			Client: s.client, Namespace: s.config.Namespace, Name: name, Log: s.config.Log, Metrics: s.config.Metrics,
+		}
 		return election.Run(running, s.duties...)
 	})
 	if err := group.Wait(); ctx.Err() == nil {

@@ -9,11 +9,12 @@ import (
 
 func (s *Service) addController() error {
 	if !s.store.HasFlux() {
-		return errors.New("the controller needs Flux 2.3 or later, and the cluster serves no helm.toolkit.fluxcd.io/v2; " +
-			"install Flux, or switch the controller off")
+		return errors.New("the controller needs Flux 2.3 or later, and the cluster serves no " +
+			"helm.toolkit.fluxcd.io/v2; install Flux, or switch the controller off")
 	}
 	decider := releases.Decider{
-		Facts: s.store, FluxVersion: s.config.FluxVersion, FluxGates: s.config.FluxGates, PodAdmission: s.config.PodAdmission,
+		Facts: s.store, FluxVersion: s.config.FluxVersion, FluxGates: s.config.FluxGates,
+		PodAdmission: s.config.PodAdmission,
 	}
 	scope := revisions.Scope{Client: s.client, Store: s.store, Name: name, Log: s.config.Log}
 	s.webhooks.Add("releases", decider.Admit, releases.Marked)

@@ -58,21 +58,27 @@ type term struct {
 // Lead runs the controller until ctx ends.
 func (c Controller) Lead(ctx context.Context) error {
 	// The default allowance of 25 could use itself up before the Event that matters.
-	events := record.NewBroadcaster(record.WithContext(ctx), record.WithCorrelatorOptions(record.CorrelatorOptions{BurstSize: 200, QPS: 0.1}))
+	events := record.NewBroadcaster(record.WithContext(ctx),
+		record.WithCorrelatorOptions(record.CorrelatorOptions{BurstSize: 200, QPS: 0.1}))
 	events.StartRecordingToSink(&typedcorev1.EventSinkImpl{Interface: c.Client.CoreV1().Events("")})
 	defer events.Shutdown()
 
+	recorder := events.NewRecorder(scheme.Scheme, corev1.EventSource{Component: cluster.FieldManager})
 	factory := c.Store.Controllers()
 	t := &term{
 		Controller: c,
 		releases: generic.NewController[*unstructured.Unstructured, *unstructured.UnstructuredList](
-			store.ReleaseResource.GroupVersion().WithKind(store.ReleaseKind), store.ReleaseResource.Resource, true, factory),
+			store.ReleaseResource.GroupVersion().WithKind(store.ReleaseKind), store.ReleaseResource.Resource,
+			true, factory),
 		profiles: generic.NewNonNamespacedController[*schemas.PatchProfile, *schemas.PatchProfileList](
-			store.ProfileResource.GroupVersion().WithKind(schemas.ProfileKind), store.ProfileResource.Resource, factory),
-		journal: newJournal(events.NewRecorder(scheme.Scheme, corev1.EventSource{Component: cluster.FieldManager}), c.Log, c.States),
+			store.ProfileResource.GroupVersion().WithKind(schemas.ProfileKind), store.ProfileResource.Resource,
+			factory),
+		journal: newJournal(recorder, c.Log, c.States),
 	}
 	defer t.journal.close()
-	t.releases.OnChange(ctx, "release", func(key string, release *unstructured.Unstructured) (*unstructured.Unstructured, error) {
+	t.releases.OnChange(ctx, "release", func(
+		key string, release *unstructured.Unstructured,
+	) (*unstructured.Unstructured, error) {
 		return nil, t.reconcile(ctx, key, release)
 	})
 	t.profiles.OnChange(ctx, "profile", func(_ string, profile *schemas.PatchProfile) (*schemas.PatchProfile, error) {

@@ -32,7 +32,9 @@ type Decider struct {
 }
 
 // gather takes a stripped release. It also returns the values Secret, if that exists and is Farrier's.
-func (d Decider) gather(ctx context.Context, release patchers.Object, freshness store.Freshness) (cluster.Input, *corev1.Secret, error) {
+func (d Decider) gather(
+	ctx context.Context, release patchers.Object, freshness store.Freshness,
+) (cluster.Input, *corev1.Secret, error) {
 	var in cluster.Input
 	name := cache.MetaObjectToName(&unstructured.Unstructured{Object: release})
 	if !d.Facts.Watches(name.Namespace) {

@@ -71,7 +71,8 @@ func (j *journal) record(e *entry, release *unstructured.Unstructured, result ou
 		if !slices.Contains(e.said, event) {
 			e.saidAt = time.Now()
 			j.recorder.Event(release, event.kind, event.reason, event.message)
-			j.log.Info(event.message, "namespace", release.GetNamespace(), "name", release.GetName(), "reason", event.reason)
+			j.log.Info(event.message,
+				"namespace", release.GetNamespace(), "name", release.GetName(), "reason", event.reason)
 		}
 	}
 	if len(result.events) > 0 {

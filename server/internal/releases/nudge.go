@@ -35,10 +35,13 @@ func (b *backoff) pause(first, longest time.Duration) time.Duration {
 }
 
 // nudge sends a release through the webhook again.
-func (t *term) nudge(ctx context.Context, release *unstructured.Unstructured, entry *entry, result outcome) (outcome, error) {
+func (t *term) nudge(
+	ctx context.Context, release *unstructured.Unstructured, entry *entry, result outcome,
+) (outcome, error) {
 	if entry.nudges.tries >= quietNudges {
 		result.events = append(result.events, warning(reasonNotAdmitted,
-			"the release webhook has not brought the release up to date; check that its MutatingWebhookConfiguration exists"))
+			"the release webhook has not brought the release up to date; "+
+				"check that its MutatingWebhookConfiguration exists"))
 	}
 	result.again = time.Until(entry.nudges.next)
 	if result.again > 0 {
@@ -53,7 +56,9 @@ func (t *term) nudge(ctx context.Context, release *unstructured.Unstructured, en
 
 // wake sees to it that Flux goes on with an approved release. Flux may have stalled
 // on a refused revision, and before 2.7 it does not watch the values Secret.
-func (t *term) wake(ctx context.Context, release *unstructured.Unstructured, entry *entry, result outcome) (outcome, error) {
+func (t *term) wake(
+	ctx context.Context, release *unstructured.Unstructured, entry *entry, result outcome,
+) (outcome, error) {
 	switch hold := cluster.HoldShown(release.Object); {
 	case !cluster.Stopped(release.Object) || cluster.Suspended(release.Object):
 		entry.wakes = backoff{}

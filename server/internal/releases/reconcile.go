@@ -65,7 +65,8 @@ func (t *term) optOut(ctx context.Context, release *unstructured.Unstructured, e
 	if deleted == nil || err != nil {
 		return outcome{}, err
 	}
-	result := outcome{events: []event{normal(reasonOptedOut, "the release has opted out, and Farrier's edits and values Secret are gone")}}
+	done := normal(reasonOptedOut, "the release has opted out, and Farrier's edits and values Secret are gone")
+	result := outcome{events: []event{done}}
 	for _, finding := range cluster.OptOutFindings(release.Object, cluster.Remembered(deleted.Annotations)) {
 		result.events = append(result.events, eventOf(finding))
 	}

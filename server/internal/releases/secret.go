@@ -34,7 +34,8 @@ func (t *term) writeValuesSecret(ctx context.Context, p pass, data map[string][]
 	flags := p.in.FlagsOut
 	if goesOut {
 		flags = p.decision.FlagsOut
-		metav1.SetMetaDataAnnotation(&secret.ObjectMeta, cluster.RememberedAnnotation, strings.Join(p.decision.Remembered, ","))
+		remembered := strings.Join(p.decision.Remembered, ",")
+		metav1.SetMetaDataAnnotation(&secret.ObjectMeta, cluster.RememberedAnnotation, remembered)
 	}
 	if flags != "" {
 		metav1.SetMetaDataAnnotation(&secret.ObjectMeta, cluster.FlagsAnnotation, flags)

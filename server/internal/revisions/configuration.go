@@ -13,7 +13,9 @@ import (
 
 // webhooksFor has one webhook for each namespace, which names the releases in it.
 // So no other Secret is sent to the service, or refused while that is down.
-func webhooksFor(storages map[cluster.Storage]bool, client registrationv1.WebhookClientConfig) []registrationv1.ValidatingWebhook {
+func webhooksFor(
+	storages map[cluster.Storage]bool, client registrationv1.WebhookClientConfig,
+) []registrationv1.ValidatingWebhook {
 	names := map[string][]string{}
 	for storage := range storages {
 		names[storage.Namespace] = append(names[storage.Namespace], storage.Name)
@@ -27,7 +29,9 @@ func webhooksFor(storages map[cluster.Storage]bool, client registrationv1.Webhoo
 }
 
 // webhookFor spells out the API server's defaults, so that it equals what is stored.
-func webhookFor(namespace string, names []string, client registrationv1.WebhookClientConfig) registrationv1.ValidatingWebhook {
+func webhookFor(
+	namespace string, names []string, client registrationv1.WebhookClientConfig,
+) registrationv1.ValidatingWebhook {
 	return registrationv1.ValidatingWebhook{
 		Name:         namespace + "." + cluster.RevisionWebhook,
 		ClientConfig: client,

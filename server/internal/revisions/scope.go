@@ -71,8 +71,10 @@ func (s Scope) Keep(ctx context.Context, changed func(namespace, name string)) *
 	api := s.Client.AdmissionregistrationV1().RESTClient()
 	k := &keeper{
 		Scope: s, changed: changed,
-		mutating:   single.Watch[registrationv1.MutatingWebhookConfiguration](ctx, api, "mutatingwebhookconfigurations", "", s.Name, wake),
-		validating: single.Watch[registrationv1.ValidatingWebhookConfiguration](ctx, api, "validatingwebhookconfigurations", "", s.Name, wake),
+		mutating: single.Watch[registrationv1.MutatingWebhookConfiguration](
+			ctx, api, "mutatingwebhookconfigurations", "", s.Name, wake),
+		validating: single.Watch[registrationv1.ValidatingWebhookConfiguration](
+			ctx, api, "validatingwebhookconfigurations", "", s.Name, wake),
 	}
 	k.coverage.last.Store(&state{})
 	s.Store.Subscribe(ctx, func(string, string) { wake.Send() })
@@ -165,7 +167,8 @@ func (k *keeper) publish(now state) {
 }
 
 func (s Scope) lists(ctx context.Context, storage cluster.Storage) (bool, error) {
-	stored, err := s.Client.AdmissionregistrationV1().ValidatingWebhookConfigurations().Get(ctx, s.Name, metav1.GetOptions{})
+	configurations := s.Client.AdmissionregistrationV1().ValidatingWebhookConfigurations()
+	stored, err := configurations.Get(ctx, s.Name, metav1.GetOptions{})
 	if apierrors.IsNotFound(err) {
 		return false, nil
 	}

@@ -72,7 +72,8 @@ func (w *Webhook) Admit(ctx context.Context, request *admissionv1.AdmissionReque
 func (w *Webhook) admitUnknown(ctx context.Context, storage cluster.Storage) (admission.Result, error) {
 	listed, err := w.scope.lists(ctx, storage)
 	if listed {
-		return admission.Result{Refusal: "this replica of Farrier has yet to see the release; Flux goes on once it has"}, nil
+		const unseen = "Farrier has yet to check this release on this replica; Flux goes on once it has"
+		return admission.Result{Refusal: unseen}, nil
 	}
 	return admission.Result{}, err
 }

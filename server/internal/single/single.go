@@ -36,9 +36,10 @@ func Watch[T any, P interface {
 	*T
 	runtime.Object
 }](ctx context.Context, api cache.Getter, resource, namespace, name string, changed Signal) *Object[P] {
+	named := fields.OneTermEqualSelector("metadata.name", name)
 	signal := func(any) { changed.Send() }
 	store, informer := cache.NewInformerWithOptions(cache.InformerOptions{
-		ListerWatcher: cache.NewListWatchFromClient(api, resource, namespace, fields.OneTermEqualSelector("metadata.name", name)),
+		ListerWatcher: cache.NewListWatchFromClient(api, resource, namespace, named),
 		ObjectType:    P(new(T)),
 		Handler: cache.ResourceEventHandlerFuncs{
 			AddFunc: signal, DeleteFunc: signal, UpdateFunc: func(_, object any) { signal(object) },

@@ -28,7 +28,8 @@ func (s *Store) Input(ctx context.Context, document patchers.Object, freshness F
 	in := s.InputWithoutValues(document)
 	var stored schemas.HelmRelease
 	if freshness == Cached && len(release.Spec.ValuesFrom) > 0 {
-		stored, _ = schemas.DecodeRelease(s.Release(cache.NewObjectName(release.Metadata.Namespace, release.Metadata.Name)))
+		name := cache.NewObjectName(release.Metadata.Namespace, release.Metadata.Name)
+		stored, _ = schemas.DecodeRelease(s.Release(name))
 	}
 	for _, entry := range release.Spec.ValuesFrom {
 		// Anyone who reaches the webhook can make a release up, and aim a Secret's data
@@ -53,7 +54,9 @@ func (s *Store) Input(ctx context.Context, document patchers.Object, freshness F
 
 // ValuesSecret reads the Secret that has the name of the release's values Secret.
 // It is nil if there is none.
-func (s *Store) ValuesSecret(ctx context.Context, release cache.ObjectName, freshness Freshness) (*corev1.Secret, error) {
+func (s *Store) ValuesSecret(
+	ctx context.Context, release cache.ObjectName, freshness Freshness,
+) (*corev1.Secret, error) {
 	object := valuesSecretOf(release)
 	held, err := s.values.get(ctx, object, freshness)
 	if err != nil {

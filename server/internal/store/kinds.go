@@ -18,7 +18,9 @@ import (
 // The resources that the controller acts on.
 var (
 	ProfileResource = schema.GroupVersionResource{Group: schemas.Group, Version: "v1alpha1", Resource: "patchprofiles"}
-	ReleaseResource = schema.GroupVersionResource{Group: "helm.toolkit.fluxcd.io", Version: "v2", Resource: "helmreleases"}
+	ReleaseResource = schema.GroupVersionResource{
+		Group: "helm.toolkit.fluxcd.io", Version: "v2", Resource: "helmreleases",
+	}
 )
 
 // The kinds. Flux's objects are kept unstructured, as the core reads them, and
@@ -47,7 +49,8 @@ func (s *Store) watchFlux(config Config) error {
 		return err
 	}
 	for _, version := range sourceVersions {
-		if err := s.watchSources(config.Client.Discovery(), schema.GroupVersion{Group: "source.toolkit.fluxcd.io", Version: version}); err != nil {
+		group := schema.GroupVersion{Group: "source.toolkit.fluxcd.io", Version: version}
+		if err := s.watchSources(config.Client.Discovery(), group); err != nil {
 			return err
 		}
 	}
@@ -93,7 +96,9 @@ func served(client discovery.DiscoveryInterface, version schema.GroupVersion) (m
 	return resources, nil
 }
 
-func (s *Store) watch(resource schema.GroupVersionResource, kind string, trim cache.TransformFunc) (cache.SharedIndexInformer, error) {
+func (s *Store) watch(
+	resource schema.GroupVersionResource, kind string, trim cache.TransformFunc,
+) (cache.SharedIndexInformer, error) {
 	informer, err := s.factory.ForResourceKind(resource, kind, kind != schemas.ProfileKind)
 	if err != nil {
 		return nil, err

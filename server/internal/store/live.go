@@ -21,7 +21,9 @@ import (
 
 const kustomizeGroup = "kustomize.toolkit.fluxcd.io"
 
-var kustomizationResource = schema.GroupVersionResource{Group: kustomizeGroup, Version: "v1", Resource: "kustomizations"}
+var kustomizationResource = schema.GroupVersionResource{
+	Group: kustomizeGroup, Version: "v1", Resource: "kustomizations",
+}
 
 // LiveRelease reads a release with its status. It is nil if there is none.
 func (s *Store) LiveRelease(ctx context.Context, name cache.ObjectName) (patchers.Object, error) {
@@ -60,7 +62,9 @@ func (s *Store) KustomizationOf(ctx context.Context, labels map[string]string) (
 
 // KustomizationsOfInputs reads those that apply a release's valuesFrom objects, and
 // the profile if it follows one. It also says whether each object has one.
-func (s *Store) KustomizationsOfInputs(ctx context.Context, in patchers.Input) (all []patchers.Object, whole bool, err error) {
+func (s *Store) KustomizationsOfInputs(
+	ctx context.Context, in patchers.Input,
+) (all []patchers.Object, whole bool, err error) {
 	release, _ := schemas.DecodeRelease(in.Release)
 	var inputs []metav1.ObjectMeta
 	for _, entry := range release.Spec.ValuesFrom {
@@ -87,7 +91,9 @@ func (s *Store) KustomizationsOfInputs(ctx context.Context, in patchers.Input) (
 	return all, len(all) == len(inputs), nil
 }
 
-func (s *Store) read(ctx context.Context, resource schema.GroupVersionResource, name cache.ObjectName) (patchers.Object, error) {
+func (s *Store) read(
+	ctx context.Context, resource schema.GroupVersionResource, name cache.ObjectName,
+) (patchers.Object, error) {
 	// The name is the user's text, and not every text can go in a URL.
 	if len(validation.IsDNS1123Subdomain(name.Name)) > 0 {
 		return nil, nil

@@ -59,7 +59,8 @@ func New(config Config) (*Store, error) {
 	types.AddKnownTypes(ProfileResource.GroupVersion(), &schemas.PatchProfile{}, &schemas.PatchProfileList{})
 	metav1.AddToGroupVersion(types, ProfileResource.GroupVersion())
 	metav1.AddToGroupVersion(types, schema.GroupVersion{Version: "v1"})
-	clients, err := lassoclient.NewSharedClientFactory(config.REST, &lassoclient.SharedClientFactoryOptions{Scheme: types})
+	clients, err := lassoclient.NewSharedClientFactory(config.REST,
+		&lassoclient.SharedClientFactoryOptions{Scheme: types})
 	if err != nil {
 		return nil, err
 	}
