@@ -74,6 +74,9 @@ spec:
             {{- end }}
             {{- end }}
             {{- end }}
+          env:
+            # The heap is mostly caches, and by default Go lets it grow to twice their size.
+            - {name: GOGC, value: "50"}
           ports:
             - {name: http, containerPort: 8080}
             - {name: webhook, containerPort: 9443}
