@@ -58,8 +58,9 @@ type term struct {
 // Lead runs the controller until ctx ends.
 func (c Controller) Lead(ctx context.Context) error {
 	// The default allowance of 25 could use itself up before the Event that matters.
+	// The journal drops repeats, so the recorder need remember few.
 	events := record.NewBroadcaster(record.WithContext(ctx),
-		record.WithCorrelatorOptions(record.CorrelatorOptions{BurstSize: 200, QPS: 0.1}))
+		record.WithCorrelatorOptions(record.CorrelatorOptions{BurstSize: 200, QPS: 0.1, LRUCacheSize: 256}))
 	events.StartRecordingToSink(&typedcorev1.EventSinkImpl{Interface: c.Client.CoreV1().Events("")})
 	defer events.Shutdown()
 
