@@ -188,6 +188,7 @@ func TestSelectors(t *testing.T) {
 	testVerdicts(t, []testCase{
 		{name: "one that fits", given: given{Values: "fleet: {nodeSelector: {pool: a}}"}, nodes: poolA, workload: "gitjob", want: schedules},
 		{name: "one that does not", given: given{Values: "fleet: {nodeSelector: {pool: b}}"}, nodes: poolA, workload: "gitjob", want: pending, found: "error unschedulable: fits no node"},
+		{name: "a null clears an entry", given: given{Values: "fleet: 'nodeSelector: {pool: null}'"}, nodes: poolA, workload: "gitjob", want: schedules},
 		{name: "the webhook's", given: given{Values: "webhook: 'nodeSelector: {pool: b}'"}, nodes: poolA, workload: "rancher-webhook", want: pending},
 		{name: "a stand-in has any label", given: fleet("0.14.3", "{nodeSelector: {pool: b}, tolerations: ["+infra+"]}"), workload: "gitjob", want: schedules},
 		{name: "a shard's", given: fleet("0.14.3", "shards: [{id: x, nodeSelector: {pool: b}}]"), nodes: poolA, workload: "gitjob", want: pending, found: "error unschedulable: gitjob-shard-x"},

@@ -8,6 +8,7 @@ import (
 	"github.com/farrier-io/farrier/patchers/internal/release"
 	"github.com/farrier-io/farrier/patchers/internal/resolve"
 	"github.com/farrier-io/farrier/patchers/internal/write"
+	"github.com/farrier-io/farrier/schemas"
 )
 
 type (
@@ -72,6 +73,7 @@ func undo(d *write.Draft) {
 	write.UndoFlags(d, legacyOff)
 	write.UndoSwitchOff(d)
 	write.UndoItems(d, "fleet.list", env.Name)
+	write.UndoText(d, schemas.Path{"fleet", "class"})
 }
 
 func TestEachEditHasItsInverse(t *testing.T) {
@@ -102,18 +104,23 @@ func TestEachEditHasItsInverse(t *testing.T) {
 func TestUndoKeepsWhatTheUserHasChangedSince(t *testing.T) {
 	const added = `{"v":1,"set":{"features":["legacy"],"extraEnv":["S"],"fleet.list":["ours"]}}`
 	const replaced = `{"v":1,"set":{"features":["legacy"]},"was":{"features":"legacy=true","extraEnv.S":{"name":"S","value":"true"}}}`
+	const merged = `{"v":1,"set":{"extraEnv.CATTLE_FEATURES":[]},"was":{"features":"fleet=true","extraEnv.CATTLE_FEATURES":{"name":"CATTLE_FEATURES","value":"a=true"}}}`
+	entry := func(flags string) string { return "extraEnv: [{name: CATTLE_FEATURES, value: '" + flags + "'}]" }
 	for name, c := range map[string]struct{ record, values, want string }{
-		"a flag flipped":           {added, "features: legacy=true", "features: legacy=true"},
-		"a flag made a variable":   {added, `features: "legacy=${V}"`, `features: "legacy=${V}"`},
-		"a flag added":             {added, "features: legacy=false,fleet=true", "features: fleet=true"},
-		"with a space":             {added, "features: 'legacy=false, fleet=true'", "features: ' fleet=true'"},
-		"beside a flipped one":     {replaced, "features: legacy=false,fleet=true", "features: legacy=true,fleet=true"},
-		"a variable flipped":       {added, `extraEnv: [{name: S, value: "true"}]`, `extraEnv: [{name: S, value: "true"}]`},
-		"a replaced one changed":   {replaced, `extraEnv: [{name: S, value: x}]`, `extraEnv: [{name: S, value: x}]`},
-		"an item added":            {added, "fleet: {list: [{name: ours}, {name: mine}]}", "fleet: {list: [{name: mine}]}"},
-		"an item copied":           {added, "fleet: {list: [{name: ours}, {name: ours}]}", "fleet: {list: [{name: ours}]}"},
-		"the flags' entry deleted": {`{"v":1,"set":{"extraEnv.CATTLE_FEATURES":["legacy"]}}`, "extraEnv: [{name: A}]", "extraEnv: [{name: A}]"},
-		"an emptied list":          {`{"v":1,"set":{"fleet.list":[]}}`, "fleet: {list: []}", ""},
+		"a flag flipped":               {added, "features: legacy=true", "features: legacy=true"},
+		"a flag made a variable":       {added, `features: "legacy=${V}"`, `features: "legacy=${V}"`},
+		"a flag added":                 {added, "features: legacy=false,fleet=true", "features: fleet=true"},
+		"with a space":                 {added, "features: 'legacy=false, fleet=true'", "features: ' fleet=true'"},
+		"beside a flipped one":         {replaced, "features: legacy=false,fleet=true", "features: legacy=true,fleet=true"},
+		"a variable flipped":           {added, `extraEnv: [{name: S, value: "true"}]`, `extraEnv: [{name: S, value: "true"}]`},
+		"a replaced one changed":       {replaced, `extraEnv: [{name: S, value: x}]`, `extraEnv: [{name: S, value: x}]`},
+		"an item added":                {added, "fleet: {list: [{name: ours}, {name: mine}]}", "fleet: {list: [{name: mine}]}"},
+		"an item copied":               {added, "fleet: {list: [{name: ours}, {name: ours}]}", "fleet: {list: [{name: ours}]}"},
+		"the flags' entry deleted":     {`{"v":1,"set":{"extraEnv.CATTLE_FEATURES":["legacy"]}}`, "extraEnv: [{name: A}]", "extraEnv: [{name: A}]"},
+		"a class changed":              {`{"v":2,"set":{"fleet.class":["ours"]}}`, "fleet: {class: mine}", "fleet: {class: mine}"},
+		"a class as it was left":       {`{"v":2,"set":{"fleet.class":["ours"]}}`, "fleet: {class: ours}", ""},
+		"features given after a merge": {merged, "{features: auth=true, " + entry("a=true,fleet=true") + "}", "{features: auth=true, " + entry("a=true") + "}"},
+		"an emptied list":              {`{"v":1,"set":{"fleet.list":[]}}`, "fleet: {list: []}", ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			_, draft := given{Values: c.values, Record: c.record}.Resolve(t)
@@ -133,6 +140,13 @@ func TestUndoNeedsTheLayerThatWasWritten(t *testing.T) {
 	if undo(draft); string(draft.Finish()[0]) != "features: fleet=true # why\n" {
 		t.Errorf("got %q", draft.Finish()[0])
 	}
+}
+
+func TestUndoFollowsAListThatTheUserHasMoved(t *testing.T) {
+	moved := from{{Entry: configMap, Data: "fleet: {list: [{name: mine}, {name: ours}]}"}}
+	_, draft := given{Record: `{"v":1,"set":{"fleet.list":["ours"]}}`, From: moved}.Resolve(t)
+	undo(draft)
+	fixture.Equal(t, draft.Values.Layers[0].Tree, "fleet: {list: [{name: mine}]}")
 }
 
 func TestReadRecord(t *testing.T) {
