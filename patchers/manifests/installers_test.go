@@ -433,3 +433,19 @@ func TestABootstrapJobToleratesTheControlPlane(t *testing.T) {
 		}
 	}
 }
+
+func TestAFileThatIsLeftWithOneLineKeepsItsLineEnds(t *testing.T) {
+	files := tree{
+		"kustomization.yaml": inflationText("valuesFile: v.yaml\nvaluesInline: {extraEnv: [{name: CATTLE_FEATURES}]}", ""),
+		"v.yaml":             "features: 'legacy=true'\r\nreplicas: 1",
+	}
+	patched := files
+	for _, spec := range []string{"", "tolerations: [" + infra + "]"} {
+		options := patchers.Options{Profile: profileOf(t, spec), Allow: schemas.Consent{"features-repaired"}}
+		patched, _ = patched.patch(t, Request{Options: options})
+	}
+	removed, _ := patched.patch(t, Request{Options: patchers.Options{Remove: true}})
+	if strings.Contains(patched["v.yaml"], "\nfeatures") || !strings.Contains(patched["v.yaml"], "dedicated") || !maps.Equal(removed, files) {
+		t.Errorf("patched:\n%q\nremoved:\n%q", patched["v.yaml"], removed["v.yaml"])
+	}
+}

@@ -133,14 +133,14 @@ func (f *File) withEntries(spellings []placed) []byte {
 	}
 	without := f.reread(text)
 	e := &editor{text: newText(without.data)}
-	e.eol = newText(f.data).eol // one line that is left may show none
+	eol := newText(f.data).eol // one line that is left may show none
 	for _, s := range spellings {
 		parent, _ := e.locate(without.Documents[s.document].root, s.Path[:len(s.Path)-1])
 		if parent == nil || len(parent.Content) == 0 {
 			return nil
 		}
 		at := e.start(parent.Content[0]) + *s.Offset
-		e.splice(at, at, strings.ReplaceAll(s.Text, "\n", e.eol))
+		e.splice(at, at, strings.ReplaceAll(s.Text, "\n", eol))
 	}
 	return without.spliced(e)
 }
