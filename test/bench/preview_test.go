@@ -88,6 +88,7 @@ func previewBesideYq(b *testing.B, profile string) (timesYq float64) {
 		editing += timeCalls(b, edits, runtime.GOMAXPROCS(0), editOneKeyWithYq)
 	}
 	yqRate := rounds * edits / editing.Seconds()
+	b.Logf("%.0f previews and %.0f edits a second, in %.0f MiB", rate, yqRate, slices.Max(resident)) // a failure prints no metric
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(rate, "previews/s")
 	b.ReportMetric(yqRate, "yq-edits/s")
