@@ -43,6 +43,12 @@ func TestTaintedCluster(t *testing.T) {
 		if n := metric(t, replica, repairs); n > 0 {
 			t.Errorf("the webhook missed %d pods", n)
 		}
+		// No kubelet starts Farrier's own pods, and doctor counts no service whose pods are Pending.
+		for _, pod := range c.pods(t, client.InNamespace("farrier-system")) {
+			patch := client.MergeFrom(pod.DeepCopy())
+			pod.Status.Phase = corev1.PodRunning
+			must(t, c.Client.Status().Patch(t.Context(), &pod, patch))
+		}
 		if findings := c.doctor(t); len(findings) > 0 {
 			t.Errorf("doctor finds %v", findings)
 		}
