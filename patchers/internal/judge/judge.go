@@ -122,9 +122,26 @@ func (s *scene) unproven() []finding.Finding {
 			"the verdicts are those of %s %s, and %s may have other pods", s.Product.Name, s.Chart, s.Version).
 			Fix(finding.To(finding.GiveChart), finding.Do("upgrade Farrier")))
 	}
+	if name, disguised := s.disguised(); disguised {
+		findings = append(findings, finding.New(schemas.CodeUnchecked, s.Release.At(),
+			"the verdicts count on pod admission, which does not know %s by the name %s", s.Product.Name, name).
+			Do("delete %s", s.Product.NameOverride))
+	}
 	if variables.Unknown(s.Release.HelmNamespace) {
 		findings = append(findings, release.UnknownVariable("its namespace").
 			Finding(schemas.CodeUnchecked, s.Release.At(), "the verdicts hold only in "+s.Product.Namespace+", and "))
 	}
 	return findings
+}
+
+// disguised finds a server whose ServiceAccount has a name that pod admission does not look for.
+func (s *scene) disguised() (name string, disguised bool) {
+	filled := s.Values.Filled()
+	for _, w := range s.Workloads {
+		if w.Role == catalog.RoleServer && s.Admits(w) {
+			name = s.ObjectName(w, filled)
+			return name, !w.Match.ServiceAccount.Matches(name)
+		}
+	}
+	return "", false
 }

@@ -214,6 +214,10 @@ func TestReplicas(t *testing.T) {
 		{name: "by zone", given: apart("replicas: 2, topologyKey: zone"), nodes: lines{"zone=a", "zone=a"}, workload: "rancher", want: pending},
 		{name: "a node in no zone takes any", given: apart("topologyKey: zone"), nodes: lines{"zone=a", ""}, workload: "rancher", want: schedules},
 		{name: "apart from other pods", given: given{Values: "antiAffinity: required", Patches: relabelled}, nodes: lines{""}, workload: "rancher", want: schedules},
+		{name: "a variable counts them", given: apart(`replicas: "${N}"`), nodes: lines{""}, workload: "rancher", want: unknown, found: "error unchecked: more replicas"},
+		{name: "a variable may part them", given: given{Values: `antiAffinity: "${A}"`}, nodes: lines{""}, workload: "rancher", want: unknown},
+		{name: "with room to", given: given{Values: `antiAffinity: "${A}"`}, nodes: lines{"", "", ""}, workload: "rancher", want: schedules},
+		{name: "a Secret may", given: given{Version: "2.10.6", Values: "extraTolerations: []", From: []fixture.From{{Entry: "{kind: Secret, name: s}"}}}, nodes: lines{""}, workload: "rancher", want: unknown},
 		{name: "only preferred", nodes: lines{""}, workload: "rancher", want: schedules},
 	})
 }
@@ -309,7 +313,11 @@ func TestFindingsOnTheReleaseAsAWhole(t *testing.T) {
 		"none":                 {testCase{given: fleet("0.14.3", ""), nodes: lines{""}}, nil},
 		"a newer chart":        {testCase{given: fleet("0.14.99", ""), nodes: lines{""}}, lines{"error unchecked: may have other pods"}},
 		"an unknown namespace": {testCase{given: given{Spec: `targetNamespace: "${NS}"`}, nodes: lines{""}}, lines{"error unchecked: its namespace"}},
-		"optional workloads":   {testCase{}, lines{"warning may-not-schedule: dashboard-shell"}},
+		"a name that admission misses": {
+			testCase{given: given{Spec: "releaseName: ui", Values: "nameOverride: ui", Site: resolve.Site{Admission: &resolve.Admission{}}}, nodes: lines{""}},
+			lines{"error unchecked: by the name ui"},
+		},
+		"optional workloads": {testCase{}, lines{"warning may-not-schedule: dashboard-shell"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			_, findings := c.judge(t)

@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 
@@ -9,8 +10,11 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/farrier-io/farrier/patchers/internal/finding"
+	"github.com/farrier-io/farrier/patchers/internal/release"
 	"github.com/farrier-io/farrier/patchers/internal/render"
 	"github.com/farrier-io/farrier/patchers/internal/scheduling"
+	"github.com/farrier-io/farrier/patchers/internal/variables"
+	"github.com/farrier-io/farrier/schemas"
 )
 
 // tooManyReplicas finds replicas that must keep apart, and outnumber the places that take them.
@@ -18,6 +22,52 @@ func (s *scene) tooManyReplicas(pod render.Pod, spec corev1.PodSpec) (finding.Ob
 	if spec.Affinity == nil || spec.Affinity.PodAntiAffinity == nil {
 		return finding.Obstacle{}, false
 	}
+	replicas, podLabels := counted(pod)
+	for _, term := range spec.Affinity.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution {
+		selector, err := metav1.LabelSelectorAsSelector(term.LabelSelector)
+		if err != nil || !selector.Matches(podLabels) {
+			continue
+		}
+		if places, bounded := s.places(spec, term.TopologyKey); bounded && places < replicas {
+			cause := fmt.Sprintf("its %d replicas each need a %s of their own, and only %d would take one", replicas, term.TopologyKey, places)
+			return finding.Because(cause, finding.Do("lower the replicas"), finding.Do("make the anti-affinity preferred")), true
+		}
+	}
+	return finding.Obstacle{}, false
+}
+
+// replicasDoubt says why it is not known that the replicas fit, if it is not.
+func (s *scene) replicasDoubt(pod render.Pod, spec corev1.PodSpec) *finding.Obstacle {
+	keys, filled := pod.Workload.Replicas, s.Values.Filled()
+	if keys == nil || s.Nodes.StandIn {
+		return nil
+	}
+	doubt := func(key string) *finding.Obstacle {
+		if variables.AnyUnknown(filled[key]) {
+			return new(release.UnknownVariable(key))
+		}
+		return s.Values.Doubt(schemas.Path{key})
+	}
+	apart := doubt(keys.AntiAffinity)
+	if apart == nil && filled[keys.AntiAffinity] != "required" {
+		return nil
+	}
+	if count := doubt(keys.Key); count != nil {
+		return count
+	}
+	replicas, _ := counted(pod)
+	if topology := doubt(keys.TopologyKey); topology != nil && replicas > 1 {
+		return topology
+	}
+	places, bounded := s.places(spec, cmp.Or(schemas.Path{keys.TopologyKey}.Text(filled), corev1.LabelHostname))
+	if bounded && places < replicas {
+		return apart
+	}
+	return nil
+}
+
+// counted gives a workload's replicas, and its pods' labels.
+func counted(pod render.Pod) (int, labels.Set) {
 	var workload struct {
 		Spec struct {
 			Replicas int
@@ -26,17 +76,7 @@ func (s *scene) tooManyReplicas(pod render.Pod, spec corev1.PodSpec) (finding.Ob
 	}
 	encoded, _ := json.Marshal(pod.Object)
 	_ = json.Unmarshal(encoded, &workload) // replicas that are not a number count as none
-	for _, term := range spec.Affinity.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution {
-		selector, err := metav1.LabelSelectorAsSelector(term.LabelSelector)
-		if err != nil || !selector.Matches(labels.Set(workload.Spec.Template.Metadata.Labels)) {
-			continue
-		}
-		if places, bounded := s.places(spec, term.TopologyKey); bounded && places < workload.Spec.Replicas {
-			cause := fmt.Sprintf("its %d replicas each need a %s of their own, and only %d would take one", workload.Spec.Replicas, term.TopologyKey, places)
-			return finding.Because(cause, finding.Do("lower the replicas"), finding.Do("make the anti-affinity preferred")), true
-		}
-	}
-	return finding.Obstacle{}, false
+	return workload.Spec.Replicas, workload.Spec.Template.Metadata.Labels
 }
 
 // places counts the values of a topology key among the nodes that take the pod. A

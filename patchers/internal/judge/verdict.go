@@ -37,6 +37,9 @@ func (s *scene) verdict(pod render.Pod) (schemas.Verdict, []finding.Finding) {
 	if obstacle, crowded := s.tooManyReplicas(pod, final); crowded {
 		return schemas.VerdictPending, s.about(pod, schemas.CodeUnschedulable, "would stay Pending: ", obstacle)
 	}
+	if doubt := s.replicasDoubt(pod, final); doubt != nil {
+		return schemas.VerdictUnknown, s.about(pod, schemas.CodeUnchecked, "may have more replicas than places: ", *doubt)
+	}
 	if scheduling.Place(&final, s.Nodes.Windows).Schedules {
 		return schemas.VerdictUnknown, s.about(pod, schemas.CodeWindowsNode, "could land on a Windows node, and never start: ",
 			finding.Because("nothing keeps it to Linux", finding.Do("add kubernetes.io/os: linux to the profile's nodeSelector"), finding.Do("taint the Windows nodes")))
