@@ -141,6 +141,8 @@ func TestCheckJudgesAReleaseAsItWillRun(t *testing.T) {
 	fixture.Reported(t, check(decide(inGit, options).Release, profile))
 	// Without the pin, the service would take the default profile.
 	fixture.Reported(t, check(served, profile), "error out-of-date")
+	implied := patchers.Decide(patchers.Input{Release: served, Options: patchers.Options{Check: &patchers.Check{}}})
+	fixture.Reported(t, graver(implied))
 	pinned := decide(served, options).Release
 	fixture.Reported(t, check(pinned, profile))
 	if _, patched := (schemas.Path{"spec", "values"}).In(pinned); patched {

@@ -272,6 +272,11 @@ func TestPatchStrandsNoAgent(t *testing.T) {
 		}
 	}
 
+	zoned := forClusters(t, "2.15.0", tolerant+", nodeSelector: {topology.kubernetes.io/zone: a}")
+	doubtful, _ := edgeWith(servers, infraPool).patch(t, zoned)
+	_, stranding := doubtful.patch(t, forClusters(t, "2.15.0", tolerant+", nodeSelector: {pool: none}"))
+	expect(t, stranding, schemas.CodeUnschedulable, "cattle-cluster-agent may schedule now")
+
 	patched, report := edgeWith(servers, infraPool).patch(t, request)
 	expect(t, report, schemas.CodeAgentOnWorkers, "Rancher adds no worker")
 	if _, report = patched.patch(t, underCheck(request, patchers.Check{})); report.HasError() {

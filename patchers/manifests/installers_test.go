@@ -46,8 +46,8 @@ func bundleText(helm, rest string) string {
 	return "defaultNamespace: cattle-system\n" + under("helm:", "repo: "+stable+"\nchart: rancher\nversion: 2.13.3\n"+helm) + rest
 }
 
-func inflationText(entry, rest string) string {
-	return "helmCharts:\n  - name: rancher\n" + indent("repo: "+stable+"\nversion: 2.13.3\nreleaseName: rancher\nnamespace: cattle-system\n"+entry, 4) + rest
+func inflationText(entry string) string {
+	return "helmCharts:\n  - name: rancher\n" + indent("repo: "+stable+"\nversion: 2.13.3\nreleaseName: rancher\nnamespace: cattle-system\n"+entry, 4)
 }
 
 func environmentText(unit string) string {
@@ -315,15 +315,15 @@ func TestBundles(t *testing.T) {
 func TestInflations(t *testing.T) {
 	const k = "kustomization.yaml"
 	both := func(merge string) tree {
-		return tree{k: inflationText("valuesFile: v.yaml\nvaluesInline: {features: rke2=true}\n"+merge, ""), "v.yaml": "features: legacy=true\n"}
+		return tree{k: inflationText("valuesFile: v.yaml\nvaluesInline: {features: rke2=true}\n"+merge), "v.yaml": "features: legacy=true\n"}
 	}
 	overlay := func(text string) tree {
-		return tree{"base/" + k: inflationText("", ""), "prod/" + k: "resources: [../base]\n" + text}
+		return tree{"base/" + k: inflationText(""), "prod/" + k: "resources: [../base]\n" + text}
 	}
 	base := []string{"base/" + k}
 	runInstallerCases(t, map[string]installerCase{
 		"patches reach the hooks, and those alone": {
-			files: tree{k: inflationText("", "")}, changes: []string{k}, noAdmission: true, failure: schemas.CodeUnschedulable,
+			files: tree{k: inflationText("")}, changes: []string{k}, noAdmission: true, failure: schemas.CodeUnschedulable,
 			holds: map[string][]string{k: {"name: rancher-post-delete", "name: rancher-pre-upgrade", "valuesInline:"}},
 		},
 		"override": {files: both(""), changes: []string{k, "v.yaml"}, holds: map[string][]string{k: {"rke2=true," + off}}},
@@ -436,7 +436,7 @@ func TestABootstrapJobToleratesTheControlPlane(t *testing.T) {
 
 func TestAFileThatIsLeftWithOneLineKeepsItsLineEnds(t *testing.T) {
 	files := tree{
-		"kustomization.yaml": inflationText("valuesFile: v.yaml\nvaluesInline: {extraEnv: [{name: CATTLE_FEATURES}]}", ""),
+		"kustomization.yaml": inflationText("valuesFile: v.yaml\nvaluesInline: {extraEnv: [{name: CATTLE_FEATURES}]}"),
 		"v.yaml":             "features: 'legacy=true'\r\nreplicas: 1",
 	}
 	patched := files

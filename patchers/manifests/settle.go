@@ -60,7 +60,8 @@ func (f *family) survey() {
 		}
 		needsWork = needsWork || rel.plan.Report.Changed || rel.hasOwnPatch()
 	}
-	f.settled = !needsWork && !(f.releases[0].input.Remove && f.base != nil && f.base.Text(atRecord...) != "")
+	undoesBase := f.releases[0].input.Remove && f.base != nil && f.base.Text(atRecord...) != ""
+	f.settled = !needsWork && !undoesBase
 }
 
 // take runs the steps, each on the repository as those before it leave it.

@@ -54,10 +54,12 @@ func TestNothingThatIsSentReadsAFileOrOpensAConnection(t *testing.T) {
 	elsewhere.Start()
 	defer elsewhere.Close()
 	dir := folder(t, "values.yaml", values, "profile.yaml", strings.Replace(example(t, "infra.yaml"), "dedicated", "canary", 1),
-		"kustomization.yaml", strings.ReplaceAll(referring, "PLACE", "values.yaml"))
+		"release.yaml", example(t, "rancher.yaml")+"  valuesFrom: [{kind: ConfigMap, name: values}]\n",
+		"kustomization.yaml", "resources: [release.yaml]\ngeneratorOptions: {disableNameSuffixHash: true}\n"+
+			"configMapGenerator: [{name: values, namespace: cattle-system, files: [values.yaml]}]\n")
 
 	// The command line does follow these names, so the bait is good.
-	expect.Holds(t, binary.Run(t, dir, "", "patch", "kustomization.yaml", "-o", "json").Stdout, "canary")
+	expect.Holds(t, binary.Run(t, dir, "", "patch", "kustomization.yaml", "release.yaml", "-o", "json").Stdout, "canary")
 	expect.Holds(t, binary.Run(t, dir, example(t, "rancher.yaml"), "patch", "-", "--profile", "profile.yaml").Stdout, "canary")
 
 	s := start(t, dir)

@@ -122,7 +122,7 @@ func (u *Unit) readLayers(complete bool) {
 	}
 	if !complete {
 		u.unread("the unit in "+SylvaChart, "", d.place(u.at()), because("is not among the inputs", giveSylva))
-		u.release.Doubts = append(r.Doubts,
+		r.Doubts = append(r.Doubts,
 			finding.New(schemas.CodeUnchecked, d.place(u.at()), "the unit is defined in %s", SylvaChart).Fix(giveSylva))
 	}
 	u.bequeathFrom = len(r.Layers)
