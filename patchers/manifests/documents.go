@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/farrier-io/farrier/patchers/internal/build"
+	"github.com/farrier-io/farrier/patchers/internal/catalog"
 	"github.com/farrier-io/farrier/patchers/internal/finding"
 	"github.com/farrier-io/farrier/patchers/internal/inputs"
 	"github.com/farrier-io/farrier/patchers/internal/installer"
@@ -26,8 +27,9 @@ type documents struct {
 	// repo is nil in a run over plain values.
 	repo *build.Repository
 	// copies gains those of each file that is opened.
-	copies   redact.Copies
-	mentions func() map[string][]mention
+	copies    redact.Copies
+	mentions  func() map[string][]mention
+	helmfiles func() []helmfile
 
 	mu      sync.Mutex
 	opened  map[*inputs.File]opened
@@ -47,10 +49,11 @@ type origin struct {
 	built  *build.Object
 }
 
-func newDocuments(set *inputs.Set, repo *build.Repository, copies redact.Copies) *documents {
+func newDocuments(set *inputs.Set, repo *build.Repository, copies redact.Copies, templates []File) *documents {
 	d := &documents{
 		set: set, repo: repo, copies: copies, opened: map[*inputs.File]opened{}, origins: map[*installer.Document]origin{},
 	}
+	d.helmfiles = sync.OnceValue(func() []helmfile { return findHelmfiles(set, templates) })
 	d.mentions = sync.OnceValue(d.findMentions)
 	return d
 }
@@ -201,6 +204,11 @@ func (d *documents) findMentions() map[string][]mention {
 			}
 		}
 	}
+	for _, h := range d.helmfiles() {
+		for _, m := range h.mentions() {
+			found[path.Base(m.beside)] = append(found[path.Base(m.beside)], m)
+		}
+	}
 	return found
 }
 
@@ -240,6 +248,18 @@ func (d *documents) OtherReader(file *installer.Document, entry finding.Place) s
 		return fmt.Sprintf("the entry at %s:%d", readers[0].File, readers[0].Line)
 	case d.repo.IsPatch(d.file(file.Abs)):
 		return "a generator of kustomize"
+	case path.Base(file.Abs) == installer.ValuesFileName && d.isForeignChart(path.Dir(file.Abs)):
+		return "the chart beside it"
 	}
 	return ""
+}
+
+// isForeignChart says whether a folder has a chart that is neither one of ours nor an umbrella of one.
+func (d *documents) isForeignChart(folder string) bool {
+	chart, err := d.Open(path.Join(folder, installer.ChartFile))
+	if chart == nil {
+		return err != nil
+	}
+	isOurs := func(named any) bool { return catalog.Find(inputs.Text(named, "name")) != nil }
+	return !isOurs(chart.Value) && !slices.ContainsFunc(schemas.Path{"dependencies"}.List(chart.Value), isOurs)
 }

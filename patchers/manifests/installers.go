@@ -28,7 +28,8 @@ const (
 
 // installerFinders start with the umbrella charts, which others install, and end with what none has taken.
 var installerFinders = []func(*installs) error{
-	findUmbrellas, findApplications, findHelmCharts, findBundles, findInflations, findUnits, findUnsupported,
+	findUmbrellas, findApplications, findHelmCharts, findBundles, findInflations, findUnits,
+	findUnsupported, findUmbrellaInstalls,
 }
 
 // words are those of which the file of a release holds one: a chart's name, or the folder of an umbrella chart.

@@ -33,7 +33,7 @@ var installerRepositories = map[string]func(a, b string) tree{
 		return tree{"fleet.yaml": bundleText(under("values:", a), "targetCustomizations:\n  - name: prod\n"+indent("helm:\n  force: true\n"+indent(under("values:", b)+"atomic: true", 2), 4))}
 	},
 	"helmCharts": func(a, b string) tree {
-		return tree{"kustomization.yaml": inflationText("valuesFile: v.yaml\n"+under("valuesInline:", a)), "v.yaml": b}
+		return tree{"kustomization.yaml": inflationText("valuesFile: v.yaml\n" + under("valuesInline:", a)), "v.yaml": b}
 	},
 	"values at a path": func(a, b string) tree {
 		return tree{valuesAtPath: under("other:", b) + "a:\n  b:\n" + indent(a, 4)}

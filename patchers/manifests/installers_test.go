@@ -139,6 +139,10 @@ func TestApplications(t *testing.T) {
 			"a/kustomization.yaml": "resources: [../base]\ncommonAnnotations: {team: a}\n", "b/kustomization.yaml": overlay(patch),
 		}
 	}
+	twoSources := func(address string) tree {
+		text := applicationText("rancher", "valueFiles: [$git/v.yaml, $more/w.yaml]") + "    - {repoURL: '" + address + "', ref: more}\n"
+		return tree{"app.yaml": text, "v.yaml": ownEdge, "w.yaml": hostname}
+	}
 	runInstallerCases(t, map[string]installerCase{
 		"no helm field":            {files: app(""), changes: own},
 		"hooks need admission":     {files: app(""), changes: own, noAdmission: true, failure: schemas.CodeUnschedulable, says: "rancher-pre-upgrade would stay"},
@@ -160,6 +164,16 @@ func TestApplications(t *testing.T) {
 			files:   with(app(file), "v/common.yaml", ownEdge, "other.yaml", strings.Replace(applicationText("b", file), "chart: rancher", "chart: b", 1)),
 			changes: own, holds: map[string][]string{"app.yaml": {"key: edge"}},
 		},
+		"a file that a helmfile reads": {
+			files:   with(app(file), "v/common.yaml", ownEdge, "helmfile.yaml", "releases:\n- {name: b, chart: x/b, values: [v/common.yaml]}\n"),
+			changes: own, holds: map[string][]string{"app.yaml": {"key: edge"}},
+		},
+		"the values of another chart": {
+			files:   with(app("valueFiles: [$git/b/values.yaml]"), "b/values.yaml", ownEdge, "b/Chart.yaml", "name: b\n"),
+			changes: own, holds: map[string][]string{"app.yaml": {"key: edge"}},
+		},
+		"files of two repositories":       {files: twoSources("https://git.example.test/b"), code: unresolved, failure: unresolved, says: "another repository's"},
+		"one repository by two addresses": {files: twoSources("git@git.example.test:a.git"), changes: []string{"app.yaml", "v.yaml"}},
 		"a shared password is not copied": {
 			files: with(app(file), "v/common.yaml", "extraEnv: [{name: DB_PASSWORD, value: a}]\n", "two.yaml", applicationText("two", file)),
 			code:  unresolved, failure: unresolved, says: "makes no copy",
@@ -265,8 +279,49 @@ func TestUmbrellas(t *testing.T) {
 			},
 			changes: []string{"values.yaml"}, holds: map[string][]string{"values.yaml": {"managed(rancher): ", "managed(fleet): "}},
 		},
+		"values that are an empty map": {files: with(own, "{}\n"), changes: []string{own}, holds: map[string][]string{own: {"managed(manager): "}}},
+		"values written as JSON": {
+			files: with(own, "{\n  \"manager\": {\"hostname\": \"a\"}\n}\n"), changes: []string{own}, holds: map[string][]string{own: {"managed(manager): "}},
+		},
 		"no values file": {files: tree{"Chart.yaml": umbrellaText("version: 2.13.3")}, code: unresolved, failure: unresolved},
 	})
+}
+
+func TestInstallsOfAnUmbrellaThatCannotBeFollowed(t *testing.T) {
+	const parent = "name: top\ndependencies: [{name: platform, alias: base, repository: 'file://../p'}]\n"
+	// Each sets KEY in the namespace SPACE.
+	installs := map[string]tree{
+		"HelmRelease by name":   {"a.yaml": releaseText("platform", "0.1.0", "targetNamespace: SPACE\n"+inline("KEY: {a: b}"))},
+		"HelmRelease by folder": {"a.yaml": strings.Replace(releaseText("platform", "*", "targetNamespace: SPACE\n"+inline("KEY: {a: b}")), "chart: platform", "chart: ./p", 1)},
+		"HelmRelease by chartRef": {
+			"a.yaml": "apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: {name: a, namespace: SPACE}\n" +
+				"spec: {interval: 5m, chartRef: {kind: OCIRepository, name: b}, values: {KEY: {a: b}}}\n",
+			"b.yaml": "apiVersion: source.toolkit.fluxcd.io/v1\nkind: OCIRepository\nmetadata: {name: b, namespace: SPACE}\nspec: {url: 'oci://example.test/platform'}\n",
+		},
+		"Application": {"a.yaml": strings.NewReplacer("chart: rancher", "chart: platform", stable, "example.test", "cattle-system", "SPACE").
+			Replace(applicationText("a", "parameters: [{name: KEY.a, value: b}]"))},
+		"HelmChart":  {"a.yaml": cattleText("HelmChart", "chart: oci://example.test/platform\ntargetNamespace: SPACE\nvaluesContent: 'KEY: {a: b}'")},
+		"bundle":     {"a/fleet.yaml": "defaultNamespace: SPACE\nhelm: {chart: 'oci://example.test/platform', values: {KEY: {a: b}}}\n"},
+		"helmCharts": {"a/kustomization.yaml": "helmCharts: [{name: platform, repo: 'oci://example.test', namespace: SPACE, valuesInline: {KEY: {a: b}}}]\n"},
+		"helmfile":   {"helmfile.yaml": "releases: [{name: a, namespace: SPACE, chart: ./p, values: [{KEY: {a: b}}]}]\n"},
+		"parent": {
+			"top/Chart.yaml": parent, "top/values.yaml": "base: {KEY: {a: b}}\n", "a.yaml": releaseText("top", "*", "targetNamespace: SPACE"),
+		},
+	}
+	cases, code := map[string]installerCase{}, schemas.CodeInstallerUnsupported
+	for name, install := range installs {
+		for _, c := range []struct {
+			key, namespace string
+			code           schemas.Code
+		}{{"other", "cattle-system", ""}, {"rancher", "cattle-system", code}, {"other", "apps", code}} {
+			files := tree{"p/Chart.yaml": umbrellaText("version: 2.13.3"), "p/values.yaml": ""}
+			for path, text := range install {
+				files[path] = strings.NewReplacer("KEY", c.key, "SPACE", c.namespace).Replace(text)
+			}
+			cases[name+" sets "+c.key+" in "+c.namespace] = installerCase{files: files, changes: []string{"p/values.yaml"}, code: c.code, failure: c.code}
+		}
+	}
+	runInstallerCases(t, cases)
 }
 
 func TestBundles(t *testing.T) {
@@ -315,7 +370,7 @@ func TestBundles(t *testing.T) {
 func TestInflations(t *testing.T) {
 	const k = "kustomization.yaml"
 	both := func(merge string) tree {
-		return tree{k: inflationText("valuesFile: v.yaml\nvaluesInline: {features: rke2=true}\n"+merge), "v.yaml": "features: legacy=true\n"}
+		return tree{k: inflationText("valuesFile: v.yaml\nvaluesInline: {features: rke2=true}\n" + merge), "v.yaml": "features: legacy=true\n"}
 	}
 	overlay := func(text string) tree {
 		return tree{"base/" + k: inflationText(""), "prod/" + k: "resources: [../base]\n" + text}
@@ -386,6 +441,31 @@ func TestUnsupportedInstallersAreNamed(t *testing.T) {
 	} {
 		code := schemas.CodeInstallerUnsupported
 		cases[name] = installerCase{files: tree{"a.yaml": text}, code: code, failure: code, says: name}
+	}
+	generator := "apiVersion: builtin\nkind: HelmChartInflationGenerator\nmetadata: {name: g}\nname: rancher\nrepo: " + stable + "\n"
+	for name, files := range map[string]tree{
+		"Crossplane":        {"a.yaml": "kind: Release\nspec: {forProvider: {chart: {name: rancher, repository: '" + stable + "'}}}\n"},
+		"a list generator":  {"a.yaml": "kind: ApplicationSet\nspec:\n  generators: [{list: {elements: [{name: rancher}]}}]\n  template: {spec: {source: {chart: '{{name}}'}}}\n"},
+		"an input":          {"a.yaml": "kind: ResourceSet\nspec:\n  inputs: [{app: rancher}]\n  resources:\n    - spec:\n        chart: << inputs.app >>\n"},
+		"an archive":        {"a.yaml": "releases:\n  - chart: " + stable + "/rancher-2.13.3.tgz\n"},
+		"an older field":    {"kustomization.yaml": "helmChartInflationGenerator:\n- chartName: rancher\n"},
+		"a generator":       {"kustomization.yaml": "generators: [g.yaml]\n", "g.yaml": generator},
+		"a held manifest":   {"a.yaml": configMap("a", helmChartText(""))},
+		"a chart of charts": {"Chart.yaml": "name: apps\n", "values.yaml": "apps:\n  rancher:\n    repo: " + stable + "\n"},
+	} {
+		cases[name] = installerCase{files: files, code: schemas.CodeInstallerUnsupported, failure: schemas.CodeInstallerUnsupported}
+	}
+	cases["what only names the repository"] = installerCase{
+		files: tree{
+			"a.yaml": applicationText("rancher", "valueFiles: [$git/v.yaml]"), "v.yaml": "mine: {repo: '" + stable + "'}\n",
+			"source.yaml":   "kind: HelmRepository\nspec:\n  url: " + stable + "\n---\nkind: ClusterRepo\nspec:\n  url: " + stable + "\n",
+			"project.yaml":  "kind: AppProject\nspec:\n  sourceRepos:\n    - " + stable + "\n",
+			"Chart.lock":    "dependencies:\n- name: rancher\n  repository: " + stable + "\n",
+			"renovate.json": `{"packageRules": [{"matchPackageNames": ["rancher"], "registryUrls": ["` + stable + `"]}]}`,
+			"helmfile.yaml": "repositories:\n  - {name: rancher, url: '" + stable + "'}\nreleases: []\n",
+			"set.yaml":      "kind: ApplicationSet\nspec:\n  generators: [{list: {elements: [{cluster: rancher, app: b}]}}]\n  template: {spec: {source: {chart: '{{app}}'}}}\n",
+		},
+		changes: []string{"a.yaml"},
 	}
 	cases["a comment, and a chart of a like name"] = installerCase{
 		files: tree{"a.yaml": "releases:\n  # chart: rancher\n  - chart: stable/rancher-backup\n"}, code: schemas.CodeNoRelease, failure: schemas.CodeNoRelease,

@@ -59,7 +59,7 @@ type installs struct {
 	byWritten map[string]*lineage
 	// charts has the releases of each umbrella chart, by its folder.
 	charts map[string][]*install
-	// read has the files in which an installer has found a release.
+	// read has the files in which an installer has found a release, or its values.
 	read map[string]bool
 	// firstReport is the index of theirs among the run's.
 	firstReport int
@@ -67,7 +67,7 @@ type installs struct {
 
 func newInstalls(r *run, set *inputs.Set) *installs {
 	r.installs = &installs{
-		run: r, documents: newDocuments(set, r.repo, r.copies),
+		run: r, documents: newDocuments(set, r.repo, r.copies, r.templates),
 		byWritten: map[string]*lineage{}, charts: map[string][]*install{}, read: map[string]bool{},
 	}
 	return r.installs
@@ -139,7 +139,10 @@ func (s *installs) join(n *install) {
 		k = &lineage{}
 		s.lineages = append(s.lineages, k)
 	}
-	s.byWritten[n.written], s.read[n.document.Abs], k.installs = k, true, append(k.installs, n)
+	s.byWritten[n.written], k.installs = k, append(k.installs, n)
+	for _, d := range append(n.State().Documents(), n.document) {
+		s.read[d.Abs] = true
+	}
 }
 
 // plan decides on the releases, and reports on them as far as is known before they are written.

@@ -7,6 +7,7 @@ package manifests
 import (
 	"bytes"
 	"errors"
+	"path"
 	"unicode/utf8"
 
 	"github.com/farrier-io/farrier/patchers"
@@ -14,6 +15,7 @@ import (
 	"github.com/farrier-io/farrier/patchers/internal/catalog"
 	"github.com/farrier-io/farrier/patchers/internal/finding"
 	"github.com/farrier-io/farrier/patchers/internal/inputs"
+	"github.com/farrier-io/farrier/patchers/internal/installer"
 	"github.com/farrier-io/farrier/patchers/internal/parallel"
 	"github.com/farrier-io/farrier/patchers/pods"
 	"github.com/farrier-io/farrier/schemas"
@@ -40,9 +42,10 @@ func ourWords() []string {
 // Patch. A caller may list the others in Disk.Unread, to save memory.
 func Relevant(file File) bool {
 	if file.Template {
-		return plainlyInstalls(file.Data)
+		return isHelmfileName(file.Path) || plainlyInstalls(file.Data)
 	}
-	return build.IsKustomization(file.Path) || isBundleName(file.Path) || !utf8.Valid(file.Data) || inputs.Holds(file.Data, relevantWords...)
+	return build.IsKustomization(file.Path) || isBundleName(file.Path) || isHelmfileName(file.Path) ||
+		path.Base(file.Path) == installer.ChartFile || !utf8.Valid(file.Data) || inputs.Holds(file.Data, relevantWords...)
 }
 
 // load reads the profiles, and makes sure of the files that were named or look like ours.

@@ -77,7 +77,7 @@ type run struct {
 	repo     *build.Repository
 	profiles profiles
 	copies   redact.Copies
-	// templates are the files that are known to be such, and plainly install one of our charts.
+	// templates are the files that are known to be such, and are helmfiles or plainly install one of our charts.
 	templates []File
 	installs  *installs
 	// readers names a release of another chart for each text of values that one reads.

@@ -4,7 +4,6 @@ package manifests
 
 import (
 	"bytes"
-	"maps"
 	"path"
 	"regexp"
 	"slices"
@@ -18,6 +17,7 @@ import (
 	"github.com/farrier-io/farrier/patchers/internal/inputs"
 	"github.com/farrier-io/farrier/patchers/internal/installer"
 	"github.com/farrier-io/farrier/patchers/internal/yamldoc"
+	"github.com/farrier-io/farrier/schemas"
 )
 
 // chartLine finds a line that names one of our charts, outside a comment.
@@ -27,25 +27,35 @@ var chartLine = sync.OnceValue(func() *regexp.Regexp {
 		names = append(append(names, product.Name), product.Aliases...)
 	}
 	key := `(?:(?:chart|chart_ref|chartName)"?: *["']?(?:[^\s"'#,]*/)?|url"?: *["']?oci://\S*/)`
-	return regexp.MustCompile(`^[^#]*\b` + key + `(` + strings.Join(names, "|") + `)["']?\s*([,}#]|$)`)
+	packed := `(?:-v?\d[\w.+-]*\.tgz)?`
+	return regexp.MustCompile(`^[^#]*\b` + key + `(` + strings.Join(names, "|") + `)` + packed + `["']?\s*([,}#]|$)`)
 })
 
-// installLine is the number of the first line that installs one of our charts, or 0. Another vendor
-// has a chart named fleet.
+// repositoryLine finds one that takes a chart from a repository which has only Rancher's. What merely
+// declares that repository calls it a url.
+var repositoryLine = regexp.MustCompile(`^[^#]*\b(?i:(?:chart_?|helm)?repo(?:sitory)?(?:url)?|chart_repo_url)` +
+	`"?: *["']?https://\w+\.rancher\.com/server-charts`)
+
+// installLine is the number of the first line that installs one of our charts, or 0.
 func installLine(data []byte) int {
 	number, charts := 0, patchers.Charts()
 	for line := range bytes.Lines(data) {
 		if number++; !inputs.Holds(line, "chart", "url") || !inputs.Holds(line, charts...) {
 			continue
 		}
-		if match := chartLine().FindSubmatch(line); match != nil {
-			homonym := catalog.Find(string(match[1])).Homonym
-			if homonym == nil || inputs.Holds(data, catalog.Rancher, "cattle-") && !inputs.Holds(data, homonym.Mark) {
-				return number
-			}
+		match := chartLine().FindSubmatch(line)
+		if match != nil && isOurChart(string(match[1]), data) || repositoryLine.Match(line) {
+			return number
 		}
 	}
 	return 0
+}
+
+// isOurChart takes the text around the name, since another vendor has a chart named fleet.
+func isOurChart(name string, data []byte) bool {
+	product := catalog.Find(name)
+	return product != nil && (product.Homonym == nil ||
+		inputs.Holds(data, catalog.Rancher, "cattle-") && !inputs.Holds(data, product.Homonym.Mark))
 }
 
 func plainlyInstalls(data []byte) bool {
@@ -58,24 +68,52 @@ func (s *installs) unsupported(at finding.Place, name string) {
 	}
 }
 
-// settledKinds are those that a finder has read, or that only hold or patch another object.
+// settledKinds are those that a finder has read, or that only hold, patch or fetch another object.
 var settledKinds = []string{
 	helmReleaseKind, helmChartKind, "OCIRepository", applicationKind, "Kustomization", "Component", "ConfigMap", "Secret",
+	"Warehouse",
 }
+
+const (
+	applicationSetKind = "ApplicationSet"
+	resourceSetKind    = "ResourceSet"
+	generatorKind      = "HelmChartInflationGenerator"
+)
 
 func findUnsupported(s *installs) error {
 	for _, template := range s.templates {
-		s.unsupported(finding.Place{File: template.Path, Line: installLine(template.Data)}, "a template")
+		if line := installLine(template.Data); line > 0 {
+			s.unsupported(finding.Place{File: template.Path, Line: line}, "a template")
+		}
 	}
 	for _, file := range s.repo.Files {
-		if plainlyInstalls(file.Data) && !build.IsKustomization(file.Path) && !s.repo.IsPatch(file) {
+		switch {
+		case !plainlyInstalls(file.Data), path.Ext(file.Path) == ".lock":
+		case build.IsKustomization(file.Path), s.repo.IsPatch(file):
+			s.findGenerator(file)
+		default:
 			s.findUnsupportedIn(file)
 		}
 	}
-	s.findUmbrellaReleases()
-	s.findUmbrellaSets()
+	s.findSets(applicationSetKind, "generators")
+	s.findSets(resourceSetKind, "inputs")
 	return nil
 }
+
+var generatorLine = regexp.MustCompile(`(?m)^[^#\n]*[hH]elmChartInflationGenerator`)
+
+// findGenerator looks for kustomize's other spellings of helmCharts: an older field, and a generator.
+func (s *installs) findGenerator(file *inputs.File) {
+	before := 0
+	for _, document := range inputs.Split(file.Data) {
+		if line := installLine(document); line > 0 && generatorLine.Match(document) {
+			s.unsupported(finding.Place{File: file.Path, Line: before + line}, "a "+generatorKind)
+		}
+		before += bytes.Count(document, []byte("\n"))
+	}
+}
+
+var heldInstall = regexp.MustCompile(`(?m)^ {3,}kind: *["']?(HelmChart|HelmRelease|Application)\b`)
 
 func (s *installs) findUnsupportedIn(file *inputs.File) {
 	if file.Parse() != nil {
@@ -86,7 +124,10 @@ func (s *installs) findUnsupportedIn(file *inputs.File) {
 	for kind, document := range inputs.Split(file.Data) {
 		at := finding.Place{File: file.Path, Line: before + installLine(document)}
 		switch {
-		case at.Line == before, slices.Contains(settledKinds, kind):
+		case at.Line == before:
+		case (kind == "ConfigMap" || kind == "Secret") && heldInstall.Match(document):
+			s.unsupported(at, "a manifest in this "+kind)
+		case slices.Contains(settledKinds, kind):
 		case kind != "":
 			s.unsupported(at, "this "+kind)
 		case helmfileReleases.Match(document):
@@ -99,45 +140,42 @@ func (s *installs) findUnsupportedIn(file *inputs.File) {
 	}
 }
 
-var helmfileReleases = regexp.MustCompile(`(?m)^releases:`)
+// chartParameter finds the key that a set's template takes its chart from.
+var chartParameter = regexp.MustCompile(`\bchart: *["']?[^\s"']*(?:\{\{|<<)-? *[\w.]*?(\w+)[ |}>]`)
 
-// findUmbrellaReleases reports the HelmReleases that override the values of an umbrella chart, or of Sylva's.
-func (s *installs) findUmbrellaReleases() {
-	hasUnits := func(f *inputs.File) bool { return f.Holds("helmrelease_spec") }
-	if len(s.charts) == 0 && !slices.ContainsFunc(s.repo.OfKind(helmReleaseKind), hasUnits) {
-		return
-	}
-	for _, o := range s.repo.Find(helmReleaseKind, s.words(helmReleaseKind)...) {
-		d := s.documents.built(o)
-		overrides := o.Map("spec", "values", "units", catalog.Rancher, "helmrelease_spec") != nil
-		chart := s.documents.FromRoot(d, path.Join(o.Text(atChartName...), installer.ChartFile))
-		for _, base := range s.charts[path.Dir(chart)] {
-			overrides = overrides || o.Map(atValues...)[base.given.Under[0]] != nil ||
-				len(o.List(atValuesFrom...))+len(o.List(atPostRenderers...))+len(o.List("spec", "chart", "spec", "valuesFiles")) > 0
+// findSets reports the sets that name one of our charts only among their parameters, which are in a field.
+func (s *installs) findSets(kind, field string) {
+	for _, file := range s.repo.OfKind(kind) {
+		if !file.Holds(patchers.Charts()...) || plainlyInstalls(file.Data) {
+			continue
 		}
-		if overrides {
-			s.unsupported(d.Locate(atValues), "the HelmRelease of another chart")
-		}
-	}
-}
-
-// findUmbrellaSets reports the ApplicationSets that give values to an umbrella chart, whose folder they name.
-func (s *installs) findUmbrellaSets() {
-	for _, folder := range slices.Sorted(maps.Keys(s.charts)) {
-		for _, file := range s.repo.OfKind(applicationSetKind) {
-			if !file.Holds(path.Base(folder)) {
-				continue
-			}
-			for _, o := range file.Objects() {
-				template := []byte(yamldoc.Marshal(o.Map("spec")))
-				if o.Kind() == applicationSetKind && inputs.Holds(template, path.Base(folder)) && overridesValues.Match(template) {
-					s.unsupported(finding.Place{File: file.Path, Line: o.Line(nil)}, "this "+applicationSetKind)
+		for _, o := range file.Objects() {
+			spec := yamldoc.Marshal(o.Map("spec"))
+			for _, match := range chartParameter.FindAllStringSubmatch(spec, -1) {
+				namesOurs := func(key string, value any) bool {
+					name, _ := value.(string)
+					return key == match[1] && isOurChart(path.Base(name), file.Data)
+				}
+				if o.Kind() == kind && hasField(o.List("spec", field), namesOurs) {
+					s.unsupported(finding.Place{File: file.Path, Line: o.Line(schemas.Path{"spec", field})}, "this "+kind)
+					break
 				}
 			}
 		}
 	}
 }
 
-const applicationSetKind = "ApplicationSet"
-
-var overridesValues = regexp.MustCompile(`(?s)helm:.*(values|valuesObject|valueFiles|parameters):`)
+// hasField says whether a field at any depth passes a test.
+func hasField(value any, test func(key string, value any) bool) bool {
+	switch v := value.(type) {
+	case map[string]any:
+		for key, field := range v {
+			if test(key, field) || hasField(field, test) {
+				return true
+			}
+		}
+	case []any:
+		return slices.ContainsFunc(v, func(item any) bool { return hasField(item, test) })
+	}
+	return false
+}

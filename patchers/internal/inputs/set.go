@@ -73,11 +73,11 @@ func New(files []Given, disk Disk, tally *limit.Tally) *Set {
 		s.Files, s.given[f.Abs] = append(s.Files, f), f
 	}
 	for _, name := range disk.Unread {
-		s.unread[s.abs(name)] = true
+		s.unread[s.Abs(name)] = true
 	}
 	for link, target := range disk.Links {
-		if s.abs(link) != s.abs(target) {
-			s.links[s.abs(link)] = s.abs(target)
+		if s.Abs(link) != s.Abs(target) {
+			s.links[s.Abs(link)] = s.Abs(target)
 		}
 	}
 	s.folders = sync.OnceValue(s.listFolders)
@@ -85,14 +85,15 @@ func New(files []Given, disk Disk, tally *limit.Tally) *Set {
 }
 
 func (s *shared) newFile(given Given) *File {
-	return &File{Path: given.Path, Abs: s.abs(given.Path), Data: given.Data, Found: given.Found, set: s, tally: s.tally}
+	return &File{Path: given.Path, Abs: s.Abs(given.Path), Data: given.Data, Found: given.Found, set: s, tally: s.tally}
 }
 
 func isAbs(name string) bool {
 	return path.IsAbs(name) || filepath.IsAbs(name)
 }
 
-func (s *shared) abs(name string) string {
+// Abs is the path from the root of a file that the user gave.
+func (s *shared) Abs(name string) string {
 	if isAbs(name) {
 		return path.Join("/", name)
 	}
@@ -104,7 +105,7 @@ func (s *Set) Shown(abs string) string {
 	if len(s.Files) > 0 && isAbs(s.Files[0].Path) {
 		return strings.TrimPrefix(abs, strings.TrimSuffix(s.Files[0].Abs, s.Files[0].Path))
 	}
-	relative, _ := filepath.Rel(s.abs("."), abs) // both start at the root
+	relative, _ := filepath.Rel(s.Abs("."), abs) // both start at the root
 	return filepath.ToSlash(relative)
 }
 

@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -103,7 +104,10 @@ func (a *Application) readFile(i int) {
 		a.unread(fmt.Sprintf("valueFiles[%d]", i), "", entry, because("is remote", finding.Do("keep it in the repository")))
 	case strings.ContainsAny(strings.TrimPrefix(name, reference), "$*?[{") || strings.ContainsAny(reference, "*?[{"):
 		a.unread(name, "", entry, because("is a pattern, or has a variable", finding.Do("name each file")))
-	case a.hasReference(reference), reference == "" && folder != "":
+	case a.reference(reference) != nil && !a.Removing && a.spansRepositories():
+		a.unread(name, "", entry, because("may be another repository's, since the source takes files from several",
+			finding.Do("keep them in one, or set the key in the Application")))
+	case a.reference(reference) != nil, reference == "" && folder != "":
 		a.readLocal(name, a.Files.FromRoot(a.Document, rest), entry)
 	case folder != "":
 		a.readLocal(name, path.Join(folder, name), entry)
@@ -121,10 +125,36 @@ func (a *Application) readLocal(name, file string, entry finding.Place) {
 	}
 }
 
-func (a *Application) hasReference(reference string) bool {
-	return slices.ContainsFunc(atSources.List(a.Document.Value), func(source any) bool {
-		return "$"+schemas.Path{"ref"}.Text(source) == reference
-	})
+// reference leads to the source that a file's name starts with, as in $git. It is nil if there is none.
+func (a *Application) reference(name string) schemas.Path {
+	for i, source := range atSources.List(a.Document.Value) {
+		if "$"+(schemas.Path{"ref"}).Text(source) == name {
+			return atSources.Index(i)
+		}
+	}
+	return nil
+}
+
+// spansRepositories says whether the inputs seem to hold files of two repositories, of which only one can be theirs.
+func (a *Application) spansRepositories() bool {
+	repositories, files := map[string]bool{}, a.Source.Child("helm", "valueFiles")
+	if a.Folder() != "" {
+		repositories[repositoryName(a.field("repoURL"))] = true
+	}
+	for i := range files.List(a.Document.Value) {
+		name, rest, _ := strings.Cut(a.Document.text(files.Index(i)), "/")
+		if at := a.reference(name); at != nil && a.Files.FromRoot(a.Document, rest) != "" {
+			repositories[repositoryName(a.Document.text(at.Child("repoURL")))] = true
+		}
+	}
+	return len(repositories) > 1
+}
+
+var addressDetail = regexp.MustCompile(`^(\w+://)?([^/]*@)?|(\.git)?/*$`)
+
+// repositoryName is the same for a repository's HTTPS and SSH addresses.
+func repositoryName(address string) string {
+	return strings.ReplaceAll(addressDetail.ReplaceAllString(strings.ToLower(address), ""), ":", "/")
 }
 
 func (a *Application) readInline(helm schemas.Path) {

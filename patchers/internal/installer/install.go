@@ -193,7 +193,7 @@ func (n *Install) write(plan Plan, atPatches schemas.Path, withPatches func([]sc
 	}
 	n.AsPlanned, n.Comments = &planned, n.marks.comments(plan)
 	changed := n.Comments.Differ()
-	for _, d := range n.documents() {
+	for _, d := range n.Documents() {
 		n.Edits = append(n.Edits, Edit{Document: d, Undone: undone[d].object, Patched: patched[d].object})
 		changed = changed || !reflect.DeepEqual(patched[d].object, d.Value)
 	}
@@ -227,7 +227,8 @@ func (n *Install) ownPatches(plan Plan) []schemas.Patch {
 	return nil
 }
 
-func (n *Install) documents() []*Document {
+// Documents are those that hold its marks and its own values, after Read.
+func (n *Install) Documents() []*Document {
 	documents := []*Document{n.marks.document}
 	for _, i := range slices.Sorted(maps.Keys(n.slots)) {
 		if !slices.Contains(documents, n.slots[i].document) {
@@ -242,7 +243,7 @@ func (n *Install) documentsAfter(
 ) (map[*Document]*fields, error) {
 	marked := newFields(n.marks.document.Value, plan)
 	all := map[*Document]*fields{n.marks.document: marked}
-	for _, d := range n.documents()[1:] {
+	for _, d := range n.Documents()[1:] {
 		all[d] = &fields{object: d.Value, empty: marked.empty}
 	}
 	for _, i := range slices.Sorted(maps.Keys(n.slots)) {

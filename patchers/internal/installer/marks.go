@@ -7,8 +7,10 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"path"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/farrier-io/farrier/patchers/internal/finding"
 	"github.com/farrier-io/farrier/patchers/internal/release"
@@ -87,10 +89,21 @@ func (c *Comments) Differ() bool {
 	return c != nil && !bytes.Equal(c.Into(c.Document.Data), c.Document.Data)
 }
 
+// staysJSON goes by the file's name, since YAML may be written as JSON. Only without one does the content decide.
+func (c *Comments) staysJSON(body []byte) bool {
+	switch strings.ToLower(path.Ext(c.Document.File)) {
+	case ".yaml", ".yml":
+		return false
+	case ".json":
+		return json.Valid(body)
+	}
+	return json.Valid(body) && bytes.Contains(body, []byte(":"))
+}
+
 // Into puts the marks where they were, or else first. JSON has no comments, so it keeps no record.
 func (c *Comments) Into(data []byte) []byte {
 	body := bytes.TrimPrefix(data, []byte("\uFEFF"))
-	if json.Valid(body) {
+	if c.staysJSON(body) {
 		return data
 	}
 	eol, scope := "\n", ""
