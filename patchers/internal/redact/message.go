@@ -14,12 +14,17 @@ var (
 	digest   = regexp.MustCompile(`^sha\d+:[0-9a-f]`)
 	// assignment is an argument, a variable in a script, or a part of a query.
 	assignment = regexp.MustCompile(`[\w.-]+=("[^"\n]*"|'[^'\n]*'|\S)+`)
+	// authorization is an HTTP header's value.
+	authorization = regexp.MustCompile(`\b(Basic|Bearer) +[\w+/=.~-]+`)
 )
 
 // Message hides the credentials in plain text: a URL's user and password, and the likes of token=VALUE.
 func Message(text string) string {
 	if strings.Contains(text, "@") {
 		text = userInfo.ReplaceAllStringFunc(text, withoutUserInfo)
+	}
+	if strings.Contains(text, "Bearer ") || strings.Contains(text, "Basic ") && mentionsSecret(text) {
+		text = authorization.ReplaceAllString(text, "$1 "+values.Redacted)
 	}
 	if strings.Contains(text, "=") && mentionsSecret(text) {
 		text = assignment.ReplaceAllStringFunc(text, withoutCredential)

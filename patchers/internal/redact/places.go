@@ -24,13 +24,17 @@ type siblings func(path ...string) string
 
 // credentialWords end the names of credentials, in lower case and without punctuation.
 var credentialWords = []string{
-	"password", "passwd", "passphrase", "token", "secret", "credentials", "authorization",
-	"secretkey", "accesskey", "apikey", "privatekey", "dockerconfigjson",
+	"password", "passwd", "pwd", "passphrase", "token", "secret", "credentials", "authorization",
+	"secretkey", "accesskey", "apikey", "privatekey", "clientkey", "encryptionkey", "dockerconfigjson",
 }
 
 var (
 	featureFlags = regexp.MustCompile(`^["']?([\w -]+\\?,)*[\w -]+=(true|false)\b[\w\s=,\\"'-]*$`)
 	valuesFile   = regexp.MustCompile(`(?i)\.(ya?ml|json)$|values`)
+	// firstKey tells a values file from a password that is kept under such a name.
+	firstKey = regexp.MustCompile(`(?m)^\s*[\w"'./-]+:(\s|$)|^\s*\{\s*["}]`)
+	// pass is that word alone, and not the end of bypass.
+	pass = regexp.MustCompile(`(^|[_.-])(?i:pass)$|[a-z]Pass$`)
 	// blindPath leads a JSON patch into an object's data, or to a variable that it does not name.
 	blindPath = regexp.MustCompile(`^/(data|binaryData)(/|$)|(?i:env)/\d+/value$`)
 	// blindKey is one for Helm's --set that leads to a variable which it does not name, or into an object's data.
@@ -42,12 +46,24 @@ func (p place) enter(key, text string, sibling siblings) place {
 	switch {
 	case p == secret || isSecret(key, sibling):
 		return secret
-	case p == configData && !valuesFile.MatchString(key) && !featureFlags.MatchString(text):
+	case p == configData && !isValuesFile(key, text) && !featureFlags.MatchString(text):
 		return secret
 	case key == "data" && sibling("kind") == "ConfigMap":
 		return configData
 	}
 	return open
+}
+
+// after is the place of a list's item, given the text of the one before it.
+func (p place) after(previous string) place {
+	if strings.HasPrefix(previous, "-") && !strings.ContainsAny(previous, "= ") && isCredential(previous) {
+		return secret
+	}
+	return p
+}
+
+func isValuesFile(key, text string) bool {
+	return valuesFile.MatchString(key) && firstKey.MatchString(text)
 }
 
 func isSecret(key string, sibling siblings) bool {
@@ -84,13 +100,14 @@ func selectsSecrets(kind string) bool {
 var punctuation = strings.NewReplacer("_", "", "-", "", ".", "")
 
 func isCredential(name string) bool {
-	name = punctuation.Replace(strings.ToLower(name))
-	endsName := func(word string) bool { return strings.HasSuffix(name, word) }
-	return strings.Contains(name, "password") || slices.ContainsFunc(credentialWords, endsName)
+	plain := punctuation.Replace(strings.ToLower(name))
+	endsName := func(word string) bool { return strings.HasSuffix(plain, word) }
+	return strings.Contains(plain, "password") || slices.ContainsFunc(credentialWords, endsName) ||
+		endsName("pass") && pass.MatchString(name)
 }
 
 // placeWords are the other words by which a place is secret, spelled as credentialWords are.
-var placeWords = []string{"data", "env/", "env[", "literals", "substitute", "private key"}
+var placeWords = []string{"pass", "data", "env/", "env[", "literals", "substitute", "private key"}
 
 // mentionsSecret says whether a text has a word by which one of its places could be secret.
 func mentionsSecret(text string) bool {

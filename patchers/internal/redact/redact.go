@@ -38,9 +38,10 @@ func (r *reader) value(given any, at place) any {
 	}
 	switch v := given.(type) {
 	case []any:
-		items := make([]any, len(v))
+		items, previous := make([]any, len(v)), ""
 		for i, item := range v {
-			items[i] = r.value(item, at)
+			items[i] = r.value(item, at.after(previous))
+			previous, _ = item.(string)
 		}
 		return items
 	case values.Tree:

@@ -35,6 +35,9 @@ var textCases = []struct{ name, text, want string }{
 	{"a token as a URL's user", "a: https://x7@host/a\n", "a: \"https://█@host/a\"\n"},
 	{"digests are no credentials", "a: oci://host/a:1@sha256:0f\nb: me@example.test\n", "a: oci://host/a:1@sha256:0f\nb: me@example.test\n"},
 	{"an argument", "a: [--token=x7, token-hashing=true]\n", "a: [\"--token=█\", token-hashing=true]\n"},
+	{"an argument of its own", "a: [--password, x7, --user, me]\n", "a: [--password, █, --user, me]\n"},
+	{"short names", "{DB_PASS: x7, smtpPass: x7, SMTP_PWD: x7, clientKey: x7, bypass: a}\n", "{DB_PASS: █, smtpPass: █, SMTP_PWD: █, clientKey: █, bypass: a}\n"},
+	{"a header", "a: set Authorization Basic x7==;\nb: Bearer x7\n", "a: \"set Authorization Basic █;\"\nb: \"Bearer █\"\n"},
 	{"a query", "a: http://host/?a=1&api_key=x7\n", "a: \"http://host/?a=1&api_key=█\"\n"},
 	{"values in a string", "a: |\n  b: 1\n\n  token: x7 # x7\n", "a: |\n  b: 1\n\n  token: █ # █\n"},
 	{"JSON in a string", `a: '{"kind":"Secret","data":{"a":"x7"}}'`, `a: "{\"kind\":\"Secret\",\"data\":█}"`},
@@ -56,7 +59,7 @@ func TestText(t *testing.T) {
 }
 
 func TestTextHidesWhatATargetPathMayRead(t *testing.T) {
-	const text = "kind: ConfigMap\ndata:\n  a: %\n  flags: a=true\\,b=false\n  values.yaml: 'a: 1'\n"
+	const text = "kind: ConfigMap\ndata:\n  a: %\n  a.yaml: %\n  flags: a=true\\,b=false\n  values.yaml: 'a: 1'\n"
 	if got := string(Text([]byte(strings.ReplaceAll(text, "%", "x7")))); got != strings.ReplaceAll(text, "%", values.Redacted) {
 		t.Errorf("got %q", got)
 	}

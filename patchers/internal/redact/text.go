@@ -80,8 +80,10 @@ func (r *reader) document(root yamldoc.Node) map[yamldoc.Node]string {
 // walk visits each node with its place, and with its key or that of its list.
 func walk(node yamldoc.Node, key string, at place, visit func(yamldoc.Node, string, place)) {
 	visit(node, key, at)
+	previous := ""
 	for item := range node.Items() {
-		walk(item, key, at, visit)
+		walk(item, key, at.after(previous), visit)
+		previous = item.Text()
 	}
 	sibling := remembering(node.Field)
 	for key, entry := range node.Entries() {
