@@ -36,6 +36,9 @@ func behaviour(t *testing.T, product *catalog.Product, v catalog.Version) []stri
 			builtIn = append(builtIn, toleration.Key[strings.LastIndexByte(toleration.Key, '/')+1:]+"="+toleration.Value)
 		}
 		say("%s: tolerates %v, copies taints %q", w.Name, builtIn, w.TaintCopy)
+		if w.Replicas != nil {
+			say("%s: reads hostNetwork: %v", w.Name, w.Replicas.HostPorts["hostNetwork"].Admits(v))
+		}
 		for _, feed := range w.FedBy {
 			say("%s: fed by %s", w.Name, feed.Key)
 		}

@@ -106,6 +106,9 @@ func orAll(names []string, word string) []string {
 // mayBeOurs spares the other charts' releases the look-ups that planning takes.
 func mayBeOurs(o *build.Object, words []string) bool {
 	names := o.Text(atChartName...) + " " + o.Name() + " " + o.Text("spec", "releaseName")
+	if schemas.HasVariable(o.Text(atChartName...)) {
+		names += " " + o.Text("spec", "chart", "spec", "sourceRef", "name")
+	}
 	if ref := o.Text("spec", "chartRef", "name"); ref != "" {
 		names += " chartRef " + ref
 	}

@@ -83,3 +83,16 @@ func TestTheStepsForAPendingPodWork(t *testing.T) {
 	run(t, 0, dir, "", "patch", ".", "-w", "--profile", "mine")
 	run(t, 0, dir, "", check...)
 }
+
+func TestAChartThatAVariableNamesIsKnownByItsSource(t *testing.T) {
+	const unnamed = `---
+apiVersion: helm.toolkit.fluxcd.io/v2
+kind: HelmRelease
+metadata: {name: ui, namespace: apps}
+spec: {interval: 1h, chart: {spec: {chart: "${CHART}", sourceRef: {kind: HelmRepository, name: %s}}}}
+`
+	sound := patched(t, read(t, example("fleet.yaml")))
+	run(t, 0, "", sound+strings.Replace(unnamed, "%s", "podinfo", 1), "check", "-")
+	got := report(t, 1, sound+strings.Replace(unnamed, "%s", "rancher", 1), "check", "-")
+	expect.Holds(t, messages(got, schemas.CodeChartAmbiguous), "the chart's name")
+}

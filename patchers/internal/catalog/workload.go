@@ -91,6 +91,8 @@ type Replicas struct {
 	// AntiAffinity, when "required", gives each replica a topology domain of its own.
 	AntiAffinity string `json:"antiAffinity"`
 	TopologyKey  string `json:"topologyKey"`
+	// HostPorts are the values that give each replica a port of its node, and the versions that read them.
+	HostPorts map[string]Range `json:"hostPorts"`
 }
 
 // Takeover describes the object that soon replaces the chart's, and that no value feeds.

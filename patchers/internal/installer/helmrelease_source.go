@@ -93,6 +93,7 @@ func (h *HelmRelease) whyUnnamed() *finding.Obstacle {
 	metadata, spec := h.typed.Metadata, h.typed.Spec
 	looksOurs := catalog.Resembles(metadata.Name) || catalog.Resembles(spec.ReleaseName) ||
 		spec.ChartRef != nil && catalog.Resembles(spec.ChartRef.Name) ||
+		spec.Chart != nil && schemas.HasVariable(spec.Chart.Spec.Chart) && catalog.Resembles(atChartSpec.Child("sourceRef", "name").Text(h.Object)) ||
 		metadata.Annotations[schemas.PinAnnotation] != "" || h.typed.ClusterMode()
 	obstacle := finding.Because("it is a kustomize patch, or names no chart", finding.Do("give the folder that builds it"))
 	switch {

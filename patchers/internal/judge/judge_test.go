@@ -206,6 +206,10 @@ func TestSelectors(t *testing.T) {
 
 func TestReplicas(t *testing.T) {
 	apart := func(more string) given { return given{Values: "{antiAffinity: required, " + more + "}"} }
+	adding := func(field, value string) given {
+		return given{Patches: patches{{Target: "{kind: Deployment}", Text: "- {op: add, path: " + atSpec + "/" + field + ", value: " + value + "}"}}}
+	}
+	spread := adding("topologySpreadConstraints", "[{topologyKey: zone, maxSkew: 1, whenUnsatisfiable: DoNotSchedule}]")
 	relabelled := patches{{Target: "{kind: Deployment}", Text: "- {op: replace, path: " + atSpec + "/affinity/podAntiAffinity/requiredDuringSchedulingIgnoredDuringExecution/0/labelSelector/matchLabels/app, value: other}"}}
 	testVerdicts(t, []testCase{
 		{name: "three by default", given: apart(""), nodes: lines{"", ""}, workload: "rancher", want: pending, found: "error unschedulable: only 2 would take one"},
@@ -218,6 +222,14 @@ func TestReplicas(t *testing.T) {
 		{name: "a variable may part them", given: given{Values: `antiAffinity: "${A}"`}, nodes: lines{""}, workload: "rancher", want: unknown},
 		{name: "with room to", given: given{Values: `antiAffinity: "${A}"`}, nodes: lines{"", "", ""}, workload: "rancher", want: schedules},
 		{name: "a Secret may", given: given{Version: "2.10.6", Values: "extraTolerations: []", From: []fixture.From{{Entry: "{kind: Secret, name: s}"}}}, nodes: lines{""}, workload: "rancher", want: unknown},
+		{name: "a host port each", given: given{Values: "hostPort: 8443"}, nodes: lines{"", ""}, workload: "rancher", want: pending, found: "error unschedulable: a port of their node"},
+		{name: "the host's network", given: given{Values: "hostNetwork: true"}, nodes: lines{""}, workload: "rancher", want: pending},
+		{name: "before the chart reads it", given: given{Version: "2.13.1", Values: "hostNetwork: true"}, nodes: lines{""}, workload: "rancher", want: schedules},
+		{name: "no host port", given: given{Values: "{hostPort: 0, hostNetwork: false}"}, nodes: lines{""}, workload: "rancher", want: schedules},
+		{name: "a gate", given: adding("schedulingGates", "[{name: a}]"), nodes: lines{""}, workload: "rancher", want: unknown},
+		{name: "a spread over no zone", given: spread, nodes: lines{""}, workload: "rancher", want: unknown},
+		{name: "over a tainted one", given: spread, nodes: lines{"zone=a", "zone=b " + taint}, workload: "rancher", want: unknown},
+		{name: "over two that take it", given: spread, nodes: lines{"zone=a", "zone=b"}, workload: "rancher", want: schedules},
 		{name: "only preferred", nodes: lines{""}, workload: "rancher", want: schedules},
 	})
 }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"maps"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -13,19 +15,26 @@ import (
 	"github.com/farrier-io/farrier/patchers/internal/release"
 	"github.com/farrier-io/farrier/patchers/internal/render"
 	"github.com/farrier-io/farrier/patchers/internal/scheduling"
+	"github.com/farrier-io/farrier/patchers/internal/values"
 	"github.com/farrier-io/farrier/patchers/internal/variables"
 	"github.com/farrier-io/farrier/schemas"
 )
 
 // tooManyReplicas finds replicas that must keep apart, and outnumber the places that take them.
 func (s *scene) tooManyReplicas(pod render.Pod, spec corev1.PodSpec) (finding.Obstacle, bool) {
+	replicas, template := counted(pod)
+	if !s.Nodes.StandIn && s.takesHostPort(pod, template.Spec) {
+		if nodes, _ := s.places(spec, corev1.LabelHostname); nodes < replicas {
+			cause := fmt.Sprintf("its %d replicas each need a port of their node, and only %d would take one", replicas, nodes)
+			return finding.Because(cause, finding.Do("lower the replicas")), true
+		}
+	}
 	if spec.Affinity == nil || spec.Affinity.PodAntiAffinity == nil {
 		return finding.Obstacle{}, false
 	}
-	replicas, podLabels := counted(pod)
 	for _, term := range spec.Affinity.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution {
 		selector, err := metav1.LabelSelectorAsSelector(term.LabelSelector)
-		if err != nil || !selector.Matches(podLabels) {
+		if err != nil || !selector.Matches(labels.Set(template.Labels)) {
 			continue
 		}
 		if places, bounded := s.places(spec, term.TopologyKey); bounded && places < replicas {
@@ -34,6 +43,48 @@ func (s *scene) tooManyReplicas(pod render.Pod, spec corev1.PodSpec) (finding.Ob
 		}
 	}
 	return finding.Obstacle{}, false
+}
+
+// takesHostPort goes by the values where the pod is only predicted, and so has no ports.
+func (s *scene) takesHostPort(pod render.Pod, spec corev1.PodSpec) bool {
+	if keys := pod.Workload.Replicas; keys != nil && s.Manifest.Predicted {
+		for key, versions := range keys.HostPorts {
+			value := s.Values.GetFilled(key)
+			if versions.Admits(s.Chart) && !values.IsEmpty(value) && value != false && fmt.Sprint(value) != "0" {
+				return true
+			}
+		}
+	}
+	return slices.ContainsFunc(spec.Containers, func(c corev1.Container) bool {
+		return slices.ContainsFunc(c.Ports, func(p corev1.ContainerPort) bool { return spec.HostNetwork || p.HostPort > 0 })
+	})
+}
+
+// unmodelled finds what may keep a pod Pending that a node would take.
+func (s *scene) unmodelled(pod render.Pod, spec corev1.PodSpec) *finding.Obstacle {
+	_, template := counted(pod)
+	if len(template.Spec.SchedulingGates) > 0 {
+		return new(finding.Because("it waits for its scheduling gates", finding.Do("delete them")))
+	}
+	for _, spread := range template.Spec.TopologySpreadConstraints {
+		if spread.WhenUnsatisfiable == corev1.DoNotSchedule && !s.Nodes.StandIn && !s.spreadsFreely(spec, spread) {
+			return new(finding.Because("it must spread over "+spread.TopologyKey+", and not all of those take it",
+				finding.Do("make that ScheduleAnyway")))
+		}
+	}
+	return nil
+}
+
+// spreadsFreely says that there are enough topology domains, and that each takes the pod.
+func (s *scene) spreadsFreely(spec corev1.PodSpec, spread corev1.TopologySpreadConstraint) bool {
+	takes := map[string]bool{}
+	for _, node := range s.Nodes.Linux {
+		if domain, labelled := node.Labels[spread.TopologyKey]; labelled {
+			takes[domain] = takes[domain] || scheduling.Place(&spec, []*corev1.Node{node}).Schedules
+		}
+	}
+	enough := len(takes) > 0 && (spread.MinDomains == nil || int(*spread.MinDomains) <= len(takes))
+	return enough && !slices.Contains(slices.Collect(maps.Values(takes)), false)
 }
 
 // replicasDoubt says why it is not known that the replicas fit, if it is not.
@@ -66,17 +117,17 @@ func (s *scene) replicasDoubt(pod render.Pod, spec corev1.PodSpec) *finding.Obst
 	return nil
 }
 
-// counted gives a workload's replicas, and its pods' labels.
-func counted(pod render.Pod) (int, labels.Set) {
+// counted gives a workload's replicas, and its pods' template.
+func counted(pod render.Pod) (int, corev1.PodTemplateSpec) {
 	var workload struct {
 		Spec struct {
 			Replicas int
-			Template struct{ Metadata metav1.ObjectMeta }
+			Template corev1.PodTemplateSpec
 		}
 	}
 	encoded, _ := json.Marshal(pod.Object)
 	_ = json.Unmarshal(encoded, &workload) // replicas that are not a number count as none
-	return workload.Spec.Replicas, workload.Spec.Template.Metadata.Labels
+	return workload.Spec.Replicas, workload.Spec.Template
 }
 
 // places counts the values of a topology key among the nodes that take the pod. A

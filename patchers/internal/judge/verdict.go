@@ -37,6 +37,9 @@ func (s *scene) verdict(pod render.Pod) (schemas.Verdict, []finding.Finding) {
 	if obstacle, crowded := s.tooManyReplicas(pod, final); crowded {
 		return schemas.VerdictPending, s.about(pod, schemas.CodeUnschedulable, "would stay Pending: ", obstacle)
 	}
+	if doubt := s.unmodelled(pod, final); doubt != nil {
+		return schemas.VerdictUnknown, s.about(pod, schemas.CodeUnchecked, "cannot be judged: ", *doubt)
+	}
 	if doubt := s.replicasDoubt(pod, final); doubt != nil {
 		return schemas.VerdictUnknown, s.about(pod, schemas.CodeUnchecked, "may have more replicas than places: ", *doubt)
 	}

@@ -151,9 +151,10 @@ func placingFields(object Object) []schemas.Path {
 	if IsConfig(object) {
 		return []schemas.Path{{"data"}}
 	}
-	fields := []schemas.Path{{"spec", "replicas"}}
+	spec := PodSpecPath(Kind(object))
+	fields := []schemas.Path{{"spec", "replicas"}, spec.Child("schedulingGates"), spec.Child("topologySpreadConstraints")}
 	for _, field := range catalog.Fields {
-		fields = append(fields, PodSpecPath(Kind(object)).Child(string(field)))
+		fields = append(fields, spec.Child(string(field)))
 	}
 	return fields
 }

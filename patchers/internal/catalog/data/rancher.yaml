@@ -111,7 +111,12 @@ workloads:
     kind: Deployment
     os: affinity
     suffix: ""
-    replicas: {key: replicas, default: 3, antiAffinity: antiAffinity, topologyKey: topologyKey}
+    replicas:
+      key: replicas
+      default: 3
+      antiAffinity: antiAffinity
+      topologyKey: topologyKey
+      hostPorts: {hostPort: "*", hostNetwork: "~2.12.6 || >=2.13.2"}
     fedBy:
       - {key: extraTolerations, versions: ">=2.9.6"}
       - {key: extraNodeSelectorTerms, versions: ">=2.10.7"}
