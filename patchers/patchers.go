@@ -65,11 +65,7 @@ func DefaultReleaseNamespaces() []string {
 
 // Charts names the charts that Farrier patches.
 func Charts() []string {
-	var names []string
-	for _, product := range catalog.Products() {
-		names = append(names, product.Name)
-	}
-	return names
+	return catalog.Names()
 }
 
 // Supported describes each chart and its known versions, as in "fleet 0.10.0 to 0.16.1".

@@ -35,6 +35,8 @@ type run struct {
 	site      Site
 	options   Options
 	findings  []finding.Finding
+	// shown are the values for the report, which are redacted once they are final.
+	shown *release.Values
 }
 
 // Run decides on one release of any installer. Findings that rest on something awaited are left out of the report.
@@ -67,6 +69,9 @@ func Run(i installer.Installer, site Site, options Options, awaited ...finding.B
 	default:
 		r.findings = findings
 		r.patch(identity)
+	}
+	if r.shown != nil {
+		r.Report.Values = site.Copies.Hide(redact.Values(r.shown.Typed))
 	}
 	r.Report.Findings = r.Reporter.Report(r.findings...)
 	return r.Outcome
@@ -105,7 +110,7 @@ func (r *run) undo(d *write.Draft) {
 }
 
 func (r *run) show(d *write.Draft, v *release.Values) {
-	r.Report.Values = r.site.Copies.Hide(redact.Values(d.WithoutSecrets(v).Typed))
+	r.shown = d.WithoutSecrets(v)
 }
 
 // write hands a plan that stands to the installer.

@@ -2,6 +2,7 @@ package schemas
 
 import (
 	"slices"
+	"sync"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
@@ -30,6 +31,15 @@ func BuiltInProfiles() []*PatchProfile {
 		builtIn("minimal", ProfileSpec{}),
 	}
 }
+
+// builtInSpecs are by digest, which takes far longer to work out than a spec takes to compare.
+var builtInSpecs = sync.OnceValue(func() map[string]*ProfileSpec {
+	specs := map[string]*ProfileSpec{}
+	for _, profile := range BuiltInProfiles() {
+		specs[profile.Spec.digest()] = &profile.Spec
+	}
+	return specs
+})
 
 // FindProfile looks a pin up among the profiles, strongest first, and then the
 // built-in ones. Failing the pin's digest, it gives the first of that name, or nil.

@@ -26,9 +26,8 @@ func (p Path) Index(i int) Path {
 func (p Path) String() string {
 	var text strings.Builder
 	for i, step := range p {
-		_, notIndex := strconv.ParseUint(step, 10, 32)
 		switch {
-		case notIndex == nil:
+		case isIndex(step):
 			text.WriteString("[" + step + "]")
 		case strings.ContainsAny(step, ". \r\n"):
 			text.WriteString("[" + strconv.Quote(step) + "]")
@@ -39,6 +38,14 @@ func (p Path) String() string {
 		}
 	}
 	return text.String()
+}
+
+func isIndex(step string) bool {
+	if step == "" || step[0] > '9' { // spares a name the making of an error
+		return false
+	}
+	_, err := strconv.ParseUint(step, 10, 32)
+	return err == nil
 }
 
 var pathStep = regexp.MustCompile(`^(?:([^.\[\]]+)|\[(\d+)\]|\[("(?:[^"\\]|\\.)*")\])(?:\.([^.\[])|(\[)|$)`)

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -112,6 +113,15 @@ type ProfileStatus struct {
 // Digest identifies the spec whatever its layout. Pins store it, so its form
 // is fixed: SHA-256 of compact JSON with sorted keys and no empty fields.
 func (s ProfileSpec) Digest() string {
+	for digest, spec := range builtInSpecs() {
+		if reflect.DeepEqual(&s, spec) {
+			return digest
+		}
+	}
+	return s.digest()
+}
+
+func (s ProfileSpec) digest() string {
 	// Plain structs and maps always encode; the second pass sorts the keys.
 	typed, _ := json.Marshal(s)
 	var tree map[string]any

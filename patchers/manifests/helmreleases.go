@@ -51,7 +51,7 @@ func planHelmReleases(r *run) error {
 func (r *run) findHelmReleases() ([]*build.Object, error) {
 	sources := r.ourSources()
 	refers := func(f *inputs.File) bool {
-		return !f.Holds(ourWords()...) && f.Holds("chartRef") && f.Holds(sources...)
+		return f.Holds(sources...) && f.Holds("chartRef") && !f.Holds(ourWords()...)
 	}
 	found := slices.DeleteFunc(slices.Clone(r.repo.OfKind(helmReleaseKind)), func(f *inputs.File) bool { return !refers(f) })
 	if err := r.require(r.repo.Set, found, refers); err != nil {

@@ -17,6 +17,7 @@ import (
 	"github.com/farrier-io/farrier/patchers/internal/inputs"
 	"github.com/farrier-io/farrier/patchers/internal/installer"
 	"github.com/farrier-io/farrier/patchers/internal/parallel"
+	"github.com/farrier-io/farrier/patchers/internal/words"
 	"github.com/farrier-io/farrier/patchers/pods"
 	"github.com/farrier-io/farrier/schemas"
 )
@@ -27,11 +28,11 @@ const (
 )
 
 // relevantWords are those of which a file must hold one, if anything is to be found in it.
-var relevantWords = append([]string{
+var relevantWords = words.Of(append([]string{
 	".fluxcd.", schemas.ProfileKind, "ConfigMap", "Secret", "helm-controller", upgradeGroup,
 	catalog.ProvisioningGroup, catalog.ManagementGroup, catalog.FleetGroup, classKind, pods.PolicyKind,
 	argoGroup, cattleGroup, "valueFiles", "valuesFile",
-}, ourWords()...)
+}, ourWords()...)...)
 
 // ourWords are those of which a release of ours holds one, unless it names its chart indirectly.
 func ourWords() []string {
@@ -45,14 +46,14 @@ func Relevant(file File) bool {
 		return isHelmfileName(file.Path) || plainlyInstalls(file.Data)
 	}
 	return build.IsKustomization(file.Path) || isBundleName(file.Path) || isHelmfileName(file.Path) ||
-		path.Base(file.Path) == installer.ChartFile || !utf8.Valid(file.Data) || inputs.Holds(file.Data, relevantWords...)
+		path.Base(file.Path) == installer.ChartFile || !utf8.Valid(file.Data) || words.In(file.Data, relevantWords)
 }
 
 // load reads the profiles, and makes sure of the files that were named or look like ours.
 func (r *run) load(set *inputs.Set) error {
-	words := ourWords()
+	ours := ourWords()
 	err := r.require(set, set.Files, func(f *inputs.File) bool {
-		return f.Holds(schemas.APIVersion) || f.Holds(helmGroup) && f.Holds(words...) && f.MayHold(helmReleaseKind)
+		return f.Holds(schemas.APIVersion) || f.Holds(helmGroup) && f.Holds(ours...) && f.MayHold(helmReleaseKind)
 	})
 	if err != nil {
 		return err

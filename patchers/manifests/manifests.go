@@ -9,6 +9,7 @@ import (
 
 	"github.com/farrier-io/farrier/patchers"
 	"github.com/farrier-io/farrier/patchers/internal/build"
+	"github.com/farrier-io/farrier/patchers/internal/catalog"
 	"github.com/farrier-io/farrier/patchers/internal/finding"
 	"github.com/farrier-io/farrier/patchers/internal/inputs"
 	"github.com/farrier-io/farrier/patchers/internal/redact"
@@ -94,6 +95,7 @@ type run struct {
 // Patch plans every release of ours in the files. An error means that the input
 // could not be read, and names file, line, cause and remedy.
 func Patch(request Request) (Result, error) {
+	catalog.Preload() // while one core finds the releases
 	r := &run{Request: request, reports: []schemas.ReleaseReport{}, edits: &inputs.Edits{}}
 	r.Files = nil
 	for _, file := range request.Files {

@@ -46,10 +46,21 @@ type common struct {
 
 var shared = sync.OnceValue(func() *common { return mustRead[common]("common") })
 
+// Names lists the products without reading their data.
+func Names() []string {
+	return []string{Rancher, Fleet, FleetAgent}
+}
+
 // Products lists the products. Callers must not change what they get.
-var Products = sync.OnceValue(func() []*Product {
-	return []*Product{mustRead[Product](Rancher), mustRead[Product](Fleet), mustRead[Product](FleetAgent)}
+var Products = sync.OnceValue(func() (products []*Product) {
+	for _, name := range Names() {
+		products = append(products, mustRead[Product](name))
+	}
+	return products
 })
+
+// Preload starts reading the products on another core.
+var Preload = sync.OnceFunc(func() { go Products() })
 
 // mustRead panics because the data is compiled in, and tested.
 func mustRead[T common | Product | clusterData | installerData](name string) *T {

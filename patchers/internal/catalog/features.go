@@ -45,7 +45,7 @@ func (p *Product) FlagsOff(features string, v Version) (off []string, fault stri
 			off = append(off, flag.Name)
 		}
 		// A newer version may know names that the catalog does not.
-		unknown := known == v && !p.Accepts(flag.Name, v) || p.Dropped(flag.Name, v)
+		unknown := !p.Accepts(flag.Name, v) && (known == v || p.Dropped(flag.Name, v))
 		if !flag.Variable() && (!valid || unknown) {
 			fault = fmt.Sprintf("the item %q", flags.List{flag})
 		}

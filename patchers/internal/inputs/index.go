@@ -16,7 +16,8 @@ type index struct {
 }
 
 type kindIndex struct {
-	files    []*File
+	files []*File
+	// The rest is nil until a name is looked for.
 	unparsed []*File
 	searched map[string]bool
 	named    map[string][]*Object
@@ -30,6 +31,9 @@ func (s *Set) Named(kind, name string) []*Object {
 	of := s.indexOf(kind)
 	if of.searched[name] {
 		return of.named[name]
+	}
+	if of.searched == nil {
+		of.unparsed, of.searched, of.named = slices.Clone(of.files), map[string]bool{}, map[string][]*Object{}
 	}
 	of.searched[name] = true
 	of.unparsed = slices.DeleteFunc(of.unparsed, func(f *File) bool {
@@ -52,10 +56,13 @@ func (s *Set) indexOf(kind string) *kindIndex {
 		s.index.kinds = map[string]*kindIndex{}
 	}
 	if s.index.kinds[kind] == nil {
-		files := slices.DeleteFunc(slices.Clone(s.Files), func(f *File) bool { return !f.MayHold(kind) })
-		s.index.kinds[kind] = &kindIndex{
-			files: files, unparsed: slices.Clone(files), searched: map[string]bool{}, named: map[string][]*Object{},
+		of := &kindIndex{}
+		for _, f := range s.Files {
+			if f.MayHold(kind) {
+				of.files = append(of.files, f)
+			}
 		}
+		s.index.kinds[kind] = of
 	}
 	return s.index.kinds[kind]
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/farrier-io/farrier/patchers/internal/values"
+	"github.com/farrier-io/farrier/patchers/internal/words"
 )
 
 // place says what may be shown of a value.
@@ -109,9 +110,10 @@ func isCredential(name string) bool {
 // placeWords are the other words by which a place is secret, spelled as credentialWords are.
 var placeWords = []string{"pass", "data", "env/", "env[", "literals", "substitute", "private key"}
 
+var secretWords = words.Of(slices.Concat(credentialWords, placeWords)...)
+
 // mentionsSecret says whether a text has a word by which one of its places could be secret.
 func mentionsSecret(text string) bool {
 	text = strings.ReplaceAll(punctuation.Replace(strings.ToLower(text)), "metadata", "")
-	mentioned := func(word string) bool { return strings.Contains(text, word) }
-	return slices.ContainsFunc(credentialWords, mentioned) || slices.ContainsFunc(placeWords, mentioned)
+	return words.In(text, secretWords)
 }

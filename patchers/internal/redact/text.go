@@ -108,7 +108,8 @@ func remembering(find siblings) siblings {
 
 // embedded looks into a string: a values file, a patch, a template, or kubectl's copy of an object.
 func (r *reader) embedded(text string) string {
-	if !mentionsSecret(text) && !hasComment(text) || !structure.MatchString(text) {
+	isWord := !strings.ContainsAny(text, "\n:[{") // most are, and have no structure
+	if isWord || !mentionsSecret(text) && !hasComment(text) || !structure.MatchString(text) {
 		return Message(text)
 	}
 	if r.nesting < maxNesting {

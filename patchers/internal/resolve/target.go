@@ -78,9 +78,13 @@ func (t *Target) ObjectName(w catalog.Workload, filled values.Tree) string {
 
 // Values lists the values of a field that reach a workload in this version, and the release's own.
 func (t *Target) Values(field catalog.Field) []catalog.Value {
-	return slices.DeleteFunc(slices.Clone(t.Product.Values), func(value catalog.Value) bool {
-		return value.Field != field || !value.Own && !t.Feeds(value)
-	})
+	var fed []catalog.Value
+	for _, value := range t.Product.Values {
+		if value.Field == field && (value.Own || t.Feeds(value)) {
+			fed = append(fed, value)
+		}
+	}
+	return fed
 }
 
 // Feeds says whether the value reaches a workload in this version.

@@ -5,8 +5,8 @@ package toleration
 import (
 	"cmp"
 	"crypto/sha256"
+	"encoding/hex"
 	"encoding/json"
-	"fmt"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -43,7 +43,8 @@ func Read(typed any) Item {
 
 func digest(meaning any) string {
 	encoded, _ := json.Marshal(meaning) // what was parsed always encodes
-	return fmt.Sprintf("%.4x", sha256.Sum256(encoded))
+	sum := sha256.Sum256(encoded)
+	return hex.EncodeToString(sum[:4])
 }
 
 // ReadList reads a value. Anything but a list gives none.
@@ -92,9 +93,12 @@ func (l List) Union(others ...List) List {
 	for _, t := range l {
 		seen[t.ID] = true
 	}
-	for _, t := range slices.Concat(others...) {
-		if !seen[t.ID] {
-			all, seen[t.ID] = append(all, t), true
+	for _, other := range others {
+		all = slices.Grow(all, len(other))
+		for _, t := range other {
+			if !seen[t.ID] {
+				all, seen[t.ID] = append(all, t), true
+			}
 		}
 	}
 	return all

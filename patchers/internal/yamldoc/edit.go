@@ -75,7 +75,7 @@ func (f *File) spliced(e *editor) []byte {
 	if e.unended {
 		edited = bytes.TrimSuffix(edited, []byte(e.eol))
 	}
-	return append(append([]byte{}, f.mark...), edited...)
+	return slices.Insert(edited, 0, f.mark...)
 }
 
 // Bytes is the file's text.
@@ -127,8 +127,11 @@ func (e *editor) splice(from, to int, text string) {
 func (e *editor) apply() ([]byte, bool) {
 	// Stable, so that an inner map's new keys come before its parent's.
 	slices.SortStableFunc(e.splices, func(a, b splice) int { return cmp.Or(a.from-b.from, a.to-b.to) })
-	var edited []byte
-	done := 0
+	size := len(e.data)
+	for _, s := range e.splices {
+		size += len(s.text)
+	}
+	edited, done := make([]byte, 0, size), 0
 	for _, s := range e.splices {
 		if s.from < done || s.to < s.from || s.to > len(e.data) {
 			return nil, false

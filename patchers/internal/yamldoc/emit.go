@@ -47,61 +47,98 @@ func spaces(n int) string {
 
 // entries writes whole lines, with the keys at the column.
 func (s style) entries(fields map[string]any, column int) string {
-	var lines strings.Builder
-	for _, key := range sortedKeys(fields) {
-		head, body := s.block(fields[key], column)
-		lines.WriteString(spaces(column) + s.scalar(key, false) + ":" + head + s.eol + body)
-	}
-	return lines.String()
+	w := blockWriter{style: s}
+	w.entries(fields, column, column)
+	return w.lines.String()
 }
 
 // items writes whole lines, with the dashes at the column.
 func (s style) items(items []any, column int) string {
-	var lines strings.Builder
-	for _, item := range items {
-		lines.WriteString(spaces(column) + "-")
-		if fields, _ := item.(map[string]any); len(fields) > 0 {
-			lines.WriteString(s.entries(fields, column+2)[column+1:])
-		} else if nested, _ := item.([]any); len(nested) > 0 {
-			lines.WriteString(s.items(nested, column+2)[column+1:])
-		} else {
-			head, body := s.block(item, column)
-			lines.WriteString(head + s.eol + body)
-		}
-	}
-	return lines.String()
+	w := blockWriter{style: s}
+	w.items(items, column, column)
+	return w.lines.String()
 }
 
 // block writes the value of a key at the column: what follows the colon, and
 // the lines under it.
 func (s style) block(value any, column int) (head, body string) {
-	switch v := value.(type) {
-	case map[string]any:
-		if len(v) > 0 {
-			return "", s.entries(v, column+s.step)
-		}
-	case []any:
-		if len(v) > 0 {
-			return "", s.items(v, column+s.dash)
-		}
-	case string:
-		if strings.Contains(v, "\n") && s.fitsBlock(v) {
-			return s.literal(v, column+s.step)
-		}
-		return " " + s.scalar(v, false), ""
-	}
-	return " " + s.flow(value, ""), ""
+	w := blockWriter{style: s}
+	w.value(value, column)
+	head, body, _ = strings.Cut(w.lines.String(), s.eol)
+	return head, body
 }
 
-func (s style) literal(text string, column int) (head, body string) {
-	var lines strings.Builder
-	for line := range strings.Lines(text) {
-		lines.WriteString(indented(strings.TrimSuffix(line, "\n"), column) + s.eol)
+// blockWriter gathers the lines of all levels in one place, so that none is copied for each level above it.
+type blockWriter struct {
+	style style
+	lines strings.Builder
+}
+
+func (w *blockWriter) write(margin int, parts ...string) {
+	w.lines.WriteString(spaces(margin))
+	for _, part := range parts {
+		w.lines.WriteString(part)
 	}
+}
+
+// entries puts the margin before its first key, which may follow a dash.
+func (w *blockWriter) entries(fields map[string]any, column, margin int) {
+	for _, key := range sortedKeys(fields) {
+		w.write(margin, w.style.text(key, false), ":")
+		w.value(fields[key], column)
+		margin = column
+	}
+}
+
+func (w *blockWriter) items(items []any, column, margin int) {
+	for _, item := range items {
+		w.write(margin, "-")
+		if fields, _ := item.(map[string]any); len(fields) > 0 {
+			w.entries(fields, column+2, 1)
+		} else if nested, _ := item.([]any); len(nested) > 0 {
+			w.items(nested, column+2, 1)
+		} else {
+			w.value(item, column)
+		}
+		margin = column
+	}
+}
+
+// value ends the line of a key or dash at the column, and writes the lines under it.
+func (w *blockWriter) value(value any, column int) {
+	s := w.style
+	fields, _ := value.(map[string]any)
+	items, _ := value.([]any)
+	text, isString := value.(string)
+	switch {
+	case len(fields) > 0:
+		w.write(0, s.eol)
+		w.entries(fields, column+s.step, column+s.step)
+	case len(items) > 0:
+		w.write(0, s.eol)
+		w.items(items, column+s.dash, column+s.dash)
+	case !isString:
+		w.write(1, s.flow(value, ""), s.eol)
+	case strings.Contains(text, "\n") && s.fitsBlock(text):
+		w.literal(text, column+s.step)
+	default:
+		w.write(1, s.text(text, false), s.eol)
+	}
+}
+
+func (w *blockWriter) literal(text string, column int) {
+	header := "|-"
 	if strings.HasSuffix(text, "\n") {
-		return " |", lines.String()
+		header = "|"
 	}
-	return " |-", lines.String()
+	w.write(1, header, w.style.eol)
+	for line := range strings.Lines(text) {
+		if line == "\n" {
+			w.write(0, w.style.eol)
+		} else {
+			w.write(column, strings.TrimSuffix(line, "\n"), w.style.eol)
+		}
+	}
 }
 
 func indented(line string, column int) string {
@@ -176,19 +213,23 @@ func (s style) scalar(value any, inFlow bool) string {
 		}
 		return number
 	case string:
-		switch {
-		case s.json:
-			return s.doubleQuoted(v)
-		case !isKeyword(v) && isPlain(v, inFlow):
-			return v
-		case !inFlow && bringsItsQuotes(v):
-			return v
-		case strings.Contains(v, `"`) && printable(v):
-			return singleQuoted(v)
-		}
-		return s.doubleQuoted(v)
+		return s.text(v, inFlow)
 	}
 	return fmt.Sprint(value)
+}
+
+func (s style) text(text string, inFlow bool) string {
+	switch {
+	case s.json:
+		return s.doubleQuoted(text)
+	case !isKeyword(text) && isPlain(text, inFlow):
+		return text
+	case !inFlow && bringsItsQuotes(text):
+		return text
+	case strings.Contains(text, `"`) && printable(text):
+		return singleQuoted(text)
+	}
+	return s.doubleQuoted(text)
 }
 
 var variablesOnly = regexp.MustCompile(`^(\$\{[^{}\s]+\})(?:[-\w./]|\$\{[^{}\s]+\})*$`)

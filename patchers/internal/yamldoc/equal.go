@@ -16,6 +16,8 @@ func equal(a, b any) bool {
 	case []any:
 		b, isList := b.([]any)
 		return isList && slices.EqualFunc(a, b, equal)
+	case string:
+		return a == b
 	}
 	return reflect.DeepEqual(a, b)
 }

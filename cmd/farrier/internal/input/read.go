@@ -50,10 +50,30 @@ func readFile(path string, flags int) ([]byte, error) {
 	return readAll(path, file, info.Size())
 }
 
-// readRegular is Read for a file of a folder. Opening it as non-blocking changes nothing for
-// such a file, and spares the four system calls with which Go would try that.
-func readRegular(path string) ([]byte, error) {
+// readRegular is Read for a file of a folder. The data is in the buffer if it fits there.
+func readRegular(path string, buffer []byte) ([]byte, error) {
+	if data, whole := readSmall(path, buffer); whole {
+		return data, nil
+	}
 	return readFile(path, syscall.O_NONBLOCK)
+}
+
+// readSmall does without an os.File, which nearly doubles the cost of a file that is looked at and dropped.
+func readSmall(path string, buffer []byte) ([]byte, bool) {
+	// Non-blocking, in case the file has become a pipe since the folder was listed.
+	fd, err := syscall.Open(path, syscall.O_RDONLY|syscall.O_NONBLOCK|syscall.O_CLOEXEC, 0)
+	if err != nil {
+		return nil, false
+	}
+	defer func() { _ = syscall.Close(fd) }() // nothing was written
+	for size := 0; size < len(buffer); {
+		n, err := syscall.Read(fd, buffer[size:])
+		if n <= 0 {
+			return buffer[:size], err == nil
+		}
+		size += n
+	}
+	return nil, false
 }
 
 func readAll(name string, from io.Reader, size int64) ([]byte, error) {

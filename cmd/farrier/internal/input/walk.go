@@ -9,6 +9,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
@@ -169,22 +170,36 @@ func (w *walker) read(found bool, files ...location) {
 	}
 	for chunk := range slices.Chunk(batch, 32) {
 		w.readers.Go(func() error {
+			buffer := buffers.Get().(*[bufferSize]byte)
+			defer buffers.Put(buffer)
 			for _, e := range chunk {
 				if w.kept.Load() > maxRunSize {
 					break
 				}
 				if e.Found {
-					e.Data, e.err = readRegular(e.Path)
+					e.readFound(buffer[:])
 				} else {
 					e.Data, e.err = Read(e.Path, w.stdin)
-				}
-				if e.Found && !manifests.Relevant(e.File) {
-					e.Data = nil
 				}
 				w.kept.Add(int64(len(e.Data)))
 			}
 			return nil
 		})
+	}
+}
+
+// bufferSize has room for nearly any manifest.
+const bufferSize = 32 << 10
+
+var buffers = sync.Pool{New: func() any { return new([bufferSize]byte) }}
+
+// readFound keeps the data only of a file that could matter.
+func (e *entry) readFound(buffer []byte) {
+	e.Data, e.err = readRegular(e.Path, buffer)
+	if !manifests.Relevant(e.File) {
+		e.Data = nil
+	} else if len(e.Data) <= len(buffer) {
+		e.Data = slices.Clone(e.Data)
 	}
 }
 
