@@ -22,13 +22,6 @@ const (
 	exitUsage    = 2
 )
 
-// heapFloor spaces out garbage collections where the heap is so small that one would
-// run every few dozen releases. Raising GOGC would also multiply a large input's peak.
-const heapFloor = 16 << 20
-
-// heapCeiling makes the collector work harder as a run nears the 1 GiB that its caps allow.
-const heapCeiling = 640 << 20
-
 func main() {
 	if os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(heapCeiling)

@@ -44,7 +44,7 @@ func (f *planFlags) register(cmd *cobra.Command) {
 // run gathers what the flags and paths name, and plans it. Faulty profiles
 // become the result's findings.
 func (f *planFlags) run(cmd *cobra.Command, paths []string) (*input.Set, manifests.Result, error) {
-	defer runtime.KeepAlive(new([heapFloor]byte))
+	defer runtime.KeepAlive(heapFloor())
 	request, err := f.request(cmd)
 	var faults invalidProfiles
 	if errors.As(err, &faults) {

@@ -77,7 +77,7 @@ func (c *serveCommand) run(cmd *cobra.Command, _ []string) error {
 		config = withCluster(config, service)
 		parts.Go(func() error { return service.Run(ctx) })
 	} else {
-		defer runtime.KeepAlive(new([heapFloor]byte))
+		defer runtime.KeepAlive(heapFloor())
 	}
 	parts.Go(func() error { return server.Serve(ctx, listener.(*net.TCPListener), config) })
 	return parts.Wait()

@@ -237,6 +237,9 @@ var variablesOnly = regexp.MustCompile(`^(\$\{[^{}\s]+\})(?:[-\w./]|\$\{[^{}\s]+
 // bringsItsQuotes says whether a string is quoted once Flux has substituted in it,
 // as ${quote}${X}${quote} and ${X:="1"} are. Further quotes would become part of it.
 func bringsItsQuotes(text string) bool {
+	if !strings.HasPrefix(text, "${") {
+		return false
+	}
 	parts := variablesOnly.FindStringSubmatch(text)
 	return parts != nil && (strings.ContainsAny(text, `"'`) || strings.HasSuffix(text[len(parts[1]):], parts[1]))
 }
