@@ -100,11 +100,12 @@ func (r *Repository) drafts() (drafts []*Build) {
 	}
 	r.sourceUses = map[string]int{}
 	for i, k := range written {
-		if k.Kind() == instanceKind {
+		switch {
+		case k.Kind() == instanceKind:
 			written[i] = syncOf(k)
-		} else if !k.Is(fluxGroup, fluxKind) || k.Map("spec", "sourceRef") == nil {
+		case !k.Is(fluxGroup, fluxKind) || k.Map("spec", "sourceRef") == nil:
 			written[i] = nil
-		} else {
+		default:
 			r.sourceUses[k.Text("spec", "sourceRef", "name")]++
 		}
 	}

@@ -133,7 +133,7 @@ func (j job) trace(name string) []byte {
 			if r.SetAnnotations(annotations) != nil {
 				return j.Files[name]
 			}
-			traced.WriteString("---\n" + r.RNode.MustString())
+			traced.WriteString("---\n" + r.MustString())
 		}
 	}
 	return traced.Bytes()

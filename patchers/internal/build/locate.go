@@ -46,7 +46,7 @@ func (o *Object) Locate(at schemas.Path) Place {
 // locate also gives the line on which a string's text starts, or 0.
 func (o *Object) locate(at schemas.Path) (place Place, text int) {
 	source := o.Source()
-	if o.Build != nil && len(at) > 0 && !(source != nil && sameAt(at, o.Value, source.Value)) {
+	if o.Build != nil && len(at) > 0 && (source == nil || !sameAt(at, o.Value, source.Value)) {
 		for _, p := range slices.Backward(o.Build.patches()) {
 			if place, sets := p.sets(o, at); sets {
 				return place, 0

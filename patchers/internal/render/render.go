@@ -51,7 +51,7 @@ func Render(t *resolve.Target, s Subject) (*Manifest, []finding.Finding) {
 		m := &Manifest{Predicted: true}
 		objects, bypassing := m.setHooksAside(t, Predict(t, s.Values.Filled()))
 		objects, m.Untried = Try(objects, patches)
-		m.Objects = append(objects, bypassing...)
+		m.Objects = slices.Concat(objects, bypassing)
 		return m, nil
 	}
 	m, findings, err := fromChart(t, s.Values.Filled(), patches, s.KubeVersion)
@@ -123,7 +123,7 @@ func fromChart(t *resolve.Target, tree values.Tree, patches []release.Patch, kub
 			return nil, nil, patchError{patch, err}
 		}
 	}
-	m.Objects = append(objects, bypassing...)
+	m.Objects = slices.Concat(objects, bypassing)
 	return m, findings, nil
 }
 

@@ -100,7 +100,7 @@ func (c spread) measure(p *Pod) skew {
 		k.own = 1
 	}
 	if c.size() >= c.minDomains {
-		k.lowest = c.census.lowest()
+		k.lowest = c.lowest()
 	}
 	return k
 }

@@ -204,7 +204,7 @@ func (p *plane) drain(ctx context.Context, k *trial) error {
 		}
 		k.held = p.drainNode(*helper, k, node.Name)
 		if k.held != nil || !k.roll {
-			return nil
+			break
 		}
 		err := errors.Join(drain.RunCordonOrUncordon(helper, node, false), p.awaitScheduler(ctx))
 		if err := errors.Join(err, until(ctx, func() error { return p.settled(k.name) })); err != nil {
