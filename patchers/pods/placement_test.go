@@ -51,6 +51,7 @@ func TestSelectorAndClass(t *testing.T) {
 		"no class":            {ranked, "priority: 0, preemptionPolicy: PreemptLowerPriority", "priorityClassName: high"},
 		"the cluster's class": {ranked, "priorityClassName: usual, priority: 10", "priorityClassName: high"},
 		"a higher class":      {ranked, "priorityClassName: critical, priority: 101", ""},
+		"an equal class":      {ranked, "priorityClassName: own, priority: 100", ""},
 		"a template's class":  {ranked, "priorityClassName: own", ""},
 		"a missing class":     {pods.Policy{Profile: ranked.Profile}, "priority: 0", ""},
 	} {

@@ -30,6 +30,7 @@ func TestUserPatches(t *testing.T) {
 		},
 		{name: "it replaces the list", given: given{Profile: tolerant, Patches: onDeployment("- {op: add, path: /spec/template/spec/tolerations, value: []}")}, found: replaces},
 		{name: "by a merge", given: given{Profile: tolerant, Patches: merge("Job", "rancher-post-delete", "{tolerations: []}")}, found: replaces},
+		{name: "a merge adds to a map", given: given{Profile: "nodeSelector: {pool: a}", Patches: merge("Job", "rancher-post-delete", "{nodeSelector: {disk: ssd}}")}},
 		{name: "of an object that is not the chart's", given: given{Profile: tolerant, Patches: merge("Job", "backup", "{tolerations: []}")}},
 		{name: "it appends", given: given{Profile: tolerant, Patches: onDeployment("- {op: add, path: /spec/template/spec/tolerations/-, value: {key: a}}")}},
 	})
