@@ -34,8 +34,8 @@ type Cluster struct {
 	namespaces scheduling.Namespaces
 	objects    map[ref]*object
 	budgets    map[ref]*drain.Budget
-	// volumes holds, by claim, the node affinity of each bound volume, or nil.
-	volumes         map[ref]*corev1.NodeSelector
+	// volumes are by claim.
+	volumes         map[ref]boundVolume
 	priorityClasses map[string]*schedulingv1.PriorityClass
 	clusterAPI      clusterAPIState
 	rancher         rancherState

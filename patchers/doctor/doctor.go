@@ -56,6 +56,8 @@ type examination struct {
 	workloads []*workload
 	admission admission
 	drains    []drain.Result
+	// oldClusterAPI says that nothing can have a drain skip a pod.
+	oldClusterAPI bool
 	// owners has the workload of each pod in the drains.
 	owners map[ref]*workload
 	// reported keeps a later check from giving a second message for one cause.
@@ -89,6 +91,7 @@ var checks = []func(*examination) []schemas.Finding{
 	(*examination).features,
 	(*examination).upgradeController,
 	(*examination).unread,
+	(*examination).otherNamespaces,
 	(*examination).unmodelled,
 }
 
@@ -105,6 +108,7 @@ func (c *Cluster) Examine(q Question) (Diagnosis, error) {
 	}
 	e.workloads = c.gatherWorkloads()
 	e.admission = e.findAdmission()
+	e.oldClusterAPI = e.predatesDrainRules()
 	e.rehearse()
 	findings := []schemas.Finding{}
 	for _, check := range checks {

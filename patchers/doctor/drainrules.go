@@ -8,6 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/farrier-io/farrier/patchers/internal/catalog"
 	"github.com/farrier-io/farrier/patchers/internal/drain"
 	"github.com/farrier-io/farrier/patchers/internal/scheduling"
 	"github.com/farrier-io/farrier/schemas"
@@ -36,6 +37,20 @@ func (c *Cluster) addDrainRule(h *header, parsed map[string]any) error {
 	return decode(parsed, schemas.Path{"spec"}, rule)
 }
 
+// rancherMachineLabel is on the nodes of the Machines that Rancher's own Cluster API runs.
+const rancherMachineLabel = "rke.cattle.io/machine"
+
+// firstRuleAPI came with the drain label.
+var firstRuleAPI = catalog.DrainRuleAPIs[len(catalog.DrainRuleAPIs)-1]
+
+// predatesDrainRules says whether the nodes belong to a Rancher whose Cluster API has neither
+// the rules nor the drain label. The cluster agent has that Rancher's version.
+func (e *examination) predatesDrainRules() bool {
+	agent := e.rancher.agent
+	return agent != nil && agent.version.Compare(firstRuleAPI.Rancher) < 0 && len(e.clusterAPI.rules) == 0 &&
+		slices.ContainsFunc(e.now.all, func(n *corev1.Node) bool { return n.Labels[rancherMachineLabel] != "" })
+}
+
 // target says how a node is drained.
 func (e *examination) target(node *corev1.Node) drain.Target {
 	state := e.clusterAPI
@@ -45,6 +60,7 @@ func (e *examination) target(node *corev1.Node) drain.Target {
 	} else if t.Drainer == "" {
 		t.Drainer = schemas.DrainerKubectl
 	}
+	t.IgnoresLabel = e.oldClusterAPI
 	m := state.machineOf(node)
 	cluster := ref{
 		namespace: node.Annotations[machineNamespaceAnnotation], name: node.Annotations[machineClusterAnnotation],

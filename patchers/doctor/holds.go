@@ -3,6 +3,7 @@ package doctor
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/farrier-io/farrier/patchers/internal/drain"
 	"github.com/farrier-io/farrier/schemas"
@@ -99,7 +100,7 @@ func (e *examination) blockageFinding(b *blockage) schemas.Finding {
 	if len(b.nodes) > 1 {
 		problem += fmt.Sprintf(" The nodes are %s.", some(b.nodes))
 	}
-	f := w.finding(holdCodes[hold.Verdict], "%s %s", problem, holdRemedy(b, w))
+	f := w.finding(holdCodes[hold.Verdict], "%s %s", problem, e.holdRemedy(b, w))
 	if len(b.workloads) > 1 {
 		f.Workload = "" // consent for one of them must not cover the others
 	}
@@ -119,11 +120,14 @@ var holdRemedies = map[drain.Cause]string{
 		"Remove a finalizer only if its controller is gone.",
 }
 
-func holdRemedy(b *blockage, w *workload) string {
-	hold := b.worst
+func (e *examination) holdRemedy(b *blockage, w *workload) string {
+	hold, remedy := b.worst, holdRemedies[b.worst.Cause]
+	if hold.Cause == drain.BudgetTooTight && sparesNone(hold.Budget) {
+		remedy = "Have the budget allow one, as maxUnavailable: 1 does. More replicas would not help."
+	}
 	switch {
 	case hold.Cause == drain.Returning:
-		return fmt.Sprintf("It %s. %s", whyItReturns(b.pod.Spec), w.cordonRemedy(b.pod.Spec))
+		return fmt.Sprintf("It %s. %s", whyItReturns(b.pod.Spec), e.cordonRemedy(w, b.pod.Spec))
 	case hold.Cause == drain.NodeDown:
 		return lostNodeRemedy(b.node)
 	case hold.Cause == drain.WaitCompleted && hold.Verdict == schemas.DrainBlocks:
@@ -136,7 +140,13 @@ func holdRemedy(b *blockage, w *workload) string {
 	case hold.Budget != nil && len(hold.Budget.OwnerReferences) > 0:
 		owner := hold.Budget.OwnerReferences[0]
 		return fmt.Sprintf("%s The budget belongs to %s %s, which may undo an edit, "+
-			"or lift it once the node is cordoned.", holdRemedies[hold.Cause], owner.Kind, owner.Name)
+			"or lift it once the node is cordoned.", remedy, owner.Kind, owner.Name)
 	}
-	return holdRemedies[hold.Cause]
+	return remedy
+}
+
+// sparesNone says whether the budget wants all its pods, however many there are.
+func sparesNone(budget *drain.Budget) bool {
+	most, least := budget.Spec.MaxUnavailable, budget.Spec.MinAvailable
+	return most != nil && strings.TrimSuffix(most.String(), "%") == "0" || least != nil && least.String() == "100%"
 }

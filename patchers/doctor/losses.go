@@ -29,7 +29,7 @@ func (e *examination) drainLosses() []schemas.Finding {
 			case returns && e.first(schemas.CodeReturnsToCordoned, w.String()):
 				findings = append(findings, w.finding(schemas.CodeReturnsToCordoned,
 					"%s %s and may come back to %s. %s %s", w.describe(o.Pod.Name), whyItReturns(o.Pod.Spec),
-					result.Node, kubectlLeaves, w.cordonRemedy(o.Pod.Spec)))
+					result.Node, kubectlLeaves, e.cordonRemedy(w, o.Pod.Spec)))
 			case o.Lost && len(o.Holds) == 0:
 				lost = append(lost, o.Pod.Namespace+"/"+o.Pod.Name)
 			}

@@ -25,6 +25,7 @@ func (c *Cluster) addNode(h *header, parsed map[string]any) error {
 			put(&node.Annotations, key, text(annotations, key))
 		}
 	}
+	node.Status.NodeInfo.KubeletVersion = text(parsed, "status", "nodeInfo", "kubeletVersion")
 	node.Status.Allocatable = status.Allocatable
 	node.Status.Conditions = []corev1.NodeCondition{{
 		Type: corev1.NodeReady, Status: findCondition(status.Conditions, string(corev1.NodeReady)).Status,

@@ -24,17 +24,6 @@ func (c *Cluster) addBudget(h *header, parsed map[string]any) error {
 		decode(parsed, schemas.Path{"spec"}, &budget.Spec), decode(parsed, schemas.Path{"status"}, &budget.Status))
 }
 
-func (c *Cluster) addVolume(_ *header, parsed map[string]any) error {
-	var affinity corev1.VolumeNodeAffinity
-	err := decode(parsed, schemas.Path{"spec", "nodeAffinity"}, &affinity)
-	// A released volume still names its claim, which may since have been made again.
-	if phase := text(parsed, "status", "phase"); phase == "" || phase == string(corev1.VolumeBound) {
-		claim, _ := schemas.Path{"spec", "claimRef"}.In(parsed)
-		put(&c.volumes, ref{namespace: text(claim, "namespace"), name: text(claim, "name")}, affinity.Required)
-	}
-	return err
-}
-
 func (c *Cluster) addNamespace(h *header, _ map[string]any) error {
 	put(&c.namespaces, h.Name, h.Labels)
 	return nil
@@ -74,12 +63,13 @@ func (e *examination) drainInput() drain.Cluster {
 		input.Budgets = append(input.Budgets, e.budgets[name])
 	}
 	e.owners = map[ref]*workload{}
-	lowest := e.lowestPriority()
+	lowest, claimants := e.lowestPriority(), e.claimants()
 	for _, w := range e.workloads {
 		controller, barred := e.controller(w), e.barred(w)
 		for _, pod := range slices.Concat(w.pods, w.ended) {
 			e.owners[pod.ref] = w
 			p := e.drainPod(w, pod, controller)
+			e.mount(p, claimants)
 			p.Barred, p.Preempts = barred, preempts(&pod.spec, lowest)
 			input.Pods = append(input.Pods, p)
 		}
@@ -107,31 +97,26 @@ func (e *examination) controller(w *workload) *drain.Controller {
 }
 
 func (e *examination) drainPod(w *workload, pod *object, controller *drain.Controller) *drain.Pod {
-	p := &drain.Pod{
-		Pod:  scheduling.Pod{Namespace: pod.namespace, Labels: pod.labels, Spec: e.replacement(w, pod)},
+	return &drain.Pod{
+		Pod:  scheduling.Pod{Namespace: pod.namespace, Labels: pod.labels, Spec: e.replacement(w, w.withCordonTolerations(pod))},
 		Name: pod.name, NodeName: pod.spec.NodeName, Controller: controller, Phase: pod.phase, Ready: pod.ready,
 		Static: pod.static, Deleted: pod.deleted, Finalizers: pod.finalizers, Unmodelled: w.unmodelled(pod),
 	}
-	for _, claim := range claims(p.Spec) {
-		affinity, read := e.volumes[ref{namespace: pod.namespace, name: claim}]
-		if affinity != nil {
-			p.Volumes = append(p.Volumes, affinity)
-		}
-		if !read {
-			p.Unmodelled = "the input lacks the PersistentVolume of one of its claims"
-		}
-	}
-	return p
 }
 
-func claims(spec *corev1.PodSpec) []string {
-	var names []string
-	for _, v := range spec.Volumes {
-		if v.PersistentVolumeClaim != nil {
-			names = append(names, v.PersistentVolumeClaim.ClaimName)
+// withCordonTolerations gives a pod back those that admission took off it. A drain
+// cannot count on the next pod losing them, unless admission is seen to run.
+func (w *workload) withCordonTolerations(pod *object) *object {
+	if w.template == nil || !w.admissible() || scheduling.ToleratesCordon(pod.spec.Tolerations...) {
+		return pod
+	}
+	whole := *pod
+	for _, t := range w.template.spec.Tolerations {
+		if scheduling.ToleratesCordon(t) {
+			whole.spec.Tolerations = append(slices.Clip(whole.spec.Tolerations), t)
 		}
 	}
-	return names
+	return &whole
 }
 
 // unmodelled says what else decides whether the pod's replacement runs.
@@ -156,10 +141,6 @@ func (w *workload) unmodelled(pod *object) string {
 
 func (e *examination) anyOutcome(test func(*drain.Outcome) bool) bool {
 	return slices.ContainsFunc(e.drains, func(r drain.Result) bool { return slices.ContainsFunc(r.Outcomes, test) })
-}
-
-func (e *examination) evictsClaims(string) bool {
-	return e.anyOutcome(func(o *drain.Outcome) bool { return o.Replaced && len(claims(o.Pod.Spec)) > 0 })
 }
 
 // selectsNamespaces says whether a drain rule, or a pod's affinity, goes by a namespace's labels.
@@ -216,7 +197,8 @@ func (e *examination) unmodelled() []schemas.Finding {
 
 func (e *examination) drainReports() []schemas.DrainReport {
 	// Consent to go without budgets is the operator's word that there are none.
-	blind := !e.hasRead("", "pods") || !e.hasRead("policy", "poddisruptionbudgets") &&
+	partial := e.onlyNamespace() != "" && !e.Allow.Allows(schemas.CodeResourceUnread, "pods")
+	blind := partial || !e.hasRead("", "pods") || !e.hasRead("policy", "poddisruptionbudgets") &&
 		!e.Allow.Allows(schemas.CodeResourceUnread, "poddisruptionbudgets") &&
 		!e.Allow.Allows(schemas.CodeResourceUnread, "poddisruptionbudgets.policy")
 	var reports []schemas.DrainReport

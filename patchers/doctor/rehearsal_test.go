@@ -455,3 +455,62 @@ func TestConsent(t *testing.T) {
 		}})
 	}
 }
+
+func TestPodsThatComeBackUnseen(t *testing.T) {
+	const inFleet = "namespace: cattle-fleet-system, labels: {app: fleet-agent}"
+	agent := func(replicas string) string {
+		return workload("StatefulSet", "name: fleet-agent, "+inFleet, replicas, "app: fleet-agent", "serviceAccountName: fleet-agent, "+cpu(1)+", "+returning)
+	}
+	agentPod := func(metadata, spec string) string {
+		return pod("name: fleet-agent-0, "+inFleet+metadata+ownedBy("StatefulSet", "fleet-agent"), "nodeName: n1, "+cpu(1)+", "+spec, ready)
+	}
+	terminating := agentPod(`, deletionTimestamp: "2026-03-01T12:00:20Z"`, returning)
+	farrier := workload("Deployment", "name: farrier, namespace: f", "", "", "containers: [{args: [serve, --pod-admission]}]")
+	provisioned := with(host("n2", 4, "", ""), "labels: {", "labels: {rke.cattle.io/machine: m, ")
+	rancher := func(version string) string {
+		return workload("Deployment", "name: c, namespace: cattle-system", "", "app: cattle-cluster-agent",
+			"serviceAccountName: cattle, containers: [{image: 'rancher/rancher-agent:"+version+"'}]")
+	}
+	skipped := with(replicas("web", cpu(1)+", "+anywhere, "n1"), "labels: {", "labels: {cluster.x-k8s.io/drain: skip, ")
+	loops := []string{"error blocks-drain|for ever"}
+	rehearse(t, doctor.Question{Drain: []string{"n1"}, Drainer: schemas.DrainerClusterAPI}, map[string]rehearsal{
+		"caught while it terminates":  {[]string{agent("replicas: 1"), terminating}, "blocks: blocks>n1", loops},
+		"unless it is scaled away":    {[]string{agent("replicas: 0"), terminating}, "finishes: evicted", nil},
+		"once admission has stopped":  {[]string{agent("replicas: 1"), agentPod("", "")}, "blocks: blocks>n1", loops},
+		"but not while it still runs": {[]string{agent("replicas: 1"), agentPod("", ""), farrier}, "finishes: evicted>n2", nil},
+		"with a label that Rancher 2.10 does not know": {
+			[]string{skipped, provisioned, rancher("v2.10.3")}, "blocks: blocks>n1", []string{loops[0] + "|drainBeforeDeleteTimeout|!label its pods"},
+		},
+		"and 2.11 does":              {[]string{skipped, provisioned, rancher("v2.11.0")}, "finishes: skipped", nil},
+		"as may another Cluster API": {[]string{skipped, rancher("v2.10.3")}, "finishes: skipped", nil},
+	})
+}
+
+func TestPodsThatShareAVolume(t *testing.T) {
+	pods, keep := replicas("web", "volumes: [{persistentVolumeClaim: {claimName: data}}]", "n1", "n1"), budget("keep", byOne, "")
+	const volume = "{apiVersion: v1, kind: PersistentVolume, metadata: {name: v}, spec: {claimRef: {namespace: a, name: data}, accessModes: [ReadWriteOnce]}}"
+	rehearse(t, drainN1, map[string]rehearsal{
+		"of one node":    {[]string{pods, keep, volume}, "unknown: evicted>n2 may-block>n2", []string{"error unchecked|ReadWriteOnce"}},
+		"with no budget": {[]string{pods, volume}, "finishes: evicted>n2 evicted>n2", nil},
+		"of many":        {[]string{pods, keep, with(volume, "Once", "Many")}, "finishes: evicted>n2 evicted>n2", nil},
+	})
+}
+
+func TestMoreReplicasAreAdvisedOnlyIfTheyHelp(t *testing.T) {
+	for spec, advice := range map[string]string{
+		"minAvailable: 1": "Run more", "maxUnavailable: 0": "!Run more", "maxUnavailable: 0%": "!Run more", "minAvailable: 100%": "!Run more",
+	} {
+		objects := []string{replicas("web", "", "n1"), budget("keep", spec, "")}
+		rehearse(t, drainN1, map[string]rehearsal{spec: {objects, "blocks: blocks", []string{"blocks-drain|" + advice}}})
+	}
+}
+
+func TestADumpOfOneNamespace(t *testing.T) {
+	live, one := with(host("n2", 4, "", ""), "status: {", "status: {nodeInfo: {kubeletVersion: v1.34.1}, "), replicas("web", "", "n1")
+	rehearse(t, drainN1, map[string]rehearsal{
+		"proves nothing": {[]string{live, one}, "unknown: evicted>n2", []string{"warning resource-unread|namespace a|-A"}},
+		"unlike one of all": {
+			[]string{live, one, with(replicas("dns", "", "n2"), "namespace: a", "namespace: kube-system")}, "finishes: evicted>n2", nil,
+		},
+	})
+}

@@ -59,14 +59,23 @@ func (w *workload) remedy(taints []corev1.Taint) string {
 }
 
 // cordonRemedy says what keeps a pod with the spec from coming back to a cordoned node.
-func (w *workload) cordonRemedy(spec *corev1.PodSpec) string {
+func (e *examination) cordonRemedy(w *workload, spec *corev1.PodSpec) string {
 	if spec.NodeName != "" {
 		return "Delete nodeName from its template."
 	}
 	// Admission takes away only the toleration that Rancher copies.
 	copied := w.known != nil && (grant.Grant{}).Removes(*w.known, cordonToleration(spec))
-	if w.known != nil && catalog.RemediesFor(w.known.Name, copied).Cordon != "" {
-		return w.fill(catalog.RemediesFor(w.known.Name, copied).Cordon, nil)
+	var own string
+	if w.known != nil {
+		own = catalog.RemediesFor(w.known.Name, copied).Cordon
+	}
+	switch {
+	case e.oldClusterAPI && (own == "" || w.known.Role == catalog.RoleUpgradeController):
+		return fmt.Sprintf("Before Rancher %s, no label or rule has Cluster API skip a pod. "+
+			"Take that toleration away if you can, or give the machine pool a drainBeforeDeleteTimeout.",
+			firstRuleAPI.Rancher)
+	case own != "":
+		return w.fill(own, nil)
 	}
 	return fmt.Sprintf("Replace that toleration with the ones that it needs, or label its pods %s=%s for Cluster API.",
 		scheduling.DrainLabel, scheduling.DrainSkip)

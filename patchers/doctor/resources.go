@@ -5,7 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/farrier-io/farrier/schemas"
@@ -191,4 +193,32 @@ func (e *examination) gapFinding(u *use, access Access, names []string) schemas.
 		f = e.Allow.Admit(e.Allow.Admit(f, name), plural)
 	}
 	return f
+}
+
+// onlyNamespace names that of all the pods, if the dump seems to have been made without -A:
+// a cluster with real kubelets has pods in kube-system.
+func (e *examination) onlyNamespace() (namespace string) {
+	if !slices.ContainsFunc(e.now.all, func(n *corev1.Node) bool { return n.Status.NodeInfo.KubeletVersion != "" }) {
+		return ""
+	}
+	for name := range e.objects {
+		if name.kind != "Pod" {
+			continue
+		}
+		if name.namespace == metav1.NamespaceSystem || namespace != "" && name.namespace != namespace {
+			return ""
+		}
+		namespace = name.namespace
+	}
+	return namespace
+}
+
+func (e *examination) otherNamespaces() []schemas.Finding {
+	namespace := e.onlyNamespace()
+	if namespace == "" {
+		return nil
+	}
+	f := schemas.CodeResourceUnread.Finding("the input has only the pods of namespace %s, "+
+		"so those of the others were not checked. Give kubectl get the flag -A.", namespace)
+	return []schemas.Finding{e.Allow.Admit(f, "pods")}
 }

@@ -57,18 +57,18 @@ func (e *examination) returns(w *workload, loops bool) (finding schemas.Finding,
 			problem = fmt.Sprintf("%s %s and would come back to %s when it is cordoned",
 				w.describe(pod.name), whyItReturns(spec), node.Name)
 		}
-		byLabel, _ := drain.Target{}.Behavior(pod.labels, nil)
+		byLabel, _ := drain.Target{IgnoresLabel: e.oldClusterAPI}.Behavior(pod.labels, nil)
 		switch {
 		case !loops:
 			return w.finding(schemas.CodeReturnsToCordoned, "%s. %s %s",
-				problem, kubectlLeaves, w.cordonRemedy(spec)), true
+				problem, kubectlLeaves, e.cordonRemedy(w, spec)), true
 		case byLabel == drain.Skip:
 			finding, is = w.finding(schemas.CodeDrainLabelOnly,
 				"%s, but is labelled %s=%s. Cluster API honours the label; kubectl drain ignores it.",
 				problem, scheduling.DrainLabel, scheduling.DrainSkip), true
 		case !e.ruleSkips(pod, node):
 			return w.finding(schemas.CodeBlocksDrain, "%s, so a drain by Cluster API may never end. %s",
-				problem, w.cordonRemedy(spec)), true
+				problem, e.cordonRemedy(w, spec)), true
 		}
 	}
 	return finding, is

@@ -47,6 +47,8 @@ type Pod struct {
 	ledgers []*ledger
 	// mends says that it is not ready, and that it or its replacement may well become so.
 	mends bool
+	// renewed says that it is terminating, and that its StatefulSet makes the next once it has gone.
+	renewed bool
 	// proven says that it was ready at the start, and moved that a roll has given it a node since.
 	proven, moved bool
 	// astray is a node that is down, and that would have taken it when it last moved.
@@ -77,6 +79,8 @@ type Target struct {
 	Rules []Rule
 	// Excluded says that its Machine is deleted with no drain.
 	Excluded bool
+	// IgnoresLabel says that its Cluster API is older than the drain label.
+	IgnoresLabel bool
 }
 
 // Result is the rehearsal of one node's drain.

@@ -43,6 +43,7 @@ func (t Target) Behavior(pod, namespace labels.Set) (behavior Behavior, source s
 	switch {
 	case t.Excluded:
 		return Skip, "its Machine's annotation exclude-node-draining"
+	case t.IgnoresLabel:
 	case strings.EqualFold(value, string(Skip)):
 		return Skip, label
 	case strings.EqualFold(strings.Replace(value, "-", "", 1), string(Wait)):

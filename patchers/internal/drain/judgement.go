@@ -18,7 +18,7 @@ type eviction struct {
 func (r *rehearsal) judge(evictions []*eviction) {
 	for _, e := range evictions {
 		p := e.Pod
-		e.Replaced = p.live() && p.Controller != nil && p.Controller.Replaces && p.Barred == ""
+		e.Replaced = (p.live() || p.renewed) && p.Controller != nil && p.Controller.Replaces && p.Barred == ""
 		if p.Node != nil {
 			p.Unbind()
 		}

@@ -3,6 +3,7 @@ package drain
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -55,6 +56,11 @@ func newRehearsal(c Cluster) *rehearsal {
 	}
 	for _, p := range r.Pods {
 		r.admit(p)
+	}
+	for _, p := range r.Pods {
+		p.renewed = !p.Deleted.IsZero() && p.controlledBy("StatefulSet") &&
+			len(r.siblings[p.Controller]) < p.Controller.Replicas
+		p.mends = p.mends || p.renewed
 	}
 	r.sortPending()
 	r.openLedgers()
@@ -190,6 +196,9 @@ func (p *Pod) remove() {
 	if p.Ready && p.live() {
 		p.mends = true
 		p.setReady(false)
+	}
+	if p.renewed {
+		p.Deleted, p.Ready, p.renewed = time.Time{}, false, false
 	}
 	p.NodeName, p.Phase = "", corev1.PodPending
 }
