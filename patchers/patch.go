@@ -114,7 +114,7 @@ func (r *run) plan(in rules.Input, d *write.Draft) rules.Planned {
 	if !r.passes(d.Findings...) || !r.passes(rules.Guard(in, planned)...) {
 		return planned
 	}
-	if !r.passes(judge.Harm(in.Target, in.Given, planned.Values)...) {
+	if !r.passes(judge.Harm(in.Target, in.Given, planned.Values, r.options.Check)...) {
 		return planned
 	}
 	r.passes(rules.Remark(in, planned)...)

@@ -44,6 +44,12 @@ func forClusters(t tester, version, profile string) Request {
 	return Request{Clusters: true, Options: patchers.Options{ChartVersion: version, Profile: profileOf(t, profile)}}
 }
 
+// vouched has the user's word that a cluster with no pools has nodes for the profile.
+func vouched(request Request) Request {
+	request.Allow = schemas.Consent{"unchecked"}
+	return request
+}
+
 func underCheck(request Request, check patchers.Check) Request {
 	request.Check = &check
 	return request
@@ -163,7 +169,7 @@ func TestASelectorNarrowsEachTermOfAnAgentsAffinity(t *testing.T) {
 			"{matchExpressions: [" + zone + ", " + inInfraPool + "]}, {" + named + ", matchExpressions: [" + inInfraPool + "]}, {}"),
 	} {
 		files := tree{"cluster.yaml": clusterText(fleetAPI, "edge", "agentAffinity: "+own)}
-		_, report := files.patch(t, forClusters(t, "", "nodeSelector: {pool: infra}"))
+		_, report := files.patch(t, vouched(forClusters(t, "", "nodeSelector: {pool: infra}")))
 		fixture.Equal(t, report.Releases[0].Values, "agentAffinity: "+want)
 	}
 
@@ -176,7 +182,7 @@ func TestASelectorNarrowsEachTermOfAnAgentsAffinity(t *testing.T) {
 
 func TestRemoveKeepsWhatTheUserChangedInAnAffinity(t *testing.T) {
 	own := requiring("{matchExpressions: [" + inInfraPool + "]}, {matchExpressions: [{key: zone, operator: In, values: [north]}]}")
-	patched, _ := tree{"cluster.yaml": clusterText(fleetAPI, "edge", "agentAffinity: "+own)}.patch(t, forClusters(t, "", selective))
+	patched, _ := tree{"cluster.yaml": clusterText(fleetAPI, "edge", "agentAffinity: "+own)}.patch(t, vouched(forClusters(t, "", selective)))
 	at := strings.LastIndex(patched["cluster.yaml"], "north")
 	edited := tree{"cluster.yaml": patched["cluster.yaml"][:at] + "south" + patched["cluster.yaml"][at+len("north"):]}
 	_, report := edited.patch(t, Request{Options: patchers.Options{Remove: true}})
@@ -202,7 +208,7 @@ func TestUndoOfAClusterIsExact(t *testing.T) {
 			files["kustomization.yaml"] = "resources: [cluster.yaml]\n"
 		}
 		draw := func() Request {
-			return forClusters(t, sample("2.13.3", "2.15.0"), sample("", tolerant, selective, "nodeSelector: {pool: infra, a.io/b: 'true'}"))
+			return vouched(forClusters(t, sample("2.13.3", "2.15.0"), sample("", tolerant, selective, "nodeSelector: {pool: infra, a.io/b: 'true'}")))
 		}
 		a, b := draw(), draw()
 		afterA, _ := files.patch(t, a)
@@ -273,7 +279,9 @@ func TestPatchStrandsNoAgent(t *testing.T) {
 	}
 
 	zoned := forClusters(t, "2.15.0", tolerant+", nodeSelector: {topology.kubernetes.io/zone: a}")
-	doubtful, _ := edgeWith(servers, infraPool).patch(t, zoned)
+	_, report := edgeWith(servers, infraPool).patch(t, zoned)
+	expect(t, report, schemas.CodeUnchecked, "topology.kubernetes.io/zone=a")
+	doubtful, _ := edgeWith(servers, infraPool).patch(t, vouched(zoned))
 	_, stranding := doubtful.patch(t, forClusters(t, "2.15.0", tolerant+", nodeSelector: {pool: none}"))
 	expect(t, stranding, schemas.CodeUnschedulable, "cattle-cluster-agent may schedule now")
 
@@ -294,6 +302,42 @@ func TestPatchStrandsNoAgent(t *testing.T) {
 	}
 	if _, report = patched.patch(t, request); report.Releases[0].Changed || report.HasError() {
 		t.Errorf("the next patch finds %s", asJSON(findings(report)))
+	}
+}
+
+func TestASelectorNeedsConsentWhereTheNodesAreNotKnown(t *testing.T) {
+	request := forClusters(t, "2.13.3", selective)
+	for _, text := range []string{
+		clusterText(provisioning, "custom", "rkeConfig: {}"), clusterText(management, "c-ab123", ""), clusterText(fleetAPI, "edge", ""),
+	} {
+		files := tree{"cluster.yaml": text}
+		after, report := files.patch(t, request)
+		if expect(t, report, schemas.CodeUnchecked, "nodes with pool=infra"); !maps.Equal(after, files) || !report.HasError() {
+			t.Errorf("it becomes:\n%s", after)
+		}
+		patched, _ := files.patch(t, vouched(request))
+		if again, report := patched.patch(t, request); maps.Equal(patched, files) || !maps.Equal(again, patched) || report.HasError() {
+			t.Errorf("with consent it becomes:\n%s\n%s", patched, asJSON(findings(report)))
+		}
+	}
+
+	own := "agentAffinity: " + requiring("{matchExpressions: ["+inInfraPool+"]}")
+	for text, profile := range map[string]string{
+		clusterText(management, "local", ""): selective,
+		clusterText(fleetAPI, "edge", ""):    "nodeSelector: {kubernetes.io/os: linux}",
+		clusterText(fleetAPI, "edge", own):   "nodeSelector: {kubernetes.io/os: linux, pool: infra}",
+	} {
+		if _, report := (tree{"cluster.yaml": text}).patch(t, forClusters(t, "2.13.3", profile)); report.HasError() {
+			t.Errorf("%s: got %s", text, asJSON(findings(report)))
+		}
+	}
+
+	for pool, says := range map[string]string{"infra": "", "apps": "fleet-agent may schedule now"} {
+		node := &corev1.Node{}
+		node.Labels = map[string]string{"pool": pool}
+		_, report := tree{"cluster.yaml": clusterText(fleetAPI, "edge", "")}.patch(t, underCheck(request, patchers.Check{Nodes: []*corev1.Node{node}}))
+		expect(t, report, schemas.CodeUnschedulable, says)
+		expect(t, report, schemas.CodeUnchecked, "")
 	}
 }
 

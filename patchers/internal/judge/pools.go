@@ -1,7 +1,6 @@
 package judge
 
-// A Cluster with machine pools brings its own nodes. So patch can tell beforehand
-// that it would strand an agent, which would cut the cluster off.
+// A Cluster with machine pools brings its own nodes.
 
 import (
 	"maps"
@@ -40,32 +39,6 @@ func poolNodes(cluster *release.Cluster) scheduling.GivenNodes {
 	nodes, _ := scheduling.GiveNodes(cluster.Nodes, nil) // it fails only for lack of Linux nodes
 	nodes.Planned = true
 	return nodes
-}
-
-// Harm reports each workload that may schedule under the given values, and would not under the planned ones.
-func Harm(t *resolve.Target, given, planned *release.Values) []finding.Finding {
-	if t.Release.Cluster == nil {
-		return nil
-	}
-	nodes, manifest := poolNodes(t.Release.Cluster), &render.Manifest{Predicted: true}
-	if len(nodes.Linux) == 0 {
-		return nil
-	}
-	before := newScene(Input{Target: t, Values: given, Manifest: manifest, Nodes: nodes})
-	after := newScene(Input{Target: t, Values: planned, Manifest: manifest, Nodes: nodes, OutOfDate: true})
-	pods := manifest.Pods(t, given.Filled())
-	var findings []finding.Finding
-	for i, pod := range manifest.Pods(t, planned.Filled()) {
-		was, _ := before.verdict(pods[i])
-		verdict, found := after.verdict(pod)
-		if verdict == schemas.VerdictPending && was != schemas.VerdictPending {
-			obstacle := finding.Obstacle{Cause: found[0].Cause, Remedies: found[0].Remedies}
-			obstacle.Remedies = append(obstacle.Remedies, finding.To(finding.Allow, string(schemas.CodeUnschedulable)))
-			lead := "may schedule now, and under profile " + t.Pin.Name + " "
-			findings = append(findings, after.about(pod, schemas.CodeUnschedulable, lead, obstacle)...)
-		}
-	}
-	return findings
 }
 
 // workersTaints keep the pod off the nearest pool of workers. There are none unless the nodes are pools.
