@@ -91,7 +91,8 @@ func (r *run) verify(objects []*build.Object) (*schemas.PatchProfile, finding.Fi
 	}
 	return nil, finding.New(schemas.CodeOutOfDate, at,
 		"the admission policies are not those of profile %s, and do not count: %.200s", profile.Name, drift).
-		Do("run farrier export admission-policy again")
+		Do("replace them with what farrier export admission-policy%s prints",
+			finding.ExportFlags(profile, r.kubeVersionFor(first)))
 }
 
 // kubeVersionFor is empty for a policy in a Fleet bundle, since the version given is not its clusters'.

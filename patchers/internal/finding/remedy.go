@@ -112,7 +112,7 @@ var words = map[Action][3]string{
 	GiveFluxVersion:  {"give --flux-version", "set fluxVersion", "set fluxVersion in Farrier's chart"},
 	GiveKubeVersion:  {"give --kube-version", "", ""},
 	RunAdmission: {
-		"run pod admission (farrier export admission-policy)",
+		"run pod admission (farrier export admission-policy%)",
 		"run pod admission",
 		"set podAdmission.enabled in Farrier's chart",
 	},

@@ -23,6 +23,8 @@ type Target struct {
 	// Admission is nil unless pod admission is known to run where the chart is installed.
 	Admission *Admission
 	Site      Site
+	// kubeVersion is the one that a check was given, if any.
+	kubeVersion string
 }
 
 // NewTarget joins what the other functions of this package have found.
@@ -31,6 +33,9 @@ func NewTarget(r *release.Release, identity Identity, versions Versions, choice 
 	t.Workloads = identity.Product.Workloads(versions.Chart, versions.Binary)
 	if len(r.Workloads) > 0 {
 		t.Workloads = slices.Concat(r.Workloads, t.Workloads)
+	}
+	if o.Check != nil {
+		t.kubeVersion = o.Check.KubeVersion
 	}
 	declared := o.Check != nil && o.Check.Admission
 	switch {
@@ -171,7 +176,12 @@ func (t *Target) AdmissionRemedy() finding.Remedy {
 	if t.Admission != nil {
 		return finding.Do("install the chart in %s, where pod admission trusts it", t.Product.Namespace)
 	}
-	return finding.To(finding.RunAdmission)
+	return t.RunAdmission()
+}
+
+// RunAdmission is the remedy that starts pod admission with the release's profile.
+func (t *Target) RunAdmission() finding.Remedy {
+	return finding.To(finding.RunAdmission, finding.ExportFlags(t.Profile, t.kubeVersion))
 }
 
 // Disabled says whether the values leave the workload out.

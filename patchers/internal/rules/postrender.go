@@ -32,11 +32,11 @@ func postRenderRoute(in Input, planned Planned) []finding.Finding {
 	case len(hooks) > 0 && routes.Hooks == release.HooksUnknown:
 		return []finding.Finding{finding.New(schemas.CodeHooksNeedFlux, routes.At,
 			"only some Flux versions post-render hooks (%s), and the patches for %s depend on it", catalog.HookVersions(), finding.Sentence(hooks)).
-			Fix(finding.To(finding.GiveFluxVersion), finding.To(finding.RunAdmission))}
+			Fix(finding.To(finding.GiveFluxVersion), in.RunAdmission())}
 	case len(hooks) > 0 && routes.Hooks == release.HooksUnpatched:
 		return []finding.Finding{finding.New(schemas.CodeHooksNeedFlux, routes.At,
 			"Flux will not post-render this release's hooks, so the patches for %s do nothing", finding.Sentence(hooks)).
-			Fix(finding.To(finding.RunAdmission)).Do("use a Flux that does (%s)", catalog.HookVersions())}
+			Fix(in.RunAdmission()).Do("use a Flux that does (%s)", catalog.HookVersions())}
 	}
 	return nil
 }
@@ -59,7 +59,7 @@ func renderedObjects(in Input, planned Planned) []finding.Finding {
 	if len(hooks) > 0 && !slices.ContainsFunc(in.Release.Rendered, func(o release.Object) bool { return render.Hook(o) != "" }) {
 		findings = append(findings, finding.New(schemas.CodeHooksMissing, finding.Place{},
 			"it was given no hooks, as under Helm 3, so nothing here reaches %s", finding.Sentence(hooks)).
-			Do("use Helm 4").Fix(finding.To(finding.RunAdmission)))
+			Do("use Helm 4").Fix(in.RunAdmission()))
 	}
 	return findings
 }

@@ -1,0 +1,36 @@
+package finding
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/farrier-io/farrier/schemas"
+)
+
+var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
+
+// ExportFlags has farrier export admission-policy print the profile's policies, where it would
+// print those of default. The profile may be nil, and the version empty.
+func ExportFlags(profile *schemas.PatchProfile, kubeVersion string) string {
+	var flags string
+	switch {
+	case profile != nil && profile.Origin.BuiltIn:
+		flags = " --profile " + profile.Name
+	case profile != nil && profile.Origin.File != "":
+		// By name, since the file may hold several.
+		flags = " --profile " + profile.Name + " --profiles " + shellWord(profile.Origin.File)
+	default:
+		flags = " --profile FILE"
+	}
+	if kubeVersion != "" {
+		flags += " --kube-version " + shellWord(kubeVersion)
+	}
+	return flags
+}
+
+func shellWord(word string) string {
+	if plainWord.MatchString(word) {
+		return word
+	}
+	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+}
