@@ -32,6 +32,9 @@ func BuiltInProfiles() []*PatchProfile {
 	}
 }
 
+// sharedBuiltIns are only read.
+var sharedBuiltIns = sync.OnceValue(BuiltInProfiles)
+
 // builtInSpecs are by digest, which takes far longer to work out than a spec takes to compare.
 var builtInSpecs = sync.OnceValue(func() map[string]*ProfileSpec {
 	specs := map[string]*ProfileSpec{}
@@ -42,9 +45,9 @@ var builtInSpecs = sync.OnceValue(func() map[string]*ProfileSpec {
 })
 
 // FindProfile looks a pin up among the profiles, strongest first, and then the
-// built-in ones. Failing the pin's digest, it gives the first of that name, or nil.
+// built-in ones. Failing the pin's digest, it gives the first of that name, or nil. Callers must not change it.
 func FindProfile(profiles []*PatchProfile, pin Pin) (profile *PatchProfile, matches bool) {
-	for _, candidate := range slices.Concat(profiles, BuiltInProfiles()) {
+	for _, candidate := range slices.Concat(profiles, sharedBuiltIns()) {
 		if candidate.Name != pin.Name {
 			continue
 		}

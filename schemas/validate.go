@@ -9,6 +9,7 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"github.com/santhosh-tekuri/jsonschema/v6/kind"
+	"k8s.io/apimachinery/pkg/runtime"
 	sigsjson "sigs.k8s.io/json"
 )
 
@@ -125,12 +126,17 @@ func WithoutVariables(faults []Fault, document any) []Fault {
 // decode fills what it can of target. The schema reports the rest better than
 // the JSON decoder would.
 func decode[T any](schema string, document map[string]any, target *T) []Fault {
+	faults := Validate(schema, document)
+	// The converter costs far less, but stops at the first fault.
+	if len(faults) == 0 && runtime.DefaultUnstructuredConverter.FromUnstructured(document, target) == nil {
+		return nil
+	}
 	encoded, err := json.Marshal(document)
 	if err != nil {
 		return []Fault{{nil, "holds a value that JSON cannot; put it in quotes"}}
 	}
 	_ = sigsjson.UnmarshalCaseSensitivePreserveInts(encoded, target)
-	return Validate(schema, document)
+	return faults
 }
 
 // mergeFaults adds the later faults that the earlier ones do not explain.

@@ -8,6 +8,7 @@ import (
 	"io"
 	"log"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"strings"
 
@@ -26,6 +27,7 @@ func main() {
 	if os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(heapCeiling)
 	}
+	runtime.MemProfileRate = 0 // a library links the profiler in, and nothing reads it
 	// Helm logs through the standard logger, and its lines can quote values.
 	log.SetOutput(io.Discard)
 	switch err := newRoot().Execute(); {

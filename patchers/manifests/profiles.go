@@ -97,6 +97,9 @@ func profileOrigin(o *inputs.Object, spec schemas.ProfileSpec) schemas.Origin {
 
 // near lists the profiles, those closest to any of the files first, and then the further ones.
 func (p profiles) near(further []*schemas.PatchProfile, files ...string) []*schemas.PatchProfile {
+	if len(p.valid) == 0 {
+		return slices.Clip(further)
+	}
 	byCloseness := map[int][]*schemas.PatchProfile{}
 	for i, profile := range p.valid {
 		closeness := 0

@@ -88,7 +88,7 @@ func findUnsupported(s *installs) error {
 	}
 	for _, file := range s.repo.Files {
 		switch {
-		case !plainlyInstalls(file.Data), path.Ext(file.Path) == ".lock":
+		case !file.Holds(patchers.Charts()...), onlyReleases(file), !plainlyInstalls(file.Data), path.Ext(file.Path) == ".lock":
 		case build.IsKustomization(file.Path), s.repo.IsPatch(file):
 			s.findGenerator(file)
 		default:
@@ -98,6 +98,16 @@ func findUnsupported(s *installs) error {
 	s.findSets(applicationSetKind, "generators")
 	s.findSets(resourceSetKind, "inputs")
 	return nil
+}
+
+// onlyReleases spares the usual file a search of its lines.
+func onlyReleases(file *inputs.File) bool {
+	for kind := range inputs.Split(file.Data) {
+		if kind != helmReleaseKind {
+			return false
+		}
+	}
+	return file.Parse() == nil
 }
 
 var generatorLine = regexp.MustCompile(`(?m)^[^#\n]*[hH]elmChartInflationGenerator`)

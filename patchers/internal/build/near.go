@@ -80,6 +80,9 @@ func (o *Object) Nearby(kind, word string, test func(inputs.Manifest) bool) []*O
 
 func (o *Object) nearby(kind, word string, test func(inputs.Manifest) bool, mayHold func(*inputs.File) bool) []*Object {
 	r := o.repository
+	if len(r.OfKind(kind)) == 0 {
+		return nil
+	}
 	places := r.placesOf(placesKey{kind: kind, word: word}, func() ([]*inputs.File, []*folder) {
 		return slices.DeleteFunc(slices.Clone(r.OfKind(kind)), func(f *inputs.File) bool { return !f.Holds(word) || !mayHold(f) }), nil
 	})

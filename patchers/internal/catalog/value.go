@@ -101,11 +101,22 @@ var AllValues = sync.OnceValue(func() []Value {
 
 // Feed finds the value that feeds a field of the workload's pods.
 func (w Workload) Feed(field Field) (Feed, bool) {
-	i := slices.IndexFunc(w.FedBy, func(f Feed) bool { return f.Field == field })
-	if i < 0 {
-		return Feed{}, false
+	for i := range w.FedBy {
+		if w.FedBy[i].Field == field {
+			return w.FedBy[i], true
+		}
 	}
-	return w.FedBy[i], true
+	return Feed{}, false
+}
+
+// Takes says whether the value is what feeds its field of the workload's pods.
+func (w *Workload) Takes(value *Value) bool {
+	for i := range w.FedBy {
+		if w.FedBy[i].Field == value.Field {
+			return w.FedBy[i].Key == value.Key
+		}
+	}
+	return false
 }
 
 // Route is the first way that gets a field to the workload's pods.

@@ -3,7 +3,9 @@ package catalog
 import (
 	"cmp"
 	"fmt"
+	"strconv"
 	"strings"
+	"sync/atomic"
 
 	"github.com/Masterminds/semver/v3"
 )
@@ -31,7 +33,7 @@ func ParseVersion(text string) (Version, bool) {
 }
 
 func (v Version) String() string {
-	return fmt.Sprintf("%d.%d.%d", v.Major, v.Minor, v.Patch)
+	return strconv.FormatUint(v.Major, 10) + "." + strconv.FormatUint(v.Minor, 10) + "." + strconv.FormatUint(v.Patch, 10)
 }
 
 // Compare orders versions, oldest first.
@@ -62,7 +64,19 @@ func (r *Range) UnmarshalText(text []byte) (err error) {
 
 // Admits says whether the version is in the range.
 func (r Range) Admits(v Version) bool {
-	return r.constraints == nil || r.constraints.Check(semver.New(v.Major, v.Minor, v.Patch, "", ""))
+	return r.constraints == nil || r.constraints.Check(v.semver())
+}
+
+// lastSemver spares making one anew for each of the many ranges that a release's version is held against.
+var lastSemver atomic.Pointer[semver.Version]
+
+func (v Version) semver() *semver.Version {
+	last := lastSemver.Load()
+	if last == nil || v != (Version{last.Major(), last.Minor(), last.Patch()}) {
+		last = semver.New(v.Major, v.Minor, v.Patch, "", "")
+		lastSemver.Store(last)
+	}
+	return last
 }
 
 func (r Range) String() string {

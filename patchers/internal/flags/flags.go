@@ -2,6 +2,7 @@
 package flags
 
 import (
+	"iter"
 	"slices"
 	"strconv"
 	"strings"
@@ -24,10 +25,13 @@ type List []Flag
 // Parse reads a string, less the spaces and empty items over which Rancher
 // would drop all of it. A ${VARIABLE} stays as typed, commas and all.
 func Parse(text string) List {
-	var list List
-	for _, item := range split(text, ',') {
-		parts := split(item, '=')
-		flag := Flag{Name: strings.TrimSpace(parts[0]), Value: strings.TrimSpace(strings.Join(parts[1:], "=")), bare: len(parts) == 1}
+	if text == "" {
+		return nil
+	}
+	list := make(List, 0, strings.Count(text, ",")+1)
+	for item := range items(text) {
+		name, value, assigns := cut(item, '=')
+		flag := Flag{Name: strings.TrimSpace(name), Value: strings.TrimSpace(value), bare: !assigns}
 		if flag.Name != "" || !flag.bare {
 			list = append(list, flag)
 		}
@@ -35,30 +39,46 @@ func Parse(text string) List {
 	return list
 }
 
-func split(text string, separator byte) []string {
-	var parts []string
-	start, depth := 0, 0
+func items(text string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for {
+			item, rest, more := cut(text, ',')
+			if !yield(item) || !more {
+				return
+			}
+			text = rest
+		}
+	}
+}
+
+// cut is strings.Cut, but does not look inside a variable.
+func cut(text string, separator byte) (before, after string, found bool) {
+	depth := 0
 	for i := range len(text) {
 		switch {
-		case strings.HasPrefix(text[i:], "${"):
+		case text[i] == '$' && strings.HasPrefix(text[i:], "${"):
 			depth++
 		case text[i] == '}' && depth > 0:
 			depth--
 		case text[i] == separator && depth == 0:
-			parts, start = append(parts, text[start:i]), i+1
+			return text[:i], text[i+1:], true
 		}
 	}
-	return append(parts, text[start:])
+	return text, "", false
 }
 
 func (l List) String() string {
-	items := make([]string, len(l))
+	text := make([]byte, 0, 128)
 	for i, flag := range l {
-		if items[i] = flag.Name; !flag.bare {
-			items[i] += "=" + flag.Value
+		if i > 0 {
+			text = append(text, ',')
+		}
+		text = append(text, flag.Name...)
+		if !flag.bare {
+			text = append(append(text, '='), flag.Value...)
 		}
 	}
-	return strings.Join(items, ",")
+	return string(text)
 }
 
 // Enabled reads the flag's value as Rancher does.
@@ -115,14 +135,14 @@ func (l List) Find(name string) (Flag, bool) {
 // of it. The other items stay as typed, since tidying them would switch them on.
 func Revert(text, name string, original List) string {
 	was := slices.DeleteFunc(slices.Clone(original), func(f Flag) bool { return f.Name != name })
-	var items []string
-	for _, item := range split(text, ',') {
+	var kept []string
+	for item := range items(text) {
 		switch {
 		case !Parse(item).has(name):
-			items = append(items, item)
+			kept = append(kept, item)
 		case len(was) > 0:
-			items, was = append(items, was[:1].String()), was[1:]
+			kept, was = append(kept, was[:1].String()), was[1:]
 		}
 	}
-	return strings.Join(items, ",")
+	return strings.Join(kept, ",")
 }

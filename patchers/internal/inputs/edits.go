@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"maps"
-	"reflect"
 	"slices"
 
 	"github.com/farrier-io/farrier/patchers/internal/parallel"
@@ -67,7 +66,7 @@ func (e *Edits) Delete(o *Object, at schemas.Path) {
 
 // Get finds a field of the object, with the edits so far.
 func (e *Edits) Get(o *Object, at schemas.Path) (value any, found bool) {
-	return o.At.Child(at...).In(e.document(o))
+	return o.inDocument(at).In(e.document(o))
 }
 
 func (e *Edits) document(o *Object) any {
@@ -85,7 +84,11 @@ func (e *Edits) change(o *Object, at schemas.Path, change func(map[string]any, s
 	if e.documents[o.File] == nil {
 		e.documents[o.File] = map[int]any{}
 	}
-	// A document may be a list, so it is put in a map.
+	if document, isMap := e.document(o).(map[string]any); isMap && len(at) > 0 {
+		e.documents[o.File][o.Document] = change(document, o.inDocument(at))
+		return
+	}
+	// A list, or a document that is replaced whole, is put in a map.
 	const key = "document"
 	holder := map[string]any{key: e.document(o)}
 	e.documents[o.File][o.Document] = change(holder, slices.Concat(schemas.Path{key}, o.At, at))[key]
@@ -143,7 +146,7 @@ func (e *Edits) Apply() (map[*File][]byte, error) {
 func editDocuments(f *File, undone, wanted map[int]any) ([]byte, error) {
 	undone, wanted = maps.Clone(undone), maps.Clone(wanted)
 	for i, value := range wanted {
-		if reflect.DeepEqual(value, f.yaml.Documents[i].Value) {
+		if yamldoc.Equal(value, f.yaml.Documents[i].Value) {
 			delete(undone, i)
 			delete(wanted, i)
 		}

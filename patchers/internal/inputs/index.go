@@ -12,12 +12,12 @@ const maxSearches = 48
 
 type index struct {
 	mu    sync.Mutex
-	kinds map[string]*kindIndex
+	files map[string][]*File
+	names map[string]*nameIndex
 }
 
-type kindIndex struct {
-	files []*File
-	// The rest is nil until a name is looked for.
+// nameIndex has the objects of one kind that have been looked for.
+type nameIndex struct {
 	unparsed []*File
 	searched map[string]bool
 	named    map[string][]*Object
@@ -28,12 +28,16 @@ type kindIndex struct {
 func (s *Set) Named(kind, name string) []*Object {
 	s.index.mu.Lock()
 	defer s.index.mu.Unlock()
-	of := s.indexOf(kind)
+	files := s.filesOf(kind)
+	if len(files) == 0 {
+		return nil
+	}
+	if s.index.names[kind] == nil {
+		s.index.names[kind] = &nameIndex{unparsed: slices.Clone(files), searched: map[string]bool{}, named: map[string][]*Object{}}
+	}
+	of := s.index.names[kind]
 	if of.searched[name] {
 		return of.named[name]
-	}
-	if of.searched == nil {
-		of.unparsed, of.searched, of.named = slices.Clone(of.files), map[string]bool{}, map[string][]*Object{}
 	}
 	of.searched[name] = true
 	of.unparsed = slices.DeleteFunc(of.unparsed, func(f *File) bool {
@@ -51,25 +55,26 @@ func (s *Set) Named(kind, name string) []*Object {
 	return of.named[name]
 }
 
-func (s *Set) indexOf(kind string) *kindIndex {
-	if s.index.kinds == nil {
-		s.index.kinds = map[string]*kindIndex{}
+func (s *Set) filesOf(kind string) []*File {
+	files, known := s.index.files[kind]
+	if known {
+		return files
 	}
-	if s.index.kinds[kind] == nil {
-		of := &kindIndex{}
-		for _, f := range s.Files {
-			if f.MayHold(kind) {
-				of.files = append(of.files, f)
-			}
+	for _, f := range s.Files {
+		if f.MayHold(kind) {
+			files = append(files, f)
 		}
-		s.index.kinds[kind] = of
 	}
-	return s.index.kinds[kind]
+	if s.index.files == nil {
+		s.index.files, s.index.names = make(map[string][]*File, 16), map[string]*nameIndex{}
+	}
+	s.index.files[kind] = files
+	return files
 }
 
 // OfKind lists the files that may hold an object of the kind. It parses none.
 func (s *Set) OfKind(kind string) []*File {
 	s.index.mu.Lock()
 	defer s.index.mu.Unlock()
-	return s.indexOf(kind).files
+	return s.filesOf(kind)
 }

@@ -6,12 +6,14 @@ package inputs
 import (
 	"bytes"
 	"iter"
-	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 )
 
-var kindLine = regexp.MustCompile(`^kind: +(\w+)\s*$`)
+func isWord(text string) bool {
+	return text != "" && !strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+}
 
 // Split yields the text of each document, with its kind. That is empty for a
 // List, and where the text does not state it plainly.
@@ -26,11 +28,12 @@ func Split(data []byte) iter.Seq2[string, []byte] {
 				start, kind = end, ""
 			}
 			end += len(line)
-			if !bytes.HasPrefix(line, []byte("kind:")) {
+			rest, isKind := bytes.CutPrefix(line, []byte("kind: "))
+			if !isKind {
 				continue
 			}
-			if match := kindLine.FindSubmatch(line); match != nil && !strings.HasSuffix(string(match[1]), "List") {
-				kind = string(match[1])
+			if word := string(bytes.TrimSpace(rest)); isWord(word) && !strings.HasSuffix(word, "List") {
+				kind = word
 			}
 		}
 		yield(kind, data[start:])
@@ -39,9 +42,6 @@ func Split(data []byte) iter.Seq2[string, []byte] {
 
 // MayHold is false if the file certainly has no object of the kind.
 func (f *File) MayHold(kind string) bool {
-	if !f.Holds(kind) {
-		return false
-	}
 	f.scanning.Do(func() {
 		for stated, document := range Split(f.Data) {
 			if !slices.Contains(f.kinds, stated) && Holds(document, "kind") {
@@ -49,5 +49,5 @@ func (f *File) MayHold(kind string) bool {
 			}
 		}
 	})
-	return slices.Contains(f.kinds, kind) || slices.Contains(f.kinds, "")
+	return slices.Contains(f.kinds, kind) || slices.Contains(f.kinds, "") && f.Holds(kind)
 }

@@ -62,10 +62,17 @@ func (o *Object) ID() string {
 
 // Line is that of the field, or of its nearest ancestor that exists.
 func (o *Object) Line(at schemas.Path) int {
-	return o.File.yaml.Documents[o.Document].Line(o.At.Child(at...))
+	return o.File.yaml.Documents[o.Document].Line(o.inDocument(at))
 }
 
 // BlockLine is the line on which a string's text starts, if its lines are the file's. Otherwise it is 0.
 func (o *Object) BlockLine(at schemas.Path) int {
-	return o.File.yaml.Documents[o.Document].BlockLine(o.At.Child(at...))
+	return o.File.yaml.Documents[o.Document].BlockLine(o.inDocument(at))
+}
+
+func (o *Object) inDocument(at schemas.Path) schemas.Path {
+	if len(o.At) == 0 {
+		return at
+	}
+	return o.At.Child(at...)
 }

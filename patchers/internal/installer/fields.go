@@ -31,8 +31,9 @@ func (l Locator) find(at schemas.Path) finding.Place {
 // annotatedMarks reads the marks of an object that keeps them in annotations.
 func annotatedMarks(object Object, at schemas.Path, locate Locator) release.Marks {
 	mark := func(name string) release.Mark {
-		_, present := at.Child(name).In(object)
-		return release.Mark{Text: at.Child(name).Text(object), Present: present, At: locate.find(at.Child(name))}
+		field := at.Child(name)
+		_, present := field.In(object)
+		return release.Mark{Text: field.Text(object), Present: present, At: locate.find(field)}
 	}
 	return release.Marks{Pin: mark(schemas.PinAnnotation), Record: mark(schemas.ManagedAnnotation), Allow: mark(schemas.AllowAnnotation)}
 }
@@ -94,18 +95,18 @@ func (f *fields) vacate(at schemas.Path) {
 func (f *fields) annotate(at schemas.Path, plan Plan) {
 	found, _ := at.In(f.object)
 	present, _ := found.(Object)
-	annotations := maps.Clone(present)
-	maps.DeleteFunc(annotations, func(name string, _ any) bool {
-		return name == schemas.PinAnnotation || name == schemas.ManagedAnnotation
-	})
+	annotations := Object{}
+	maps.Copy(annotations, present)
+	delete(annotations, schemas.PinAnnotation)
+	delete(annotations, schemas.ManagedAnnotation)
 	if plan.Pin != "" {
-		annotations = schemas.Path{schemas.PinAnnotation}.With(annotations, plan.Pin)
+		annotations[schemas.PinAnnotation] = plan.Pin
 	}
 	if plan.Record != nil {
 		f.remember(at)
 		record := *plan.Record
 		record.Empty = f.empty
-		annotations = schemas.Path{schemas.ManagedAnnotation}.With(annotations, record.String())
+		annotations[schemas.ManagedAnnotation] = record.String()
 	}
 	f.set(at, annotations)
 }

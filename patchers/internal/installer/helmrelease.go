@@ -8,7 +8,7 @@ import (
 	"reflect"
 	"slices"
 
-	sigsjson "sigs.k8s.io/json"
+	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/yaml"
 
 	"github.com/farrier-io/farrier/patchers/internal/catalog"
@@ -17,6 +17,7 @@ import (
 	"github.com/farrier-io/farrier/patchers/internal/resolve"
 	"github.com/farrier-io/farrier/patchers/internal/values"
 	"github.com/farrier-io/farrier/patchers/internal/variables"
+	"github.com/farrier-io/farrier/patchers/internal/yamldoc"
 	"github.com/farrier-io/farrier/schemas"
 )
 
@@ -186,7 +187,7 @@ func (h *HelmRelease) Write(plan Plan) (bool, error) {
 	for layer, data := range plan.Texts {
 		h.Data[h.entries[layer]] = data
 	}
-	if len(h.Data) == 0 && reflect.DeepEqual(h.Patched, h.Object) {
+	if len(h.Data) == 0 && yamldoc.Equal(h.Patched, h.Object) {
 		return false, nil
 	}
 	if len(h.Data) == 0 && !h.Service && h.meansTheSame(plan) {
@@ -238,9 +239,7 @@ func renderersWith(renderers []any, routes release.Routes, patches []schemas.Pat
 }
 
 // asTree turns a typed value into plain ones.
-func asTree[T any](typed T) any {
-	var tree any
-	encoded, _ := json.Marshal(typed)
-	_ = sigsjson.UnmarshalCaseSensitivePreserveInts(encoded, &tree) // it was just encoded
+func asTree[T schemas.PostRenderer | schemas.Patch](typed T) Object {
+	tree, _ := runtime.DefaultUnstructuredConverter.ToUnstructured(&typed) // they hold only strings
 	return tree
 }

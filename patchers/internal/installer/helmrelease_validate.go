@@ -4,6 +4,7 @@ package installer
 // Flux may have it, so it is an error only when it looks like a slip or was removed.
 
 import (
+	"cmp"
 	"encoding/json"
 	"maps"
 	"reflect"
@@ -77,22 +78,21 @@ func shapeOf(t reflect.Type) shape {
 }
 
 func (h *HelmRelease) unknownFields(at schemas.Path, value any, known, parent shape) []finding.Finding {
-	if known == nil {
-		return nil
-	}
 	var findings []finding.Finding
 	for i, item := range (schemas.Path{}).List(value) {
 		findings = append(findings, h.unknownFields(at.Index(i), item, known, parent)...)
 	}
 	fields, _ := value.(Object)
-	beta := strings.Contains(schemas.Path{"apiVersion"}.Text(h.Object), "beta")
-	for _, name := range slices.Sorted(maps.Keys(fields)) {
-		inner, exists := known[name]
-		if exists {
-			findings = append(findings, h.unknownFields(at.Child(name), fields[name], inner, known)...)
-		} else if !beta || betaFields[name] == "" {
+	for name, field := range fields {
+		switch inner, exists := known[name]; {
+		case inner != nil:
+			findings = append(findings, h.unknownFields(at.Child(name), field, inner, known)...)
+		case !exists && (betaFields[name] == "" || !strings.Contains(schemas.Path{"apiVersion"}.Text(h.Object), "beta")):
 			findings = append(findings, h.unknownField(at.Child(name), known, parent))
 		}
+	}
+	if len(fields) > 0 {
+		slices.SortStableFunc(findings, func(a, b finding.Finding) int { return cmp.Compare(a.At.Path[len(at)], b.At.Path[len(at)]) })
 	}
 	return findings
 }

@@ -12,6 +12,8 @@ import (
 	"maps"
 	"slices"
 
+	sigsjson "sigs.k8s.io/json"
+
 	"github.com/farrier-io/farrier/patchers/internal/finding"
 	"github.com/farrier-io/farrier/patchers/internal/release"
 	"github.com/farrier-io/farrier/patchers/internal/resolve"
@@ -223,6 +225,8 @@ func (u *Unit) Write(plan Plan) (bool, error) {
 
 // Defaults are a chart's own values, as if they were parsed from its file.
 func Defaults(chart release.Chart) Object {
-	tree, _ := asTree(chart.Defaults()).(Object)
+	var tree Object
+	encoded, _ := json.Marshal(chart.Defaults())
+	_ = sigsjson.UnmarshalCaseSensitivePreserveInts(encoded, &tree) // it was just encoded
 	return tree
 }

@@ -10,8 +10,10 @@ import (
 // Each calls the function for every index, on all cores. A panic reaches the
 // caller, so that a server can recover from it.
 func Each(n int, do func(i int)) {
-	if n == 1 {
-		do(0)
+	if n <= 1 {
+		for i := range n {
+			do(i)
+		}
 		return
 	}
 	var (

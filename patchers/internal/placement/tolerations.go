@@ -50,7 +50,7 @@ func (Tolerations) Resolve(t *resolve.Target, v *release.Values) (Wish, []findin
 			"%s is a ${...} variable, so its tolerations reach no other pod", own).Do("write them out").Fix(finding.To(finding.UseClusterMode)))
 	}
 	if !t.Profile.Spec.Drain.AllowCordonTolerations {
-		findings = append(findings, refuseCordons(t, v, patched)...)
+		findings = append(findings, refuseCordons(t, v, patched, profiled)...)
 	}
 	wish := tolerate{all: toleration.List{}.Union(listed, patched, profiled), forOwn: profiled}
 	if len(wish.all) == 0 {
@@ -81,7 +81,7 @@ func Own(t *resolve.Target, v *release.Values) toleration.List {
 	return toleration.List{}.Union(listed, toleration.ReadList(t.Release.Variables.Fill(patched.Typed())))
 }
 
-func refuseCordons(t *resolve.Target, v *release.Values, patched toleration.List) []finding.Finding {
+func refuseCordons(t *resolve.Target, v *release.Values, patched, profiled toleration.List) []finding.Finding {
 	const problem = "%s tolerates a cordon, so its pods return to a node that is being drained"
 	var findings []finding.Finding
 	refuse := func(list toleration.List, report func(i int) finding.Finding) {
@@ -100,7 +100,7 @@ func refuseCordons(t *resolve.Target, v *release.Values, patched toleration.List
 	refuse(toleration.ReadList(t.Release.Variables.Fill(patched.Typed())), func(int) finding.Finding {
 		return finding.New(schemas.CodeTolerationUnsafe, t.Release.Routes.At, problem, "a toleration in a post-render patch")
 	})
-	refuse(toleration.Of(t.Profile.Spec.Tolerations...), func(i int) finding.Finding {
+	refuse(profiled, func(i int) finding.Finding {
 		at := t.InProfile("tolerations", strconv.Itoa(i))
 		return finding.New(schemas.CodeTolerationUnsafe, at, problem, fmt.Sprintf("in profile %s, spec.tolerations[%d]", t.Pin.Name, i))
 	})

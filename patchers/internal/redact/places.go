@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/farrier-io/farrier/patchers/internal/values"
 	"github.com/farrier-io/farrier/patchers/internal/words"
@@ -77,8 +78,8 @@ func isSecret(key string, sibling siblings) bool {
 		return selectsSecrets(sibling("target", "kind"))
 	case "value":
 		name, path := sibling("name"), sibling("path")
-		return isCredential(name) || blindKey.MatchString(name) || name == values.Redacted ||
-			blindPath.MatchString(path) || slices.ContainsFunc(strings.Split(path, "/"), isAlwaysSecret)
+		return isCredential(name) || isBlindKey(name) || name == values.Redacted ||
+			path != "" && (blindPath.MatchString(path) || slices.ContainsFunc(strings.Split(path, "/"), isAlwaysSecret))
 	}
 	return isAlwaysSecret(key)
 }
@@ -89,8 +90,11 @@ var secretKeys = []string{
 }
 
 func isAlwaysSecret(key string) bool {
-	return slices.Contains(secretKeys, key) || isCredential(key) ||
-		strings.Contains(key, ".") && blindKey.MatchString(key) // few keys have the dot that it needs
+	return slices.Contains(secretKeys, key) || isCredential(key) || isBlindKey(key)
+}
+
+func isBlindKey(key string) bool {
+	return strings.Contains(key, ".") && blindKey.MatchString(key) // few keys have the dot that it needs
 }
 
 // selectsSecrets takes the kind of a patch's target, which is a regular expression.
@@ -98,10 +102,21 @@ func selectsSecrets(kind string) bool {
 	return strings.Contains(kind, "Secret")
 }
 
-var punctuation = strings.NewReplacer("_", "", "-", "", ".", "")
+// unpunctuated is the text as credentialWords are spelled.
+func unpunctuated(text string) string {
+	return strings.Map(func(r rune) rune {
+		if r == '_' || r == '-' || r == '.' {
+			return -1
+		}
+		return unicode.ToLower(r)
+	}, text)
+}
 
 func isCredential(name string) bool {
-	plain := punctuation.Replace(strings.ToLower(name))
+	plain := unpunctuated(name)
+	if !words.In(plain, secretWords) { // most have none, and this tells in one pass
+		return false
+	}
 	endsName := func(word string) bool { return strings.HasSuffix(plain, word) }
 	return strings.Contains(plain, "password") || slices.ContainsFunc(credentialWords, endsName) ||
 		endsName("pass") && pass.MatchString(name)
@@ -114,6 +129,6 @@ var secretWords = words.Of(slices.Concat(credentialWords, placeWords)...)
 
 // mentionsSecret says whether a text has a word by which one of its places could be secret.
 func mentionsSecret(text string) bool {
-	text = strings.ReplaceAll(punctuation.Replace(strings.ToLower(text)), "metadata", "")
+	text = strings.ReplaceAll(unpunctuated(text), "metadata", "")
 	return words.In(text, secretWords)
 }

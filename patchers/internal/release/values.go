@@ -158,6 +158,9 @@ func (v *Values) Finding(code schemas.Code, key schemas.Path, format string, arg
 
 // WithoutSecrets is what Helm would get, with all that came from a Secret redacted.
 func (v *Values) WithoutSecrets() *Values {
+	if !slices.ContainsFunc(v.Layers, func(l Layer) bool { return l.Secret }) {
+		return v
+	}
 	return v.Map(func(l Layer) Layer {
 		if l.Secret {
 			l.Reference.Literal = true

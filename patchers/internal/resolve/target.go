@@ -25,6 +25,7 @@ type Target struct {
 	Site      Site
 	// kubeVersion is the one that a check was given, if any.
 	kubeVersion string
+	values      map[catalog.Field][]catalog.Value
 }
 
 // NewTarget joins what the other functions of this package have found.
@@ -36,6 +37,12 @@ func NewTarget(r *release.Release, identity Identity, versions Versions, choice 
 	}
 	if o.Check != nil {
 		t.kubeVersion = o.Check.KubeVersion
+	}
+	t.values = map[catalog.Field][]catalog.Value{}
+	for _, value := range t.Product.Values {
+		if value.Own || t.Feeds(value) {
+			t.values[value.Field] = append(t.values[value.Field], value)
+		}
 	}
 	declared := o.Check != nil && o.Check.Admission
 	switch {
@@ -83,19 +90,13 @@ func (t *Target) ObjectName(w catalog.Workload, filled values.Tree) string {
 
 // Values lists the values of a field that reach a workload in this version, and the release's own.
 func (t *Target) Values(field catalog.Field) []catalog.Value {
-	var fed []catalog.Value
-	for _, value := range t.Product.Values {
-		if value.Field == field && (value.Own || t.Feeds(value)) {
-			fed = append(fed, value)
-		}
-	}
-	return fed
+	return slices.Clip(t.values[field])
 }
 
 // Feeds says whether the value reaches a workload in this version.
 func (t *Target) Feeds(value catalog.Value) bool {
 	for i := range t.Workloads {
-		if feed, _ := t.Workloads[i].Feed(value.Field); feed.Key == value.Key {
+		if t.Workloads[i].Takes(&value) {
 			return true
 		}
 	}
@@ -105,9 +106,9 @@ func (t *Target) Feeds(value catalog.Value) bool {
 // FedBy lists the workloads that a value reaches in this version.
 func (t *Target) FedBy(value catalog.Value) []catalog.Workload {
 	var fed []catalog.Workload
-	for _, w := range t.Workloads {
-		if feed, _ := w.Feed(value.Field); feed.Key == value.Key {
-			fed = append(fed, w)
+	for i := range t.Workloads {
+		if t.Workloads[i].Takes(&value) {
+			fed = append(fed, t.Workloads[i])
 		}
 	}
 	return fed
@@ -122,9 +123,8 @@ func (t *Target) Read(value catalog.Value) bool {
 // Route is the way by which this release gets a field to the workload.
 func (t *Target) Route(w catalog.Workload, field catalog.Field) schemas.Route {
 	route := w.Route(field)
-	agent, placed := t.InLocalCluster(w)
 	switch {
-	case placed && t.Site.LocalCluster.Patched && agent.Route(field) == schemas.RouteValues:
+	case t.Site.LocalCluster != nil && t.Site.LocalCluster.Patched && t.localClusterFeeds(w, field):
 		return schemas.RouteCluster
 	case route == schemas.RoutePostRender && t.Release.Routes.PostRender == release.NoPostRender:
 		return schemas.RouteAdmission
@@ -137,6 +137,11 @@ func (t *Target) Route(w catalog.Workload, field catalog.Field) schemas.Route {
 		return schemas.RouteAdmission
 	}
 	return route
+}
+
+func (t *Target) localClusterFeeds(w catalog.Workload, field catalog.Field) bool {
+	agent, placed := t.InLocalCluster(w)
+	return placed && agent.Route(field) == schemas.RouteValues
 }
 
 // LocalAgent gives a workload of Rancher's as its local Cluster has it, if no value reaches it and that object does.

@@ -16,10 +16,11 @@ func Coverage(t *resolve.Target, v *release.Values) []schemas.Coverage {
 	for i, w := range t.Workloads {
 		feed, _ := w.Feed(catalog.FieldTolerations)
 		row := schemas.Coverage{Workload: w.Name, Route: t.Route(w, catalog.FieldTolerations), Detail: feed.Key}
-		row.Absent = absent(w) != "" || w.Origin == catalog.Downstream
+		whyAbsent := absent(w)
+		row.Absent = whyAbsent != "" || w.Origin == catalog.Downstream
 		switch {
-		case absent(w) != "":
-			row.Detail = absent(w)
+		case whyAbsent != "":
+			row.Detail = whyAbsent
 		case !t.Read(feed.Value):
 			row.Detail += " is read only in " + t.Product.Namespace
 		case row.Route == schemas.RouteCluster:
@@ -42,9 +43,12 @@ func Coverage(t *resolve.Target, v *release.Values) []schemas.Coverage {
 }
 
 func fieldRoutes(t *resolve.Target, w catalog.Workload) map[string]schemas.FieldRoute {
+	if t.Profile == nil {
+		return nil
+	}
 	var routes map[string]schemas.FieldRoute
 	for _, field := range placement.Fields {
-		if field.Name() == catalog.FieldTolerations || t.Profile == nil || !field.In(t.Profile.Spec) {
+		if field.Name() == catalog.FieldTolerations || !field.In(t.Profile.Spec) {
 			continue
 		}
 		route := schemas.FieldRoute{Route: t.Route(w, field.Name())}

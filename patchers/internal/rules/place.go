@@ -50,6 +50,9 @@ func place(in Input) Result {
 func postRendered(in Input, wishes []placement.Wish) []catalog.Workload {
 	var workloads []catalog.Workload
 	for _, w := range in.Workloads {
+		if w.Origin != catalog.Chart {
+			continue
+		}
 		needed := slices.ContainsFunc(wishes, func(wish placement.Wish) bool { return in.Route(w, wish.Field()) == schemas.RoutePostRender })
 		if needed && !resolve.Disabled(w, in.Values.Typed) {
 			workloads = append(workloads, w)

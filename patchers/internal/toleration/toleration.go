@@ -62,8 +62,8 @@ func Of(tolerations ...schemas.Toleration) List {
 	list := make(List, len(tolerations))
 	for i, t := range tolerations {
 		fields := map[string]any{}
-		for name, text := range map[string]string{"key": t.Key, "operator": t.Operator, "value": t.Value, "effect": t.Effect} {
-			if text != "" {
+		for _, field := range [][2]string{{"key", t.Key}, {"operator", t.Operator}, {"value", t.Value}, {"effect", t.Effect}} {
+			if name, text := field[0], field[1]; text != "" {
 				fields[name] = text
 			}
 		}
@@ -89,7 +89,7 @@ func (t Item) Known() bool {
 
 // Union is the list, followed by what the others add to it.
 func (l List) Union(others ...List) List {
-	all, seen := slices.Clone(l), map[string]bool{}
+	all, seen := slices.Clip(l), map[string]bool{}
 	for _, t := range l {
 		seen[t.ID] = true
 	}

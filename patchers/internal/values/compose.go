@@ -96,6 +96,9 @@ func (s Stack) Compose() (Tree, error) {
 
 // merge joins maps key by key. Anything else in over wins whole.
 func merge(under, over Tree) Tree {
+	if len(over) == 0 {
+		return under
+	}
 	merged := make(Tree, len(under)+len(over))
 	maps.Copy(merged, under)
 	for key, value := range over {

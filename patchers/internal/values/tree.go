@@ -4,6 +4,7 @@ package values
 
 import (
 	"maps"
+	"slices"
 	"strings"
 
 	"github.com/farrier-io/farrier/patchers/internal/yamldoc"
@@ -15,7 +16,15 @@ type Tree = map[string]any
 
 // Key splits a dotted key such as fleet.tolerations.
 func Key(dotted string) schemas.Path {
-	return strings.Split(dotted, ".")
+	// Most keys are only looked up, and this way those need no allocation.
+	return appendSteps(make(schemas.Path, 0, 3), dotted)
+}
+
+func appendSteps(key schemas.Path, dotted string) schemas.Path {
+	for step := range strings.SplitSeq(dotted, ".") {
+		key = append(key, step)
+	}
+	return slices.Clip(key)
 }
 
 // Open is the map that a value stands for: itself, or the YAML in a string.

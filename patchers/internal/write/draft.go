@@ -4,7 +4,6 @@ package write
 
 import (
 	"errors"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -107,7 +106,7 @@ func (d *Draft) WriteAt(key schemas.Path, value any) {
 	faults := len(d.Findings)
 	d.Put(layer, key, d.unassigned(layer, key, value))
 	effective, _ := values.Get(d.Values.Typed, key)
-	if len(d.Findings) == faults && !reflect.DeepEqual(effective, value) {
+	if len(d.Findings) == faults && !yamldoc.Equal(effective, value) {
 		overruled := finding.Because("changes it afterwards", finding.Do("move that value out of it"))
 		d.unresolved(d.Values.Layers[max(d.Values.Owner(key), 0)], key, overruled)
 	}
@@ -138,7 +137,7 @@ func (d *Draft) unassigned(layer int, key schemas.Path, value any) any {
 	composed, _ := found.([]any)
 	items = slices.Clone(items)
 	for i := range min(len(items), len(own), len(composed)) {
-		if reflect.DeepEqual(items[i], composed[i]) {
+		if yamldoc.Equal(items[i], composed[i]) {
 			items[i] = own[i]
 		}
 	}

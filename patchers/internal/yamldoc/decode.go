@@ -3,6 +3,7 @@ package yamldoc
 import (
 	"cmp"
 	"math"
+	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -149,10 +150,16 @@ func (d *decoder) scalar(node *yaml.Node) (any, error) {
 	switch node.ShortTag() {
 	case "!!null", "!!bool", "!!int", "!!float":
 	default:
-		if boolean, is := yaml11Booleans[node.Value]; is && d.helm && node.Style == 0 {
+		if !d.helm || node.Style != 0 {
+			return node.Value, nil
+		}
+		if boolean, is := yaml11Booleans[node.Value]; is {
 			return boolean, nil
 		}
 		return node.Value, nil
+	}
+	if number, err := strconv.ParseInt(node.Value, 10, 64); node.Tag == "!!int" && err == nil && node.Value[0] > '0' {
+		return number, nil // a decoder costs much to start
 	}
 	var value any
 	if node.Decode(&value) != nil {

@@ -51,7 +51,7 @@ func (f *File) attempt(want map[int]any, quoted bool, spellings map[int][]Spelli
 	e := &editor{text: newText(f.data), helm: f.helm, anchors: map[*yaml.Node]any{}}
 	for i, document := range f.Documents {
 		value := f.wanted(want, i)
-		if document.aliased || !equal(document.Value, value) {
+		if document.aliased || !Equal(document.Value, value) {
 			e.aliased, e.style = document.aliased, e.styleOf(document.root, quoted)
 			if spellings != nil {
 				e.lost = &losses{}
@@ -86,7 +86,7 @@ func (f *File) Bytes() []byte {
 func (f *File) proves(edited []byte, want map[int]any) bool {
 	seen, same := 0, true
 	err := eachDocument(edited, f.helm, nil, func(document *Document) {
-		same = same && seen < len(f.Documents) && equal(document.Value, f.wanted(want, seen))
+		same = same && seen < len(f.Documents) && Equal(document.Value, f.wanted(want, seen))
 		seen++
 	})
 	return err == nil && same && seen == len(f.Documents)
@@ -143,7 +143,7 @@ func (e *editor) apply() ([]byte, bool) {
 }
 
 func (e *editor) sync(node *yaml.Node, have, want any, at slot) {
-	same := equal(have, want)
+	same := Equal(have, want)
 	if same && !e.aliased {
 		return
 	}
@@ -152,7 +152,7 @@ func (e *editor) sync(node *yaml.Node, have, want any, at slot) {
 	case yaml.AliasNode:
 		// An alias stays only while its anchor means what is wanted here.
 		value, survives := e.anchors[node.Alias]
-		done = survives && equal(value, want)
+		done = survives && Equal(value, want)
 	case yaml.MappingNode:
 		fields, isMap := want.(map[string]any)
 		done = isMap && e.syncMapping(node, have.(map[string]any), fields, at)

@@ -26,7 +26,7 @@ type additions struct {
 
 func (e *editor) syncMapping(node *yaml.Node, have, want map[string]any, at slot) bool {
 	members := make([]member, len(node.Content)/2)
-	added := maps.Clone(want)
+	added := map[string]any{}
 	merge := -1
 	seen := make(map[string]bool, len(members))
 	for i := range slices.Backward(members) {
@@ -44,7 +44,11 @@ func (e *editor) syncMapping(node *yaml.Node, have, want map[string]any, at slot
 			members[i].want = members[i].have
 		}
 		seen[key.Value] = true
-		delete(added, key.Value)
+	}
+	for key, value := range want {
+		if !seen[key] {
+			added[key] = value
+		}
 	}
 	if merge >= 0 {
 		e.keepMerge(&members[merge], members, want, added)
@@ -77,10 +81,10 @@ func (e *editor) keepMerge(merge *member, members []member, want, added map[stri
 	}
 	maps.DeleteFunc(added, func(key string, value any) bool {
 		brought, is := merged[key]
-		return is && equal(brought, value)
+		return is && Equal(brought, value)
 	})
 	for i, m := range members {
-		if brought, is := merged[m.key.Value]; is && equal(brought, m.want) && !equal(m.have, m.want) {
+		if brought, is := merged[m.key.Value]; is && Equal(brought, m.want) && !Equal(m.have, m.want) {
 			members[i].drop = true
 		}
 	}
@@ -107,7 +111,7 @@ func align(have, want []any) []int {
 	next := 0
 	for i, item := range have {
 		window := want[next:min(next+lookAhead, len(want))]
-		if pairs[i] = slices.IndexFunc(window, func(w any) bool { return equal(item, w) }); pairs[i] >= 0 {
+		if pairs[i] = slices.IndexFunc(window, func(w any) bool { return Equal(item, w) }); pairs[i] >= 0 {
 			pairs[i] += next
 			taken[pairs[i]], next = true, pairs[i]+1
 		}

@@ -75,6 +75,9 @@ type blockWriter struct {
 }
 
 func (w *blockWriter) write(margin int, parts ...string) {
+	if w.lines.Cap() == 0 {
+		w.lines.Grow(512) // or a short block is copied half a dozen times as it grows
+	}
 	w.lines.WriteString(spaces(margin))
 	for _, part := range parts {
 		w.lines.WriteString(part)
@@ -245,6 +248,9 @@ func bringsItsQuotes(text string) bool {
 }
 
 func isKeyword(text string) bool {
+	if len(text) > len("false") {
+		return false
+	}
 	_, boolean := yaml11Booleans[text]
 	return boolean || strings.EqualFold(text, "true") || strings.EqualFold(text, "false") || strings.EqualFold(text, "null")
 }

@@ -21,7 +21,7 @@ type text struct {
 }
 
 func newText(data []byte) *text {
-	t := &text{data: data, lines: []int{0}, eol: "\n"}
+	t := &text{data: data, lines: make([]int, 1, bytes.Count(data, []byte{'\n'})+2), eol: "\n"}
 	if first := bytes.IndexByte(data, '\n'); first > 0 && data[first-1] == '\r' {
 		t.eol = "\r\n"
 	}

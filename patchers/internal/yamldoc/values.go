@@ -73,7 +73,7 @@ func (v *Values) Edit(tree map[string]any) ([]byte, error) {
 	if len(v.file.data) == 0 {
 		edited = slices.Concat(v.file.mark, []byte(lines))
 	}
-	if again, err := ParseValues(edited); err != nil || !equal(again.Tree, tree) {
+	if again, err := ParseValues(edited); err != nil || !Equal(again.Tree, tree) {
 		return nil, v.file.refusal(nil)
 	}
 	return edited, nil
