@@ -148,7 +148,17 @@ func TestCheckFailsWhatItCannotProve(t *testing.T) {
 		"a pin that is set after Farrier's patch": {
 			tree{"a/kustomization.yaml": onBase + "commonAnnotations: {farrier.io/profile: minimal}"}, schemas.CodeOverlayOverrides, "a/kustomization.yaml:1", "in the build a",
 		},
-		"a template":          {tree{"t.yaml": releaseText("fleet", "0.13.4", "{{- if .a }}\nvalues: {}")}, schemas.CodeFileSkipped, "t.yaml:0", "template"},
+		"a path that an absent Secret may change": {
+			tree{
+				"k.yaml": fluxKustomization("top", "one", "postBuild: {substituteFrom: [{kind: ConfigMap, name: v}, {kind: Secret, name: v}]}") +
+					"---\napiVersion: v1\nkind: ConfigMap\nmetadata: {name: v}\ndata: {APPS: base}\n",
+				"one/k.yaml": fluxKustomization("apps", "${APPS}", ""),
+			},
+			schemas.CodeUnchecked, "one/k.yaml:8", "may override",
+		},
+		"a template that does not name its chart": {
+			tree{"t.yaml": releaseText("{{ .a }}", "0.13.4", "{{- if .fleet }}\nvalues: {}")}, schemas.CodeFileSkipped, "t.yaml:0", "template",
+		},
 		"a release in UTF-16": {tree{"w.yaml": utf16Of(releaseText("fleet", "0.13.4", ""))}, schemas.CodeFileSkipped, "w.yaml:0", "UTF-8"},
 	} {
 		t.Run(name, func(t *testing.T) {

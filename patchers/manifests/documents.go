@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -154,7 +155,7 @@ func (d *documents) FromRoot(from *installer.Document, name string) string {
 	for folder := from.Abs; folder != "/"; {
 		folder = path.Dir(folder)
 		candidate := path.Join(folder, name)
-		if d.file(path.Join(folder, ".git", "HEAD")) != nil || d.file(path.Join(folder, ".git")) != nil {
+		if d.isRoot(folder) {
 			found, folder = nil, "/"
 		}
 		if d.file(candidate) != nil {
@@ -165,6 +166,29 @@ func (d *documents) FromRoot(from *installer.Document, name string) string {
 		return ""
 	}
 	return found[0]
+}
+
+func (d *documents) isRoot(folder string) bool {
+	return d.file(path.Join(folder, ".git", "HEAD")) != nil || d.file(path.Join(folder, ".git")) != nil
+}
+
+var remoteAddress = regexp.MustCompile(`(?mi)^\s*(?:\[remote\b|(\[)|(?:push)?url *= *"?([^\s"]+))`)
+
+// Remotes implements installer.Files. The addresses of submodules are in the same file, and do not count.
+func (d *documents) Remotes(from *installer.Document) (addresses []string) {
+	root := path.Dir(from.Abs)
+	for root != "/" && !d.isRoot(root) {
+		root = path.Dir(root)
+	}
+	inRemote := false
+	for _, match := range remoteAddress.FindAllSubmatch(d.Data(path.Join(root, ".git", "config")), -1) {
+		if match[2] == nil {
+			inRemote = match[1] == nil
+		} else if inRemote {
+			addresses = append(addresses, string(match[2]))
+		}
+	}
+	return addresses
 }
 
 // mention is an entry that names a file of values.

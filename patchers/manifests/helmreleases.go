@@ -59,7 +59,9 @@ func (r *run) findHelmReleases() ([]*build.Object, error) {
 	}
 	words := slices.Concat(ourWords(), sources)
 	objects := r.repo.Find(helmReleaseKind, append(words, "chart: ${", `chart: "${`, "chart: '${")...)
-	objects = slices.DeleteFunc(objects, func(o *build.Object) bool { return !o.Is(helmGroup, helmReleaseKind) || !mayBeOurs(o, words) })
+	objects = slices.DeleteFunc(objects, func(o *build.Object) bool {
+		return !o.Is(helmGroup, helmReleaseKind) || !mayBeOurs(o, words) || r.installs.installsUmbrella(o)
+	})
 
 	// A loose one with no chart, beside one of its name that has a chart, is a patch that nothing uses.
 	installs := map[string]bool{}

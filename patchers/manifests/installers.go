@@ -24,6 +24,8 @@ const (
 	cattleGroup     = "helm.cattle.io"
 	helmChartKind   = "HelmChart"
 	chartConfigKind = "HelmChartConfig"
+	// requirementsFile has the dependencies of a chart for Helm 2.
+	requirementsFile = "requirements.yaml"
 )
 
 // installerFinders start with the umbrella charts, which others install, and end with what none has taken.
@@ -131,13 +133,13 @@ var furtherValues = regexp.MustCompile(`(?i)values.*\.ya?ml$`)
 func findUmbrellas(s *installs) error {
 	charts, err := s.plainObjects(func(f *inputs.File) bool {
 		name := path.Base(f.Abs)
-		return (name == installer.ChartFile || name == "requirements.yaml" || !f.Found) && f.Holds("dependencies") &&
+		return (name == installer.ChartFile || name == requirementsFile || !f.Found) && f.Holds("dependencies") &&
 			f.Holds(patchers.Charts()...)
 	})
 	for _, o := range charts {
+		s.read[o.File.Abs] = true // it names each chart, whatever the repository
 		for i, dependency := range o.List("dependencies") {
-			name := inputs.Text(dependency, "name")
-			if catalog.Resembles(name) && !isHomonym(name, inputs.Text(dependency, "repository")) {
+			if isOurDependency(dependency) {
 				err = cmp.Or(err, s.addUmbrella(o, schemas.Path{"dependencies"}.Index(i)))
 			}
 		}
@@ -145,9 +147,12 @@ func findUmbrellas(s *installs) error {
 	return err
 }
 
-func isHomonym(chart, repository string) bool {
-	product := catalog.Find(chart)
-	return product != nil && product.Homonym != nil && strings.Contains(repository, product.Homonym.Mark)
+func isOurDependency(dependency any) bool {
+	name := inputs.Text(dependency, "name")
+	if product := catalog.Find(name); product != nil && product.Homonym != nil {
+		return !strings.Contains(inputs.Text(dependency, "repository"), product.Homonym.Mark)
+	}
+	return catalog.Resembles(name)
 }
 
 // addUmbrella also adds each further file of values in the chart's folder that no installer names.
@@ -178,6 +183,7 @@ func findApplications(s *installs) error {
 		var ours []*install
 		for _, at := range installer.ApplicationSources(o.Value) {
 			application := installer.Application{Document: d, Source: at, Files: s.documents}
+			application.Removing = s.Remove // which its folder depends on
 			for _, n := range s.withBases(application.Folder(), func() *install {
 				own := application
 				return s.ofBuilt(o, &own, d, at)

@@ -1,6 +1,7 @@
 package manifests
 
 import (
+	"encoding/json"
 	"maps"
 	"slices"
 	"strings"
@@ -65,6 +66,10 @@ func sylva(spec, environment string) tree {
 
 func pathApplication(helm string) string {
 	return strings.NewReplacer("chart: rancher", "path: platform", stable, "https://git.example.test/a").Replace(applicationText("rancher", helm))
+}
+
+func releaseFromGit(folder, spec string) string {
+	return strings.NewReplacer("chart: rancher", "chart: "+folder, "HelmRepository", "GitRepository").Replace(releaseText("rancher", "*", spec))
 }
 
 // installerCase is a repository that is patched with a profile for the taint, checked, and given back.
@@ -143,7 +148,23 @@ func TestApplications(t *testing.T) {
 		text := applicationText("rancher", "valueFiles: [$git/v.yaml, $more/w.yaml]") + "    - {repoURL: '" + address + "', ref: more}\n"
 		return tree{"app.yaml": text, "v.yaml": ownEdge, "w.yaml": hostname}
 	}
+	cloned := func(files tree, address string) tree {
+		return with(files, ".git/HEAD", "", ".git/config",
+			"[remote \"origin\"]\n\turl = "+address+"\n[submodule \"a\"]\n\turl = https://git.example.test/a\n")
+	}
+	ofRef := func(address string) tree { return cloned(with(app(file), "v/common.yaml", ownEdge), address) }
 	runInstallerCases(t, map[string]installerCase{
+		"a file of another repository": {
+			files: ofRef("https://me:canary@git.example.test/b.git"), code: unresolved, failure: unresolved, says: "is in another repository",
+		},
+		"a file of this one, by an alias of SSH": {files: ofRef("work:A.git"), changes: []string{"app.yaml", "v/common.yaml"}},
+		"a clone of a folder has no address":     {files: ofRef("/srv/b"), changes: []string{"app.yaml", "v/common.yaml"}},
+		"a chart of another repository": {
+			files: cloned(tree{
+				"app.yaml": pathApplication("releaseName: rancher"), "platform/Chart.yaml": umbrellaText("version: 2.13.3"), "platform/values.yaml": "",
+			}, "git@git.example.test:b"),
+			changes: []string{"platform/values.yaml"}, code: schemas.CodeChartAmbiguous, failure: schemas.CodeChartAmbiguous, says: "another repository",
+		},
 		"no helm field":            {files: app(""), changes: own},
 		"hooks need admission":     {files: app(""), changes: own, noAdmission: true, failure: schemas.CodeUnschedulable, says: "rancher-pre-upgrade would stay"},
 		"valuesObject hides value": {files: app("values: 'features: legacy=true'\nvaluesObject: {}"), changes: own, code: schemas.CodeValueIgnored},
@@ -287,12 +308,28 @@ func TestUmbrellas(t *testing.T) {
 	})
 }
 
+func TestAnUmbrellaInAFolderNamedAfterOurChart(t *testing.T) {
+	with := func(release string) tree {
+		return tree{"rancher/Chart.yaml": umbrellaText("version: 2.13.3"), "rancher/values.yaml": "", "a.yaml": release}
+	}
+	own, unsupported := []string{"rancher/values.yaml"}, schemas.CodeInstallerUnsupported
+	elsewhere := with(releaseFromGit("rancher", "") +
+		"---\napiVersion: source.toolkit.fluxcd.io/v1\nkind: GitRepository\nmetadata: {name: charts}\nspec: {url: 'https://git.example.test/b'}\n")
+	elsewhere[".git/HEAD"], elsewhere[".git/config"] = "", "[remote \"origin\"]\nurl = https://git.example.test/a\n"
+	runInstallerCases(t, map[string]installerCase{
+		"is no release of Rancher":      {files: with(releaseFromGit("./rancher", "")), changes: own},
+		"and may override it":           {files: with(releaseFromGit("rancher", inline("rancher: {a: b}"))), changes: own, code: unsupported, failure: unsupported},
+		"a Helm repository has its own": {files: with(releaseText("rancher", "2.13.3", "")), changes: []string{"a.yaml", own[0]}},
+		"so has another Git repository": {files: elsewhere, changes: own, code: schemas.CodeVersionUnknown, failure: schemas.CodeVersionUnknown},
+	})
+}
+
 func TestInstallsOfAnUmbrellaThatCannotBeFollowed(t *testing.T) {
 	const parent = "name: top\ndependencies: [{name: platform, alias: base, repository: 'file://../p'}]\n"
 	// Each sets KEY in the namespace SPACE.
 	installs := map[string]tree{
 		"HelmRelease by name":   {"a.yaml": releaseText("platform", "0.1.0", "targetNamespace: SPACE\n"+inline("KEY: {a: b}"))},
-		"HelmRelease by folder": {"a.yaml": strings.Replace(releaseText("platform", "*", "targetNamespace: SPACE\n"+inline("KEY: {a: b}")), "chart: platform", "chart: ./p", 1)},
+		"HelmRelease by folder": {"a.yaml": releaseFromGit("./p", "targetNamespace: SPACE\n"+inline("KEY: {a: b}"))},
 		"HelmRelease by chartRef": {
 			"a.yaml": "apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: {name: a, namespace: SPACE}\n" +
 				"spec: {interval: 5m, chartRef: {kind: OCIRepository, name: b}, values: {KEY: {a: b}}}\n",
@@ -429,6 +466,92 @@ func TestUnits(t *testing.T) {
 	})
 }
 
+func TestTheFilesOfAnEnvironmentAreStacked(t *testing.T) {
+	spec := func(text string) string { return environmentText(under("helmrelease_spec:", text)) }
+	// The files' keys are listed in that order. The chart has a Rancher that needs no extraEnv.
+	stack := func(site, own string, keys ...string) tree {
+		var entries []string
+		for _, key := range keys {
+			entries = append(entries, "{kind: ConfigMap, name: v, valuesKey: "+key+".yaml}")
+		}
+		return tree{
+			"chart/Chart.yaml": "name: sylva-units\n", "chart/values.yaml": strings.Replace(unitText(""), "2.13.3", "2.10.6", 1),
+			"prod/site.yaml": spec(site), "prod/values.yaml": spec(own),
+			"prod/release.yaml": releaseText("sylva-units", "*", "valuesFrom: ["+strings.Join(entries, ", ")+"]"),
+			"prod/kustomization.yaml": "resources: [release.yaml]\n" +
+				"configMapGenerator: [{name: v, files: [site.yaml, values.yaml], options: {disableNameSuffixHash: true}}]\n",
+		}
+	}
+	with := func(files tree, path, text string) tree {
+		files[path] = text
+		return files
+	}
+	const chart, site, own = "chart/values.yaml", "prod/site.yaml", "prod/values.yaml"
+	mine, newer := inline("extraEnv: [{name: MINE, value: a}]"), "chart: {spec: {version: 2.11.3}}"
+	unrelated := "postRenderers: [{kustomize: {images: [{name: a, newTag: b}]}}]"
+	unsupported := schemas.CodeInstallerUnsupported
+	runInstallerCases(t, map[string]installerCase{
+		"an earlier list is not masked": {
+			files: stack(mine, newer, "site", "values"), changes: []string{chart, own},
+			holds: map[string][]string{own: {"name: MINE", "VERSION_MANAGEMENT"}},
+		},
+		"a later list gets what an earlier version needs": {
+			files: stack(mine, newer, "values", "site"), changes: []string{chart, site, own},
+			holds: map[string][]string{site: {"name: MINE", "VERSION_MANAGEMENT"}},
+		},
+		"later post-renderers replace Farrier's": {
+			files: stack(inline(ownEdge), unrelated, "site", "values"), changes: []string{chart, site, own},
+			holds: map[string][]string{own: {"key: edge"}},
+		},
+		"an environment replaces the chart's": {
+			files: sylva("", under("helmrelease_spec:", "_"+unrelated)), changes: []string{chart, own},
+			holds: map[string][]string{own: {"key: dedicated"}},
+		},
+		"a file that two environments would need otherwise": {
+			files: with(with(stack(mine, newer, "site", "values"), "live/kustomization.yaml", "resources: [../prod]\n"), "dev/kustomization.yaml",
+				"resources: [../prod]\npatches: [{target: {kind: HelmRelease}, patch: '- {op: remove, path: /spec/valuesFrom/0}'}]\n"),
+			code: overridden, failure: overridden,
+		},
+		"no HelmRelease gives the order": {files: with(stack(mine, newer), "prod/release.yaml", ""), code: unresolved, failure: unresolved, says: "in an order"},
+		"secrets that are not the weaker": {
+			files: with(stack(mine, inline(hostname), "site", "values"), "prod/secrets.yaml", spec(inline("a: b"))), changes: []string{chart},
+			code: unsupported, failure: unsupported,
+		},
+		"values in a ConfigMap": {
+			files: with(sylva("", ""), "prod/more.yaml", configMap("more", spec(mine))), changes: []string{chart}, code: unsupported, failure: unsupported,
+		},
+	})
+}
+
+func TestValuesInJSONKeepTheirRecord(t *testing.T) {
+	for _, c := range []struct {
+		text string
+		at   schemas.Path
+	}{
+		{"{}\n", nil}, {"{\n  \"features\": \"legacy=true\"\n}\n", nil},
+		{`{"a": {}}`, schemas.Path{"a"}}, {`{"a": {"hostname": "b"}, "c": 1}`, schemas.Path{"a"}},
+	} {
+		run := func(text string, request Request) string {
+			request.Files, request.ChartVersion = []File{{Path: "values.json", Data: []byte(text)}}, "2.13.3"
+			result, err := PatchValues("rancher", c.at, request)
+			if err != nil || result.Report.HasError() {
+				t.Fatalf("%s: %v %q", text, err, errorsIn(result.Report))
+			}
+			for _, change := range result.Changes {
+				text = string(change.After)
+			}
+			return text
+		}
+		patched := run(c.text, patching(t))
+		if !json.Valid([]byte(patched)) || !strings.Contains(patched, off) || run(patched, patching(t)) != patched {
+			t.Errorf("%s is patched to %s", c.text, patched)
+		}
+		if removed := run(patched, Request{Options: patchers.Options{Remove: true}}); removed != c.text {
+			t.Errorf("%s comes back as %s", c.text, removed)
+		}
+	}
+}
+
 func TestUnsupportedInstallersAreNamed(t *testing.T) {
 	cases := map[string]installerCase{}
 	for name, text := range map[string]string{
@@ -459,6 +582,7 @@ func TestUnsupportedInstallersAreNamed(t *testing.T) {
 		files: tree{
 			"a.yaml": applicationText("rancher", "valueFiles: [$git/v.yaml]"), "v.yaml": "mine: {repo: '" + stable + "'}\n",
 			"source.yaml":   "kind: HelmRepository\nspec:\n  url: " + stable + "\n---\nkind: ClusterRepo\nspec:\n  url: " + stable + "\n",
+			"b/Chart.yaml":  "name: b\ndependencies:\n- name: rancher-webhook\n  repository: " + stable + "\n",
 			"project.yaml":  "kind: AppProject\nspec:\n  sourceRepos:\n    - " + stable + "\n",
 			"Chart.lock":    "dependencies:\n- name: rancher\n  repository: " + stable + "\n",
 			"renovate.json": `{"packageRules": [{"matchPackageNames": ["rancher"], "registryUrls": ["` + stable + `"]}]}`,

@@ -74,7 +74,7 @@ func newInstalls(r *run, set *inputs.Set) *installs {
 }
 
 func planInstalls(r *run) error {
-	s := newInstalls(r, r.repo.Set)
+	s := r.installs
 	for _, find := range installerFinders {
 		if err := find(s); err != nil || r.repo.Err() != nil {
 			return err

@@ -4,9 +4,12 @@ package manifests
 // object as it is written, and then built again as proof.
 
 import (
+	"bytes"
 	"maps"
 	"reflect"
 	"slices"
+
+	"sigs.k8s.io/yaml"
 
 	"github.com/farrier-io/farrier/patchers/internal/build"
 	"github.com/farrier-io/farrier/patchers/internal/inputs"
@@ -126,7 +129,7 @@ func splice(current *inputs.Set, rewrites map[string]rewrite) (map[*inputs.File]
 			if err != nil {
 				return nil, inputs.Located(file.Path, err)
 			}
-			edits.Replace(file, data)
+			edits.Replace(file, stillJSON(file, data))
 		}
 	}
 	edited, err := edits.Apply()
@@ -145,6 +148,16 @@ func splice(current *inputs.Set, rewrites map[string]rewrite) (map[*inputs.File]
 		}
 	}
 	return changes, err
+}
+
+// stillJSON is for a .json file that held only {}, which the splicer takes for YAML.
+func stillJSON(file *inputs.File, data []byte) []byte {
+	before, after, empty := bytes.Cut(file.Data, []byte("{}"))
+	if !empty || !installer.IsJSON(file.Path, file.Data) || installer.IsJSON(file.Path, data) {
+		return data
+	}
+	object, _ := yaml.YAMLToJSON(data) // the edit was read back
+	return slices.Concat(before, object, after)
 }
 
 // prove builds again all that is made of an edited object. It holds back each lineage that does not

@@ -89,7 +89,7 @@ func TestAFileOfOursThatCannotBeParsedIsNeverSilent(t *testing.T) {
 		{"an action after a block scalar", releaseText("fleet", "0.13.4", "values:\n  note: |\n    text\n  {{- toYaml . }}"), true},
 	} {
 		result, err := Patch(Request{Files: []File{{Path: "source.yaml", Data: []byte(source)}, {Path: "a.yaml", Data: []byte(c.text), Found: true}}})
-		if c.template && (err != nil || result.Report.Findings[0].Code != schemas.CodeFileSkipped) {
+		if c.template && (err != nil || result.Report.Findings[0].Code != schemas.CodeInstallerUnsupported) {
 			t.Errorf("%s: got %v and %v, want a warning", c.name, err, result.Report.Findings)
 		}
 		if !c.template && (err == nil || !strings.HasPrefix(err.Error(), "a.yaml:")) {

@@ -75,7 +75,8 @@ func (r *run) require(set *inputs.Set, files []*inputs.File, ours func(*inputs.F
 	var unreadable []error
 	for i, f := range files {
 		switch {
-		case needed[i] && looksLikeTemplate(f.Data) && plainlyInstalls(f.Data) && !f.Holds(helmGroup): // findUnsupported names it
+		case needed[i] && looksLikeTemplate(f.Data) && plainlyInstalls(f.Data) && (f.Found || !f.Holds(helmGroup)):
+			// findUnsupported names it.
 		case needed[i] && f.Found && looksLikeTemplate(f.Data):
 			r.skip(f, "it is a template, and may hold a release", "if it does, render it and pass the result")
 		case needed[i]:

@@ -119,6 +119,7 @@ func Patch(request Request) (Result, error) {
 	}
 	r.repo, r.copies = build.Open(set, builtKinds...), findCopies(r.Files)
 	r.exports = sync.OnceValue(r.findExports)
+	newInstalls(r, set)
 	for _, find := range finders {
 		// A limit comes first, since it may be why something seems to be missing.
 		if err := find(r); err != nil || set.Err() != nil {

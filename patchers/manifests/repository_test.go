@@ -81,7 +81,7 @@ func TestWhatIsNoManifestIsPassedOver(t *testing.T) {
 		"broken.yaml":   "kind: ConfigMap\n\t[",
 		"list.yaml":     "- a\n- b\n",
 	}}.run(t)
-	if len(report.Findings) != 2 || report.Findings[0].File != "template.yaml" || report.Findings[1].File != "template.yaml" || len(report.Releases) != 1 {
+	if len(report.Findings) != 1 || report.Findings[0].File != "template.yaml" || len(report.Releases) != 1 {
 		t.Errorf("got %+v", report)
 	}
 }

@@ -187,20 +187,58 @@ const foreignRelease = "the HelmRelease of another chart"
 
 func (s *installs) releaseUses(words []string) (uses []chartUse) {
 	for _, o := range s.repo.Find(helmReleaseKind, append(orAll(slices.Clip(words), helmReleaseKind), "chartRef")...) {
-		d, filled := s.documents.built(o), o.Variables().String
-		chart := o.Text(atChartName...)
-		if ref := o.Map("spec", "chartRef"); ref != nil {
-			namespace := filled(cmp.Or(inputs.Text(ref, "namespace"), o.Namespace()))
-			for _, source := range o.Lookup(inputs.Text(ref, "kind"), namespace, filled(inputs.Text(ref, "name"))).Objects {
-				chart = cmp.Or(source.Text("spec", "url"), source.Text("spec", "chart"))
-			}
-		}
+		chart, folder := s.chartOf(o)
 		uses = append(uses, chartUse{
-			installer: foreignRelease, at: d.Locate(atValues), chart: filled(chart), folder: s.chartFolder(d, filled(chart)),
-			namespace: filled(cmp.Or(o.Text("spec", "targetNamespace"), o.Namespace())), settings: o.Map("spec"),
+			installer: foreignRelease, at: s.documents.built(o).Locate(atValues), chart: chart, folder: folder,
+			namespace: o.Variables().String(cmp.Or(o.Text("spec", "targetNamespace"), o.Namespace())), settings: o.Map("spec"),
 		})
 	}
 	return uses
+}
+
+// chartOf gives the name or address of a HelmRelease's chart, and its folder if that is among the inputs.
+func (s *installs) chartOf(o *build.Object) (chart, folder string) {
+	filled, spec := o.Variables().String, o.Map("spec", "chart", "spec")
+	if ref := o.Map("spec", "chartRef"); ref != nil {
+		namespace := filled(cmp.Or(inputs.Text(ref, "namespace"), o.Namespace()))
+		for _, source := range o.Lookup(inputs.Text(ref, "kind"), namespace, filled(inputs.Text(ref, "name"))).Objects {
+			spec = source.Map("spec")
+		}
+	}
+	chart = filled(cmp.Or(inputs.Text(spec, "url"), inputs.Text(spec, "chart")))
+	if !installer.HoldsFolders(spec) {
+		return chart, ""
+	}
+	d := s.documents.built(o)
+	sources := s.repo.Named("GitRepository", filled(inputs.Text(spec, "sourceRef", "name")))
+	mayBeHere := func(g *inputs.Object) bool { return !installer.Elsewhere(s.documents, d, g.Text("spec", "url")) }
+	if len(sources) > 0 && !slices.ContainsFunc(sources, mayBeHere) {
+		return chart, ""
+	}
+	return chart, s.chartFolder(d, chart)
+}
+
+// installsUmbrella says whether a HelmRelease's chart only has a path like one of ours, and is their parent.
+func (s *installs) installsUmbrella(o *build.Object) bool {
+	_, folder := s.chartOf(o)
+	if folder == "" || s.Remove && o.Text(atRecord...) != "" {
+		return false
+	}
+	for _, name := range []string{installer.ChartFile, requirementsFile} {
+		d, _ := s.documents.Open(path.Join(folder, name))
+		if d == nil {
+			continue
+		}
+		dependencies := schemas.Path{"dependencies"}.List(d.Value)
+		if !slices.ContainsFunc(dependencies, isOurDependency) && (len(dependencies) == 0 || s.chartName(folder) == "") {
+			continue
+		}
+		if !s.repo.Listed(d.Abs) { // so no finder will judge it
+			s.unsupported(s.documents.built(o).Locate(atChartName), foreignRelease)
+		}
+		return true
+	}
+	return false
 }
 
 // objectUses are those of Argo CD, RKE2 and K3s.
@@ -290,17 +328,38 @@ func (s *installs) helmfileUses() (uses []chartUse) {
 	return uses
 }
 
-// findUnitReleases reports the HelmReleases that override the values of Sylva's chart.
+// findUnitReleases reports the HelmReleases and ConfigMaps that hold overrides of the values of Sylva's chart.
 func (s *installs) findUnitReleases() {
-	hasUnits := func(f *inputs.File) bool { return f.Holds("helmrelease_spec") }
-	if !slices.ContainsFunc(s.repo.OfKind(helmReleaseKind), hasUnits) {
-		return
-	}
-	for _, o := range s.repo.Find(helmReleaseKind, catalog.Rancher) {
-		if o.Map("spec", "values", "units", catalog.Rancher, "helmrelease_spec") != nil {
-			s.unsupported(s.documents.built(o).Locate(atValues), foreignRelease)
+	const field = "helmrelease_spec"
+	at, hasUnits := schemas.Path{"units", catalog.Rancher, field}, func(f *inputs.File) bool { return f.Holds(field) }
+	for _, kind := range []string{helmReleaseKind, "ConfigMap", "Secret"} {
+		if !slices.ContainsFunc(s.repo.OfKind(kind), hasUnits) {
+			continue
+		}
+		for _, o := range s.repo.Find(kind, field) {
+			if o.Map(atValues.Child(at...)...) != nil {
+				s.unsupported(s.documents.built(o).Locate(atValues), foreignRelease)
+			}
+			if o.Source() == nil { // a generator's files are read as such
+				continue
+			}
+			for _, data := range []string{"data", "stringData"} {
+				for _, key := range slices.Sorted(maps.Keys(o.Map(data))) {
+					if text := []byte(o.Text(data, key)); setsKey(text, at) {
+						s.unsupported(s.documents.built(o).Locate(schemas.Path{data, key}), "Sylva, with the values in this "+kind+",")
+					}
+				}
+			}
 		}
 	}
+}
+
+func setsKey(text []byte, at schemas.Path) bool {
+	if !inputs.Holds(text, at[len(at)-1]) {
+		return false
+	}
+	parsed, err := yamldoc.ParseValues(text)
+	return err == nil && inputs.Manifest{Value: parsed.Tree}.Map(at...) != nil
 }
 
 var overridesValues = regexp.MustCompile(`(?s)helm:.*(values|valuesObject|valueFiles|parameters):`)

@@ -1,7 +1,7 @@
 package manifests
 
 // Finding Sylva's units. The file that names a unit's chart defines it, and each other
-// file that has the unit is an environment.
+// file that has the unit belongs to an environment.
 
 import (
 	"cmp"
@@ -67,20 +67,13 @@ func (s *installs) addUnit(name string, holders []*inputs.Object) (err error) {
 		unit.InChart = s.isChartValues(o)
 		bases, err = append(bases, n), cmp.Or(err, s.add(n))
 	}
+	e := &environments{installs: s, name: name, bases: bases, given: given, added: map[stacked]*install{}}
 	for _, o := range holders {
-		if slices.Contains(defining, o) || !s.isEnvironment(o, name, holders, len(bases) > 0) {
-			continue
+		if !slices.Contains(defining, o) && s.isEnvironment(o, name, holders, len(bases) > 0) {
+			e.files = append(e.files, o)
 		}
-		n, unit := s.newUnit(name, o)
-		if unit.Defaults = given; len(bases) > 0 {
-			n.base = slices.MaxFunc(bases, func(a, b *install) int {
-				return inputs.Closeness(o.File.Abs, a.document.Abs) - inputs.Closeness(o.File.Abs, b.document.Abs)
-			})
-			unit.Defaults = n.base.document
-		}
-		err = cmp.Or(err, s.add(n))
 	}
-	return err
+	return cmp.Or(err, e.addAll())
 }
 
 // isEnvironment says whether the file's unit needs a report. Where the unit is defined among the

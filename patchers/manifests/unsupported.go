@@ -63,7 +63,10 @@ func plainlyInstalls(data []byte) bool {
 }
 
 func (s *installs) unsupported(at finding.Place, name string) {
-	if !s.Remove {
+	same := func(f finding.Finding) bool {
+		return f.Code == schemas.CodeInstallerUnsupported && f.At.File == at.File && f.At.Line == at.Line
+	}
+	if !s.Remove && !slices.ContainsFunc(s.findings, same) { // several builds may hold it
 		s.findings = append(s.findings, installer.Unsupported(at, name))
 	}
 }

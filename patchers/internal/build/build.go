@@ -250,3 +250,8 @@ func (b *Build) root() *Build {
 func byName(a, b *Build) int {
 	return cmp.Compare(a.Name(), b.Name())
 }
+
+// Names says whether a kustomization of the build names the file, other than as a resource. It does not make the build.
+func (b *Build) Names(abs string) bool {
+	return slices.ContainsFunc(b.folders, func(f *folder) bool { return slices.Contains(f.others, abs) })
+}

@@ -182,12 +182,24 @@ func TestVariables(t *testing.T) {
 		fromBoth = "postBuild: {substituteFrom: [{kind: ConfigMap, name: vars}, {kind: Secret, name: vars}]}"
 		secret   = "---\napiVersion: v1\nkind: Secret\nmetadata: {name: vars}\nstringData: {B: canary}\n"
 	)
+	const secretFirst = "postBuild: {substituteFrom: [{kind: Secret, name: vars}, {kind: ConfigMap, name: vars}]}"
+	filledBy := func(kind, spec string) string {
+		return configMap("vars", "A: a") + "---\napiVersion: a/v1\nkind: " + kind + "\nmetadata: {name: vars}\nspec: {" + spec + "}\n"
+	}
 	for _, c := range []struct{ name, postBuild, beside, want string }{
 		{"no postBuild", "", "", "${A} ${B:=b} ${C:=c}"},
 		{"no variables", "postBuild: {}", "", "${A} ${B:=b} ${C:=c}"},
 		{"inline beats a ConfigMap", "postBuild: {substitute: {A: x}, substituteFrom: [{kind: ConfigMap, name: vars}]}", configMap("vars", "A: a, B: y"), "x y c"},
 		{"a Secret's own stay unknown", fromBoth, configMap("vars", "A: a, B: y") + secret, "a ? c"},
-		{"an absent Secret may hold any other", fromBoth, configMap("vars", "A: a"), "a ? ?"},
+		{"an absent Secret may hold any", fromBoth, configMap("vars", "A: a"), "? ? ?"},
+		{"but not beat a later entry", secretFirst, configMap("vars", "A: a"), "a ? ?"},
+		{"nor an inline one", strings.Replace(fromBoth, "{", "{substitute: {A: x}, ", 1), configMap("vars", "A: a"), "x ? ?"},
+		{"an encrypted one shows its keys", fromBoth, configMap("vars", "A: a") + secret + "sops: {mac: a}\n", "a ? c"},
+		{"so does a sealed one", fromBoth, filledBy("SealedSecret", "encryptedData: {B: x}"), "a ? ?"},
+		{"and an external one", fromBoth, filledBy("ExternalSecret", "data: [{secretKey: B}]"), "a ? ?"},
+		{"which may set it", fromBoth, filledBy("ExternalSecret", "data: [{secretKey: A}]"), "? ? ?"},
+		{"or take all keys", fromBoth, filledBy("ExternalSecret", "data: [{secretKey: B}], dataFrom: [{}]"), "? ? ?"},
+		{"unless it has a template", fromBoth, filledBy("ExternalSecret", "dataFrom: [{}], target: {template: {data: {B: x}}}"), "a ? ?"},
 	} {
 		set := tree{"apps/release.yaml": release, "k.yaml": flux("k", "./apps", c.postBuild) + c.beside}.release(t).Variables()
 		got, _ := set.Assuming("?").Text("${A} ${B:=b} ${C:=c}")

@@ -32,6 +32,9 @@ func (r *Repository) fluxBuild(k *Object, parent *Build) *Build {
 		b.spec = k.Filled()
 	}
 	root, dir := r.locatePath(k, b.spec)
+	if dir == "" && parent != nil && variables.Unknown(b.spec.Text("spec", "path")) {
+		root, dir = r.likelyPath(b)
+	}
 	if dir == "" {
 		b.gaps = []Gap{{
 			At: k.Locate(schemas.Path{"spec", "path"}), Cause: "its path is not among the inputs",
@@ -45,6 +48,19 @@ func (r *Repository) fluxBuild(k *Object, parent *Build) *Build {
 	}
 	b.folders = closure(append([]*folder{b.top}, r.componentsOf(b)...)...)
 	return b
+}
+
+// likelyPath follows a variable that may be overridden. With no build, the files there would be judged
+// alone, and could pass without the Kustomization's patches.
+func (r *Repository) likelyPath(b *Build) (root, dir string) {
+	k := b.kustomization
+	likely, _ := k.Variables().Likely().Fill(k.Value).(map[string]any)
+	b.gaps = []Gap{{
+		At:     k.Locate(schemas.Path{"spec", "path"}),
+		Cause:  "its path has a variable that a later entry of substituteFrom, which is not among the inputs, may override",
+		Remedy: "list that entry first, or pass its file",
+	}}
+	return r.locatePath(k, inputs.Manifest{Value: likely})
 }
 
 func (r *Repository) componentsOf(b *Build) (components []*folder) {

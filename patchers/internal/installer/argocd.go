@@ -48,7 +48,7 @@ func (a *Application) field(at ...string) string {
 
 // Folder is that of the source's chart, if it has one among the inputs.
 func (a *Application) Folder() string {
-	if a.field("chart") != "" || a.field("path") == "" {
+	if a.field("chart") != "" || a.field("path") == "" || a.isElsewhere(a.Source) {
 		return ""
 	}
 	if chart := a.Files.FromRoot(a.Document, path.Join(a.field("path"), ChartFile)); chart != "" {
@@ -56,6 +56,13 @@ func (a *Application) Folder() string {
 	}
 	return ""
 }
+
+// isElsewhere says whether a source is another repository. A patch is taken back from wherever it went.
+func (a *Application) isElsewhere(source schemas.Path) bool {
+	return !a.Removing && Elsewhere(a.Files, a.Document, a.Document.text(source.Child("repoURL")))
+}
+
+var addRemote = finding.Do("if this is a fork or a mirror of that one, give Git its address with git remote add")
 
 // Read implements Installer.
 func (a *Application) Read() *release.Release {
@@ -91,7 +98,11 @@ func (a *Application) readSource() {
 		a.source(repository, a.field("chart"), a.Document, atVersion)
 	case a.Document.get(a.Source.Child("helm")) != nil && a.Folder() == "":
 		a.release.Source.At = a.Document.place(a.Source.Child("path"))
-		a.unnamed(because("the chart at its path is not among the inputs", finding.Do("pass the folder that holds it too")))
+		why := because("the chart at its path is not among the inputs", finding.Do("pass the folder that holds it too"))
+		if a.isElsewhere(a.Source) {
+			why = because("its chart is in another repository", finding.Do("run Farrier there"), checkRendered, addRemote)
+		}
+		a.unnamed(why)
 	}
 }
 
@@ -104,6 +115,8 @@ func (a *Application) readFile(i int) {
 		a.unread(fmt.Sprintf("valueFiles[%d]", i), "", entry, because("is remote", finding.Do("keep it in the repository")))
 	case strings.ContainsAny(strings.TrimPrefix(name, reference), "$*?[{") || strings.ContainsAny(reference, "*?[{"):
 		a.unread(name, "", entry, because("is a pattern, or has a variable", finding.Do("name each file")))
+	case a.reference(reference) != nil && a.isElsewhere(a.reference(reference)):
+		a.unread(name, "", entry, because("is in another repository", finding.Do("set the key in the Application"), addRemote))
 	case a.reference(reference) != nil && !a.Removing && a.spansRepositories():
 		a.unread(name, "", entry, because("may be another repository's, since the source takes files from several",
 			finding.Do("keep them in one, or set the key in the Application")))
@@ -139,12 +152,12 @@ func (a *Application) reference(name string) schemas.Path {
 func (a *Application) spansRepositories() bool {
 	repositories, files := map[string]bool{}, a.Source.Child("helm", "valueFiles")
 	if a.Folder() != "" {
-		repositories[repositoryName(a.field("repoURL"))] = true
+		repositories[plainAddress(a.field("repoURL"))] = true
 	}
 	for i := range files.List(a.Document.Value) {
 		name, rest, _ := strings.Cut(a.Document.text(files.Index(i)), "/")
-		if at := a.reference(name); at != nil && a.Files.FromRoot(a.Document, rest) != "" {
-			repositories[repositoryName(a.Document.text(at.Child("repoURL")))] = true
+		if at := a.reference(name); at != nil && !a.isElsewhere(at) && a.Files.FromRoot(a.Document, rest) != "" {
+			repositories[plainAddress(a.Document.text(at.Child("repoURL")))] = true
 		}
 	}
 	return len(repositories) > 1
@@ -152,8 +165,8 @@ func (a *Application) spansRepositories() bool {
 
 var addressDetail = regexp.MustCompile(`^(\w+://)?([^/]*@)?|(\.git)?/*$`)
 
-// repositoryName is the same for a repository's HTTPS and SSH addresses.
-func repositoryName(address string) string {
+// plainAddress is the same for a repository's HTTPS and SSH addresses.
+func plainAddress(address string) string {
 	return strings.ReplaceAll(addressDetail.ReplaceAllString(strings.ToLower(address), ""), ":", "/")
 }
 

@@ -46,6 +46,8 @@ type Files interface {
 	Data(path string) []byte
 	// FromRoot finds a file by its path from the root of the document's repository. It is empty if that fails.
 	FromRoot(from *Document, path string) string
+	// Remotes are the addresses of the document's repository, if the inputs have them. One may hold a token.
+	Remotes(from *Document) []string
 	// OtherReader says what else names the file of values than the entry at that place. It is empty if nothing does.
 	OtherReader(file *Document, entry finding.Place) string
 }

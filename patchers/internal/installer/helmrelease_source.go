@@ -34,8 +34,8 @@ func (h *HelmRelease) chartSpec() (spec Object, at schemas.Path) {
 	return spec, atChartSpec
 }
 
-// holdsFolders says whether a chart's source has charts at paths, not by name and version.
-func holdsFolders(spec Object) bool {
+// HoldsFolders says whether a chart's source has charts at paths, not by name and version.
+func HoldsFolders(spec Object) bool {
 	return slices.Contains([]string{"GitRepository", "Bucket"}, schemas.Path{"sourceRef", "kind"}.Text(spec))
 }
 
@@ -53,7 +53,7 @@ func (h *HelmRelease) source() release.Source {
 		if field("ref", "digest") != "" { // it beats both
 			source.Version, source.Unversioned = "", "the chart is named by a digest, which has no version"
 		}
-	case holdsFolders(spec):
+	case HoldsFolders(spec):
 		source.AtPath(name)
 	default:
 		source.Name, source.Version = path.Base(name), field("version")

@@ -69,7 +69,7 @@ func (h *HelmRelease) readLayers(r *release.Release) {
 func (h *HelmRelease) valuesFilesLayer() (release.Layer, bool) {
 	spec, at := h.chartSpec()
 	own := "values.yaml"
-	if holdsFolders(spec) { // paths start at the source's root
+	if HoldsFolders(spec) { // paths start at the source's root
 		own = path.Join(schemas.Path{"chart"}.Text(spec), own)
 	}
 	// The beta APIs also have a field for one file.

@@ -89,9 +89,10 @@ func (c *Comments) Differ() bool {
 	return c != nil && !bytes.Equal(c.Into(c.Document.Data), c.Document.Data)
 }
 
-// staysJSON goes by the file's name, since YAML may be written as JSON. Only without one does the content decide.
-func (c *Comments) staysJSON(body []byte) bool {
-	switch strings.ToLower(path.Ext(c.Document.File)) {
+// IsJSON goes by the file's name, since YAML may be written as JSON. Only without one does the content decide.
+func IsJSON(name string, data []byte) bool {
+	body := bytes.TrimPrefix(data, []byte("\uFEFF"))
+	switch strings.ToLower(path.Ext(name)) {
 	case ".yaml", ".yml":
 		return false
 	case ".json":
@@ -103,7 +104,7 @@ func (c *Comments) staysJSON(body []byte) bool {
 // Into puts the marks where they were, or else first. JSON has no comments, so it keeps no record.
 func (c *Comments) Into(data []byte) []byte {
 	body := bytes.TrimPrefix(data, []byte("\uFEFF"))
-	if c.staysJSON(body) {
+	if IsJSON(c.Document.File, data) {
 		return data
 	}
 	eol, scope := "\n", ""

@@ -35,7 +35,11 @@ type Unit struct {
 	Defaults *Document
 	// Secrets are the environment's secrets.yaml, if that has the unit.
 	Secrets *Document
-	Flux    resolve.Flux
+	// Earlier are the environment's files that come between Defaults and these two, weakest first. The last is the Base.
+	Earlier []*Document
+	// Unordered is another file of the environment that has the unit, if it is not known which comes first.
+	Unordered *Document
+	Flux      resolve.Flux
 }
 
 var renderersFields = []string{"_postRenderers", "postRenderers"}
@@ -44,12 +48,15 @@ func (u *Unit) at(steps ...string) schemas.Path {
 	return schemas.Path{"units", u.Name}.Child(steps...)
 }
 
+// documents are all that the unit is merged from, weakest first.
+func (u *Unit) documents() []*Document {
+	all := slices.Concat([]*Document{u.Defaults}, u.Earlier, []*Document{u.Secrets, u.Document})
+	return slices.DeleteFunc(all, func(d *Document) bool { return d == nil })
+}
+
 // holder is the strongest document that sets a field.
 func (u *Unit) holder(at schemas.Path) *Document {
-	for _, d := range []*Document{u.Document, u.Secrets, u.Defaults} {
-		if d == nil {
-			continue
-		}
+	for _, d := range slices.Backward(u.documents()) {
 		if _, set := at.In(d.Value); set {
 			return d
 		}
@@ -79,6 +86,12 @@ func (u *Unit) Read() *release.Release {
 	if u.Document == u.Secrets {
 		r.Refusal = append(r.Refusal, finding.New(schemas.CodeValuesFromUnresolved, u.Document.place(u.at()),
 			"patch writes to no secrets, and this environment has no %s", ValuesFileName).Do("create one"))
+	}
+	if u.Unordered != nil && !u.Removing {
+		f := finding.New(schemas.CodeValuesFromUnresolved, u.Document.place(u.at()),
+			"%s sets the unit for the same environment, in an order that is not known", u.Unordered.File)
+		r.Refusal = append(r.Refusal,
+			f.Do("pass the folder with the HelmRelease of %s too", SylvaChart).Do("keep the unit in one file"))
 	}
 	complete := u.readSource()
 	if complete {
@@ -115,7 +128,7 @@ func (u *Unit) readLayers(complete bool) {
 	d, r, atValues := u.Document, u.release, u.at("helmrelease_spec", "values")
 	inherited := r.Layers
 	r.Layers = nil
-	for _, holder := range []*Document{u.Defaults, u.Secrets, d} {
+	for _, holder := range u.documents() {
 		u.readOnly("helm_secret_values", holder, u.at("helm_secret_values"), true)
 	}
 	atFrom := u.at("helmrelease_spec", "valuesFrom")
@@ -157,10 +170,7 @@ func (u *Unit) readShared() {
 		}
 	}
 	for _, at := range shared {
-		for _, d := range []*Document{u.Defaults, u.Document} {
-			if d == nil {
-				continue
-			}
+		for _, d := range u.documents() {
 			tree, _ := d.get(at.Child("values")).(values.Tree)
 			for _, key := range slices.Sorted(maps.Keys(tree)) {
 				u.unread(at.String(), key, d.place(at.Child("values", key)),
@@ -193,7 +203,7 @@ func (u *Unit) readRenderers() {
 		at := u.at("helmrelease_spec", field)
 		d := u.holder(at)
 		if slices.Equal(at, u.atRenderers()) {
-			r.Routes.PatchLast = len(r.PostRenderers) > 0 // those of the chart run before any of this list
+			r.Routes.PatchLast = len(r.UserPatches()) > 0 // those of the chart run before any of this list
 		}
 		if _, isList := d.get(at).([]any); !isList && d.get(at) != nil {
 			r.Refusal = append(r.Refusal, templated().Finding(schemas.CodeValuesFromUnresolved, d.place(at), field+" "))
@@ -215,12 +225,28 @@ func (u *Unit) readRenderers() {
 // Write implements Installer.
 func (u *Unit) Write(plan Plan) (bool, error) {
 	at := u.atRenderers()
-	if d := u.holder(at); d != u.Document && !values.IsEmpty(d.get(at)) && len(u.ownPatches(plan)) > 0 {
+	if u.Base != nil && u.hidesPatches() {
+		base := *u.Base
+		base.Patches, u.Base = nil, &base
+	}
+	if d := u.holder(at); d != u.Document && u.hasUsersRenderers(d, at) && len(u.ownPatches(plan)) > 0 {
 		return false, fmt.Errorf("a list at %s would replace the one in %s; copy that one here", at, d.File)
 	}
 	return u.write(plan, at, func(patches []schemas.Patch) []any {
 		return renderersWith(at.List(u.Document.Value), u.release.Routes, patches)
 	})
+}
+
+// hidesPatches says whether a list of the document replaces one in which its base may have Farrier's patches.
+func (u *Unit) hidesPatches() bool {
+	_, replacesCharts := u.at("helmrelease_spec", "_postRenderers").In(u.Document.Value)
+	_, hasOwn := u.atRenderers().In(u.Document.Value)
+	onlyOurs := len(u.atRenderers().List(u.Document.Value)) > 0 && !u.hasUsersRenderers(u.Document, u.atRenderers())
+	return replacesCharts || len(u.Earlier) > 0 && hasOwn && !onlyOurs
+}
+
+func (u *Unit) hasUsersRenderers(d *Document, at schemas.Path) bool {
+	return len(renderersWith(at.List(d.Value), u.release.Routes, nil)) > 0
 }
 
 // Defaults are a chart's own values, as if they were parsed from its file.

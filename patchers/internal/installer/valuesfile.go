@@ -19,16 +19,20 @@ type ValuesFile struct {
 
 // Read implements Installer.
 func (f *ValuesFile) Read() *release.Release {
-	scope := f.At
+	kept := marks{document: f.Document, scope: f.At.String()}
+	_, isText := f.Document.get(f.At).(string)
 	if f.Base != nil {
-		scope = f.Base.Under
+		kept.scope = f.Base.Under.String()
+	} else if !isText && IsJSON(f.Document.File, f.Document.Data) {
+		// JSON has no comments, and the charts pass over keys that they do not know.
+		kept.annotations = append(schemas.Path{}, f.At...)
 	}
-	r := f.start(f.Chart, marks{document: f.Document, scope: scope.String()})
+	r := f.start(f.Chart, kept)
 	if f.Base == nil {
 		r.Source = release.Source{Name: f.Chart, Hints: []string{catalog.Rancher}, At: finding.Place{File: f.Document.File}}
 	}
 	r.Routes = release.Routes{PostRender: release.ExternalPostRender, Remote: true}
-	if _, isText := f.Document.get(f.At).(string); isText {
+	if isText {
 		r.Home = f.text("the values", f.Document, f.At)
 	} else {
 		r.Home = f.tree("the values", f.Document, f.At)

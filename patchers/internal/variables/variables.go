@@ -4,6 +4,7 @@ package variables
 
 import (
 	"errors"
+	"maps"
 	"strings"
 
 	"github.com/fluxcd/pkg/envsubst"
@@ -37,6 +38,8 @@ type Set struct {
 	Knowledge Knowledge
 	// Secret names the variables that a Secret sets, which stay unknown.
 	Secret map[string]bool
+	// Unsure has the values that a source which is not among the inputs may override. They stay unknown too.
+	Unsure map[string]string
 	// assumed stands for each unknown variable.
 	assumed string
 }
@@ -63,6 +66,14 @@ func (s Set) Certain() Set {
 	if s.Knowledge == Defaults {
 		s.Knowledge = Partial
 	}
+	return s
+}
+
+// Likely is the set in which nothing that is not among the inputs overrides a value.
+func (s Set) Likely() Set {
+	likely := maps.Collect(maps.All(s.Unsure))
+	maps.Copy(likely, s.Values)
+	s.Values = likely
 	return s
 }
 
