@@ -54,6 +54,7 @@ func planParameters(request *manifests.Request) parameters {
 		"fluxVersion":      text(&request.FluxVersion),
 		"fluxFeatureGates": commaList(&request.FluxGates),
 		"ignoreValuesFrom": boolean(&request.IgnoreValuesFrom),
+		"clusters":         boolean(&request.Clusters),
 	}
 }
 

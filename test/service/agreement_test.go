@@ -86,6 +86,9 @@ func TestEveryParameterAgreesWithItsFlag(t *testing.T) {
 	s.agree(t, release, "", "--chart-version", "2.10.6")
 	s.agree(t, release, "", "--profile", "control-plane", "--flux-version", "2.7.0")
 	s.agree(t, release+"  valuesFrom: [{kind: Secret, name: elsewhere}]\n", "", "--ignore-values-from")
+	if edge := example(t, "downstream/edge.yaml"); s.agree(t, edge, infra, "--clusters", "--chart-version", "2.15.0").Stdout == edge {
+		t.Error("the Cluster is as it was")
+	}
 	s.agreeOnPostRender(t, rendered, infra)
 	s.agreeOnPostRender(t, rendered, "", "--profile", "control-plane", "--chart", "rancher", "--chart-version", "2.10.6")
 

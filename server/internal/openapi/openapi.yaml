@@ -20,6 +20,7 @@ paths:
         - $ref: "#/components/parameters/fluxVersion"
         - $ref: "#/components/parameters/fluxFeatureGates"
         - $ref: "#/components/parameters/ignoreValuesFrom"
+        - $ref: "#/components/parameters/clusters"
         - name: remove
           in: query
           description: Take back what an earlier patch did. It takes no profile.
@@ -67,6 +68,7 @@ paths:
         - $ref: "#/components/parameters/fluxVersion"
         - $ref: "#/components/parameters/fluxFeatureGates"
         - $ref: "#/components/parameters/ignoreValuesFrom"
+        - $ref: "#/components/parameters/clusters"
       requestBody:
         required: true
         description: As for a preview. A form may also have the cluster's nodes.
@@ -257,6 +259,11 @@ components:
       name: ignoreValuesFrom
       in: query
       description: Write inline even where that may mask a Secret or an unread valuesFrom entry.
+      schema: {type: boolean, default: false}
+    clusters:
+      name: clusters
+      in: query
+      description: Also take Rancher's and Fleet's Cluster objects. One with a pin always is.
       schema: {type: boolean, default: false}
   headers:
     Findings:
