@@ -523,6 +523,22 @@ func TestTheFilesOfAnEnvironmentAreStacked(t *testing.T) {
 	})
 }
 
+func TestTheReleaseThatSylvaRendersIsUpToDate(t *testing.T) {
+	at := schemas.Path{"units", "rancher"}
+	for _, renderers := range []string{"", "_postRenderers: [{kustomize: {patches: [{target: {kind: Service}, patch: '[]'}]}}]"} {
+		patched, _ := sylva(renderers, under("helmrelease_spec:", inline(ownEdge))).patch(t, patching(t))
+		field := func(file string, steps ...string) any {
+			value, _ := at.Child(steps...).In(parse(t, patched[file+"/values.yaml"]))
+			return value
+		}
+		values := field("chart", "helmrelease_spec", "values").(map[string]any)
+		maps.Copy(values, field("prod", "helmrelease_spec", "values").(map[string]any))
+		joined := slices.Concat(field("chart", "helmrelease_spec", "_postRenderers").([]any), field("prod", "helmrelease_spec", "postRenderers").([]any))
+		rendered := releaseText("rancher", "2.13.3", "values: "+asJSON(values)+"\npostRenderers: "+asJSON(joined))
+		tree{"release.yaml": strings.Replace(rendered, "metadata:\n", "metadata:\n  annotations: "+asJSON(field("prod", "annotations"))+"\n", 1)}.mustPass(t)
+	}
+}
+
 func TestValuesInJSONKeepTheirRecord(t *testing.T) {
 	for _, c := range []struct {
 		text string

@@ -207,13 +207,35 @@ func (h *HelmRelease) meansTheSame(plan Plan) bool {
 	}
 	planned, _ := atValues.In(h.Patched)
 	given, _ := atValues.In(h.Object)
-	return reflect.DeepEqual(planned, given) && slices.EqualFunc(r.Patches(), r.PatchesWith(plan.Patches), func(a, b release.Patch) bool {
+	inForce := withoutSuperseded(r.Patches())
+	return reflect.DeepEqual(planned, given) && slices.EqualFunc(inForce, r.PatchesWith(plan.Patches), func(a, b release.Patch) bool {
 		var inA, inB any
 		parsed := yaml.Unmarshal([]byte(a.Patch.Patch), &inA) == nil && yaml.Unmarshal([]byte(b.Patch.Patch), &inB) == nil
 		// Around a variable, the quotes count.
 		same := a.Patch.Patch == b.Patch.Patch || parsed && reflect.DeepEqual(inA, inB) && !h.Variables.Changes(a.Patch.Patch)
 		return same && reflect.DeepEqual(a.Target, b.Target)
 	})
+}
+
+// withoutSuperseded leaves out each patch of Farrier's whose fields a later one sets anew. Sylva renders
+// such a pair where an environment needs more than its chart.
+func withoutSuperseded(patches []release.Patch) (rest []release.Patch) {
+	fieldsOf := func(p release.Patch) (fields []struct{ Op, Path string }) {
+		if !release.OurPatch(p.Patch.Patch) || yaml.Unmarshal([]byte(p.Patch.Patch), &fields) != nil {
+			return nil
+		}
+		return fields
+	}
+	for i, patch := range patches {
+		fields := fieldsOf(patch)
+		supersedes := func(later release.Patch) bool {
+			return reflect.DeepEqual(later.Target, patch.Target) && slices.Equal(fieldsOf(later), fields)
+		}
+		if len(fields) == 0 || !slices.ContainsFunc(patches[i+1:], supersedes) {
+			rest = append(rest, patch)
+		}
+	}
+	return rest
 }
 
 // renderersWith keeps all of the user's, and whatever they have put into Farrier's entry.
