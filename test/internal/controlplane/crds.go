@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/google/renameio/v2"
@@ -41,8 +42,13 @@ func generateCRDs(tb testing.TB, name string) string {
 	tb.Helper()
 	version := goCommand(tb, "list", "-f", "{{.ImportPath}}@{{.Module.Version}}", name)
 	file := filepath.Join(binary.Root(), ".tools", "crds", fmt.Sprintf("%x.yaml", sha256.Sum256(version)))
+	Must(tb, os.MkdirAll(filepath.Dir(file), 0o755))
+	// Without the lock, each test that starts on a cold cache would compile the generator.
+	lock, err := os.Open(filepath.Dir(file))
+	Must(tb, err)
+	defer lock.Close()
+	Must(tb, syscall.Flock(int(lock.Fd()), syscall.LOCK_EX))
 	if _, err := os.Stat(file); err != nil {
-		Must(tb, os.MkdirAll(filepath.Dir(file), 0o755))
 		Must(tb, renameio.WriteFile(file, goCommand(tb, "run", controllerGen, "crd:maxDescLen=0", "paths="+name, "output:stdout"), 0o644))
 	}
 	return file
