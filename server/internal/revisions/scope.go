@@ -20,9 +20,10 @@ import (
 )
 
 const (
-	// gathering lets one write take in a burst of releases.
-	gathering = 100 * time.Millisecond
-	retry     = 2 * time.Second
+	// gathering lets one write take in a burst of releases. It grows with their
+	// number, as do the cost of a look at them all and the API server's of a write.
+	gathering, gatheringEach = 20 * time.Millisecond, time.Millisecond
+	retry                    = 2 * time.Second
 )
 
 // Scope is the set of releases for which the API server calls the webhook. The
@@ -95,7 +96,7 @@ func (k *keeper) run(ctx context.Context, wake single.Signal) {
 		select {
 		case <-ctx.Done():
 		case <-wake:
-			time.Sleep(gathering)
+			time.Sleep(gathering + gatheringEach*time.Duration(len(k.coverage.last.Load().storages)))
 		}
 	}
 }

@@ -53,11 +53,15 @@ func (s *Store) ProfileIsCurrent(ctx context.Context, name string, given []*sche
 
 // KustomizationOf reads the Flux Kustomization that applies an object with these labels, or gives nil.
 func (s *Store) KustomizationOf(ctx context.Context, labels map[string]string) (patchers.Object, error) {
-	name := cache.NewObjectName(labels[kustomizeGroup+"/namespace"], labels[kustomizeGroup+"/name"])
+	name := kustomizationName(labels)
 	if name.Namespace == "" {
 		return nil, nil
 	}
 	return s.read(ctx, kustomizationResource, name)
+}
+
+func kustomizationName(labels map[string]string) cache.ObjectName {
+	return cache.NewObjectName(labels[kustomizeGroup+"/namespace"], labels[kustomizeGroup+"/name"])
 }
 
 // KustomizationsOfInputs reads those that apply a release's valuesFrom objects, and
@@ -79,7 +83,13 @@ func (s *Store) KustomizationsOfInputs(
 			inputs = append(inputs, profile.ObjectMeta)
 		}
 	}
+	whole = true
+	read := map[cache.ObjectName]bool{}
 	for _, input := range inputs {
+		name := kustomizationName(input.Labels)
+		if read[name] {
+			continue
+		}
 		kustomization, err := s.KustomizationOf(ctx, input.Labels)
 		if err != nil {
 			return nil, false, err
@@ -87,8 +97,9 @@ func (s *Store) KustomizationsOfInputs(
 		if kustomization != nil {
 			all = append(all, kustomization)
 		}
+		read[name], whole = true, whole && kustomization != nil
 	}
-	return all, len(all) == len(inputs), nil
+	return all, whole, nil
 }
 
 func (s *Store) read(
