@@ -16,8 +16,12 @@ import (
 	"github.com/farrier-io/farrier/schemas"
 )
 
-// approvalKey is a data key, not an annotation, as a digest of a short password can be guessed.
-const approvalKey = "approval"
+// These are data keys, not annotations, as a digest of a short password can be guessed.
+const (
+	approvalKey = "approval"
+	// baselineKey stands in while there is no approval.
+	baselineKey = "baseline"
+)
 
 var atArtifact = schemas.Path{"status", "artifact"}
 
@@ -36,6 +40,19 @@ type approval struct {
 func approvalIn(data map[string][]byte) (a approval) {
 	_ = json.Unmarshal(data[approvalKey], &a)
 	return a
+}
+
+// baseline is the valuesFrom data that went with a key when it was last approved, or else first seen.
+type baseline struct {
+	Key        string `json:"key"`
+	References string `json:"references"`
+}
+
+func baselineIn(data map[string][]byte) (b baseline) {
+	if json.Unmarshal(data[approvalKey], &b) != nil {
+		_ = json.Unmarshal(data[baselineKey], &b)
+	}
+	return b
 }
 
 func (in Input) approval(d Decision, supplement []byte) approval {

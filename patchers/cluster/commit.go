@@ -21,11 +21,10 @@ func FollowsProfile(release patchers.Object) bool {
 	return pin.Digest == ""
 }
 
-// ValuesMovedAlone says whether a valuesFrom object has changed since the stored
-// approval, and the release has not.
+// ValuesMovedAlone says whether a valuesFrom object has changed, and the release has not.
 func (in Input) ValuesMovedAlone(live patchers.Object) bool {
-	approved := approvalIn(in.Stored)
-	return approved.Key == awaitedKey(live) && approved.References != in.referencesDigest()
+	before := baselineIn(in.Stored)
+	return before.Key == awaitedKey(live) && before.References != in.referencesDigest()
 }
 
 // Unfinished says what is awaited of the Kustomizations that apply a release's

@@ -43,3 +43,20 @@ func TestUnfinished(t *testing.T) {
 		}
 	}
 }
+
+func TestValuesMovedAloneOutlastsAHold(t *testing.T) {
+	in := input(release(t, fromConfigMap), "hostname: a")
+	passed := cluster.Decide(in)
+	approved, _ := in.OpenData(passed)
+	later := cluster.Decide(input(release(t, fromConfigMap, "values: {replicas: 1}"), "hostname: b")).Release
+	for name, stored := range map[string]map[string][]byte{"after an approval": approved, "from the start": nil} {
+		in.Stored = stored
+		in.Stored = in.ClosedData(passed.Hold("never"), passed.Release)
+		moved := input(release(t, fromConfigMap), "hostname: b")
+		moved.Stored = in.Stored
+		moved.Stored = moved.ClosedData(passed.Await("soon"), passed.Release)
+		if in.ValuesMovedAlone(passed.Release) || !moved.ValuesMovedAlone(passed.Release) || moved.ValuesMovedAlone(later) {
+			t.Errorf("held %s, the Secret has %q", name, moved.Stored)
+		}
+	}
+}

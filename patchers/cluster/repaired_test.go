@@ -19,7 +19,7 @@ func TestARepairThatHasGoneOutNeedsNoConsent(t *testing.T) {
 		allowed.Release = set(t, allowed.Release, "features-repaired", "metadata", "annotations", schemas.AllowAnnotation)
 		first := cluster.Decide(allowed)
 		data, _ := allowed.OpenData(first)
-		notice := first.Hold("for another cause").ClosedData(first.Release, data)
+		notice := cluster.Input{Stored: data}.ClosedData(first.Hold("for another cause"), first.Release)
 		noted := map[string]string{cluster.FlagsAnnotation: first.FlagsOut}
 
 		for name, tc := range map[string]struct {

@@ -26,7 +26,7 @@ type Revision struct {
 func Refusal(revision Revision, live, source patchers.Object, data map[string][]byte) string {
 	approved := approvalIn(data)
 	// The post-renderers are in neither chart nor values. The generation stands for them.
-	generation, _ := schemas.Path{"metadata", "generation"}.In(live)
+	generation, _ := atGeneration.In(live)
 	attempted, _ := schemas.Path{"status", "lastAttemptedGeneration"}.In(live)
 	switch {
 	case !Gated(live) || approved.Key != awaitedKey(live) || attempted != generation:

@@ -54,8 +54,8 @@ func encodeSupplement(values map[string]any) ([]byte, error) {
 
 // ClosedData is what becomes of the values Secret's data in any other state. What
 // has passed stays while the release only waits, so that Flux still corrects drift.
-func (d Decision) ClosedData(live patchers.Object, data map[string][]byte) map[string][]byte {
-	key := awaitedKey(live)
+func (in Input) ClosedData(d Decision, live patchers.Object) map[string][]byte {
+	key, data := awaitedKey(live), in.Stored
 	passed := len(data[key]) > 0 && !bytes.HasPrefix(data[key], []byte(noticeTag))
 	switch {
 	case key == "":
@@ -63,7 +63,14 @@ func (d Decision) ClosedData(live patchers.Object, data map[string][]byte) map[s
 	case d.State == Waiting && passed && Gated(live):
 		return data
 	}
-	return map[string][]byte{key: fmt.Appendf(nil, "%s%+q\n", noticeTag, d.notice())}
+	// The commit that ends a hold can come in parts too.
+	before := baselineIn(data)
+	if before.Key != key {
+		before = baseline{Key: key, References: in.referencesDigest()}
+	}
+	return map[string][]byte{
+		key: fmt.Appendf(nil, "%s%+q\n", noticeTag, d.notice()), baselineKey: []byte(encode(before)),
+	}
 }
 
 func (d Decision) notice() string {

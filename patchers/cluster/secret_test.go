@@ -23,9 +23,9 @@ func emptyProfile(name string) []*schemas.PatchProfile {
 func TestAHoldReachesTheReadyCondition(t *testing.T) {
 	const reason = "a \"quoted\" \\ reason: with\ttabs, é and 😀"
 	passed := cluster.Decide(input(release(t)))
-	data := passed.Hold(reason).ClosedData(passed.Release, nil)
+	data := cluster.Input{}.ClosedData(passed.Hold(reason), passed.Release)
 	_, err := chartutil.ReadValues(data[passed.Key])
-	if err == nil || len(data) != 1 {
+	if err == nil || data["approval"] != nil {
 		t.Fatalf("Helm can read %q", data)
 	}
 	ready := patchers.Object{"type": "Ready", "status": "False", "message": "reference 'cattle-system/rancher-farrier': " + err.Error()}
@@ -37,7 +37,7 @@ func TestAHoldReachesTheReadyCondition(t *testing.T) {
 
 func TestAChartThatCannotBePlacedIsHeldWithItsReason(t *testing.T) {
 	decision := cluster.Decide(input(set(t, release(t), "rancher-stable", "spec", "chart", "spec", "chart")))
-	if notice := string(decision.ClosedData(decision.Release, nil)[decision.Key]); !strings.Contains(notice, "holds this release: chart-ambiguous") {
+	if notice := string(cluster.Input{}.ClosedData(decision, decision.Release)[decision.Key]); !strings.Contains(notice, "holds this release: chart-ambiguous") {
 		t.Errorf("it is %s, with %s", decision.State, notice)
 	}
 }
@@ -57,8 +57,8 @@ func TestWhatHasPassedOutlastsOnlyAWait(t *testing.T) {
 		"a write that missed the webhook": {passed.Await("soon"), bumped, false},
 		"a later generation":              {passed.Await("soon"), cluster.Decide(input(cluster.Strip(bumped, cluster.Request{}))).Release, false},
 	} {
-		got := tc.decision.ClosedData(tc.live, data)
-		if kept := maps.EqualFunc(got, data, slices.Equal); kept != tc.kept || !kept && len(got) != 1 {
+		got := cluster.Input{Stored: data}.ClosedData(tc.decision, tc.live)
+		if kept := maps.EqualFunc(got, data, slices.Equal); kept != tc.kept || !kept && (len(got) != 2 || got["baseline"] == nil) {
 			t.Errorf("%s: got %q", name, got)
 		}
 	}

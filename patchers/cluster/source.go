@@ -77,7 +77,7 @@ func hasCurrentArtifact(source patchers.Object) bool {
 	if !has || source["kind"] == "ExternalArtifact" {
 		return has
 	}
-	generation, _ := schemas.Path{"metadata", "generation"}.In(source)
-	observed, _ := schemas.Path{"status", "observedGeneration"}.In(source)
+	generation, _ := atGeneration.In(source)
+	observed, _ := atObservedGeneration.In(source)
 	return observed == generation && condition(source, "Stalled")["status"] != "True"
 }

@@ -29,12 +29,37 @@ func failure(release patchers.Object) string {
 	return schemas.Path{"message"}.Text(ready)
 }
 
-// TrimStatus is as much of a release's status as Refused, Stopped and HoldShown read.
+// TrimStatus is as much of a release's status as this file reads.
 func TrimStatus(release patchers.Object) patchers.Object {
-	if !Stopped(release) {
-		return nil
+	kept := patchers.Object{}
+	if revision := lastRevision(release); revision > 0 {
+		kept["history"] = []any{patchers.Object{"version": revision}}
 	}
-	return patchers.Object{"conditions": []any{condition(release, "Ready")}}
+	switch {
+	case Stopped(release):
+		kept["conditions"] = []any{condition(release, "Ready")}
+	case settled(release):
+		kept["conditions"] = readyConditions
+		kept["observedGeneration"], _ = atObservedGeneration.In(release)
+	}
+	return kept
+}
+
+// readyConditions is shared by all the releases in a cache.
+var readyConditions = []any{patchers.Object{"type": "Ready", "status": "True"}}
+
+// settled says whether Flux calls the release ready as it stands.
+func settled(release patchers.Object) bool {
+	generation, _ := atGeneration.In(release)
+	observed, _ := atObservedGeneration.In(release)
+	return observed == generation && condition(release, "Ready")["status"] == "True"
+}
+
+// lastRevision is Helm's number for it, and 0 if there is none.
+func lastRevision(release patchers.Object) int64 {
+	value, _ := schemas.Path{"status", "history", "0", "version"}.In(release)
+	revision, _ := value.(int64)
+	return revision
 }
 
 // Refused says whether Flux's last attempt ended at the revision webhook.

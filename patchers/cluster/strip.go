@@ -45,7 +45,7 @@ func Strip(release patchers.Object, request Request) patchers.Object {
 	if OptedIn(release) {
 		return release
 	}
-	for _, at := range []schemas.Path{atRequestedAt, atResetAt} {
+	for _, at := range []schemas.Path{atRequestedAt, atResetAt, atForceAt} {
 		if strings.HasPrefix(at.Text(release), nudgePrefix) {
 			release = at.Without(release)
 		}
@@ -70,4 +70,9 @@ func Nudge(live patchers.Object, now time.Time) patchers.Object {
 		return atResetAt.With(patch, token)
 	}
 	return patch
+}
+
+// Force makes a nudge ask for an upgrade, although Flux sees no need of one.
+func Force(nudge patchers.Object) patchers.Object {
+	return atForceAt.With(nudge, atRequestedAt.Text(nudge))
 }

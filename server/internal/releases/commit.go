@@ -23,7 +23,11 @@ const (
 
 // stepOnceCommitted approves nothing new until the inputs are known to be those of one commit.
 func (t *term) stepOnceCommitted(ctx context.Context, p pass, data map[string][]byte) (outcome, error) {
-	waiting := outcome{state: cluster.Waiting, again: p.entry.polls.pause(firstPoll, slowestPoll)}
+	if p.entry.awaitedAt.IsZero() {
+		p.entry.awaitedAt = time.Now()
+	}
+	// The pause goes by the time waited, since one commit prompts many passes at once.
+	waiting := outcome{state: cluster.Waiting, again: min(firstPoll+time.Since(p.entry.awaitedAt)/2, slowestPoll)}
 	cause, err := t.unfinishedCommit(ctx, p)
 	if err != nil {
 		return waiting, err
@@ -39,7 +43,6 @@ func (t *term) stepOnceCommitted(ctx context.Context, p pass, data map[string][]
 	if err != nil || !current {
 		return waiting, err
 	}
-	p.entry.polls = backoff{}
 	return t.step(ctx, p, data)
 }
 

@@ -36,8 +36,10 @@ type entry struct {
 	said   []event
 	saidAt time.Time
 
-	// nudges are for the webhook, wakes for helm-controller and polls for a Kustomization.
-	nudges, wakes, polls backoff
+	// nudges are for the webhook, and wakes for helm-controller.
+	nudges, wakes backoff
+	// awaitedAt is when the release began to wait for the rest of a commit.
+	awaitedAt time.Time
 	// movedAt is when a valuesFrom object was first seen to have changed without the release.
 	movedAt time.Time
 }
@@ -77,6 +79,9 @@ func (j *journal) record(e *entry, release *unstructured.Unstructured, result ou
 	}
 	if len(result.events) > 0 {
 		e.said = result.events
+	}
+	if result.state != cluster.Waiting {
+		e.awaitedAt, e.movedAt = time.Time{}, time.Time{}
 	}
 	j.mu.Lock()
 	defer j.mu.Unlock()

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/farrier-io/farrier/patchers"
 	"github.com/farrier-io/farrier/patchers/cluster"
 	"github.com/farrier-io/farrier/server/internal/store"
 )
@@ -18,7 +19,7 @@ const (
 	firstNudge, slowestNudge = 100 * time.Millisecond, time.Minute
 	// Another replica's caches may lag for this many nudges without remark.
 	quietNudges = 6
-	// firstWake leaves Flux the time to see the values Secret by itself.
+	// firstWake leaves Flux the time to see the values Secret by itself, which does not end a stall.
 	firstWake, slowestWake = 2 * time.Second, 10 * time.Minute
 )
 
@@ -47,7 +48,7 @@ func (t *term) nudge(
 	if result.again > 0 {
 		return result, nil
 	}
-	if err := t.touch(ctx, release); err != nil {
+	if err := t.touch(ctx, release, cluster.Nudge(release.Object, time.Now())); err != nil {
 		return result, fmt.Errorf("sending the release through the webhook: %w", err)
 	}
 	result.again = entry.nudges.pause(firstNudge, slowestNudge)
@@ -56,12 +57,15 @@ func (t *term) nudge(
 
 // wake sees to it that Flux goes on with an approved release. Flux may have stalled
 // on a refused revision, and before 2.7 it does not watch the values Secret.
-func (t *term) wake(
-	ctx context.Context, release *unstructured.Unstructured, entry *entry, result outcome,
-) (outcome, error) {
+func (t *term) wake(ctx context.Context, p pass, result outcome) (outcome, error) {
+	release, entry, renderers := p.release, p.entry, p.renderers()
+	dropped := renderers.Dropped(release.Object)
 	switch hold := cluster.HoldShown(release.Object); {
-	case !cluster.Stopped(release.Object) || cluster.Suspended(release.Object):
-		entry.wakes = backoff{}
+	case !cluster.Stopped(release.Object) && !dropped || cluster.Suspended(release.Object):
+		// Post-renderers that cannot run are dropped each time, so those tries must keep slowing.
+		if !renderers.Pending(release.Object) {
+			entry.wakes = backoff{}
+		}
 		return result, nil
 	case hold != "" && cluster.Refused(release.Object):
 		// Only the revision shows this fault, and another try would not mend it.
@@ -70,8 +74,12 @@ func (t *term) wake(
 	case time.Now().Before(entry.wakes.next):
 		result.again = time.Until(entry.wakes.next)
 		return result, nil
-	case entry.wakes.tries > 0:
-		if err := t.touch(ctx, release); err != nil {
+	case entry.wakes.tries > 0 || cluster.Refused(release.Object):
+		nudge := cluster.Nudge(release.Object, time.Now())
+		if dropped {
+			nudge = cluster.Force(nudge)
+		}
+		if err := t.touch(ctx, release, nudge); err != nil {
 			return result, fmt.Errorf("waking Flux: %w", err)
 		}
 	}
@@ -79,8 +87,8 @@ func (t *term) wake(
 	return result, nil
 }
 
-func (t *term) touch(ctx context.Context, release *unstructured.Unstructured) error {
-	patch := unstructured.Unstructured{Object: cluster.Nudge(release.Object, time.Now())}
+func (t *term) touch(ctx context.Context, release *unstructured.Unstructured, nudge patchers.Object) error {
+	patch := unstructured.Unstructured{Object: nudge}
 	patch.SetResourceVersion(release.GetResourceVersion())
 	body, err := json.Marshal(patch.Object)
 	if err != nil {

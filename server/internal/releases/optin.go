@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -35,6 +34,15 @@ func (p pass) outcome() outcome {
 	return result
 }
 
+// renderers is the record for a release that goes out.
+func (p pass) renderers() cluster.Renderers {
+	var stored cluster.Renderers
+	if p.secret != nil {
+		stored = cluster.RenderersIn(p.secret.Annotations)
+	}
+	return stored.Approving(p.release.Object)
+}
+
 func (t *term) optIn(ctx context.Context, release *unstructured.Unstructured, entry *entry) (outcome, error) {
 	in, secret, err := t.Decider.gather(ctx, cluster.Strip(release.Object, cluster.Request{}), store.Live)
 	if err != nil {
@@ -55,7 +63,6 @@ func (t *term) optIn(ctx context.Context, release *unstructured.Unstructured, en
 	storage, reached := cluster.StorageOf(release.Object)
 	switch {
 	case maps.EqualFunc(data, p.in.Stored, bytes.Equal):
-		entry.movedAt, entry.polls = time.Time{}, backoff{}
 		return t.step(ctx, p, data)
 	case reached && !t.coverage.Covers(storage):
 		// It takes a moment, and its end prompts another pass.
@@ -72,7 +79,7 @@ func (t *term) step(ctx context.Context, p pass, data map[string][]byte) (outcom
 		result = outcome{state: decision.State}
 	}
 	if step.Close {
-		data = decision.ClosedData(p.release.Object, p.in.Stored)
+		data = p.in.ClosedData(decision, p.release.Object)
 	}
 	if step.Close || step.Open {
 		if err := t.writeValuesSecret(ctx, p, data, step.Open); err != nil {
@@ -87,5 +94,5 @@ func (t *term) step(ctx context.Context, p pass, data map[string][]byte) (outcom
 		p.entry.wakes = backoff{}
 		return result, nil
 	}
-	return t.wake(ctx, p.release, p.entry, result)
+	return t.wake(ctx, p, result)
 }

@@ -36,6 +36,7 @@ func (t *term) writeValuesSecret(ctx context.Context, p pass, data map[string][]
 		flags = p.decision.FlagsOut
 		remembered := strings.Join(p.decision.Remembered, ",")
 		metav1.SetMetaDataAnnotation(&secret.ObjectMeta, cluster.RememberedAnnotation, remembered)
+		metav1.SetMetaDataAnnotation(&secret.ObjectMeta, cluster.RenderersAnnotation, p.renderers().String())
 	}
 	if flags != "" {
 		metav1.SetMetaDataAnnotation(&secret.ObjectMeta, cluster.FlagsAnnotation, flags)

@@ -40,6 +40,12 @@ func (w *world) testTornCommit(t *testing.T) {
 		return []any{valuesObject("Secret", name, flag), release{name: name, spec: []string{from}}},
 			valuesObject("Secret", name, "hostname: a"), release{name: name, version: "2.13.4", spec: []string{from, inline(flag)}}
 	}
+	editByHand := func(t *testing.T, name string) {
+		secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name}}
+		cp.Must(t, w.Client.Patch(t.Context(), secret,
+			mergePatch(`{"metadata": {"labels": null}, "stringData": {"values.yaml": "hostname: a"}}`)))
+		w.expectEvent(t, name, "Normal Waiting", "the release may be about to")
+	}
 
 	t.Run("a flag moves from a Secret to the release", func(t *testing.T) {
 		before, values, moved := commits("torn")
@@ -58,12 +64,20 @@ func (w *world) testTornCommit(t *testing.T) {
 		before, values, moved := commits("by-hand")
 		w.apply(t, before...)
 		w.expect(t, "by-hand", "2.13.3")
-		secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: "by-hand"}}
-		cp.Must(t, w.Client.Patch(t.Context(), secret,
-			mergePatch(`{"metadata": {"labels": null}, "stringData": {"values.yaml": "hostname: a"}}`)))
-		w.expectEvent(t, "by-hand", "Normal Waiting", "the release may be about to")
+		editByHand(t, "by-hand")
 		w.apply(t, values, moved)
 		expectFlagKept(t, "by-hand")
+	})
+
+	t.Run("the same, as the fix for a hold", func(t *testing.T) {
+		before, values, moved := commits("mended")
+		w.apply(t, before...)
+		w.expect(t, "mended", "2.13.3")
+		w.apply(t, valuesObject("Secret", "mended", `features: "typo=false"`))
+		w.expectHeld(t, "mended", "FeaturesInvalid", "typo")
+		editByHand(t, "mended")
+		w.apply(t, values, moved)
+		expectFlagKept(t, "mended")
 	})
 }
 
