@@ -41,6 +41,8 @@ type testCase struct {
 	want     schemas.Verdict
 	// found is the finding about that workload, if any.
 	found string
+	// outOfDate says that patch would change the release.
+	outOfDate bool
 }
 
 func nodeOf(t *testing.T, i int, text string) *corev1.Node {
@@ -73,7 +75,8 @@ func (c testCase) judge(t *testing.T) ([]schemas.Coverage, []finding.Finding) {
 	}
 	target, draft := c.given.Resolve(t)
 	manifest, _ := render.Render(target, render.Subject{Values: draft.Values, Patches: target.Release.Patches()})
-	return judge.Verdicts(judge.Input{Target: target, Values: draft.Values, Manifest: manifest, Nodes: cluster}, rules.Coverage(target, draft.Values))
+	in := judge.Input{Target: target, Values: draft.Values, Manifest: manifest, Nodes: cluster, OutOfDate: c.outOfDate}
+	return judge.Verdicts(in, rules.Coverage(target, draft.Values))
 }
 
 func testVerdicts(t *testing.T, cases []testCase) {
@@ -195,6 +198,7 @@ func TestSelectors(t *testing.T) {
 		{name: "the worst shard's", given: fleet("0.14.3", "shards: [{id: x, nodeSelector: {pool: b}}, {id: z}]"), nodes: poolA, workload: "gitjob", want: pending},
 		{name: "an affinity", given: fleet("0.14.0", "affinity: {"+inPool+"}"), nodes: poolA, workload: "gitjob", want: pending},
 		{name: "before Fleet reads it", given: fleet("0.13.15", "affinity: {"+inPool+"}"), nodes: poolA, workload: "gitjob", want: schedules},
+		{name: "a built-in one", given: given{Version: "2.13.3"}, nodes: lines{"kubernetes.io/os=darwin"}, workload: "gitjob", want: pending},
 		{name: "Rancher's terms", given: given{Version: "2.10.7", Values: terms}, nodes: poolA, workload: "rancher", want: pending},
 		{name: "before it reads them", given: given{Version: "2.10.6", Values: terms}, nodes: poolA, workload: "rancher", want: schedules},
 		{name: "a GitRepo's job copies it", given: fleet("0.15.2", "nodeSelector: {pool: b}"), nodes: poolA, workload: "gitrepo-job", want: pending},
@@ -209,7 +213,10 @@ func TestReplicas(t *testing.T) {
 	adding := func(field, value string) given {
 		return given{Patches: patches{{Target: "{kind: Deployment}", Text: "- {op: add, path: " + atSpec + "/" + field + ", value: " + value + "}"}}}
 	}
-	spread := adding("topologySpreadConstraints", "[{topologyKey: zone, maxSkew: 1, whenUnsatisfiable: DoNotSchedule}]")
+	spreading := func(when string) given {
+		return adding("topologySpreadConstraints", "[{topologyKey: zone, maxSkew: 1, whenUnsatisfiable: "+when+"}]")
+	}
+	spread := spreading("DoNotSchedule")
 	relabelled := patches{{Target: "{kind: Deployment}", Text: "- {op: replace, path: " + atSpec + "/affinity/podAntiAffinity/requiredDuringSchedulingIgnoredDuringExecution/0/labelSelector/matchLabels/app, value: other}"}}
 	testVerdicts(t, []testCase{
 		{name: "three by default", given: apart(""), nodes: lines{"", ""}, workload: "rancher", want: pending, found: "error unschedulable: only 2 would take one"},
@@ -226,10 +233,20 @@ func TestReplicas(t *testing.T) {
 		{name: "the host's network", given: given{Values: "hostNetwork: true"}, nodes: lines{""}, workload: "rancher", want: pending},
 		{name: "before the chart reads it", given: given{Version: "2.13.1", Values: "hostNetwork: true"}, nodes: lines{""}, workload: "rancher", want: schedules},
 		{name: "no host port", given: given{Values: "{hostPort: 0, hostNetwork: false}"}, nodes: lines{""}, workload: "rancher", want: schedules},
+		{name: "a stand-in has room for any", given: given{Values: "{hostPort: 8443, extraTolerations: [" + infra + "]}"}, workload: "rancher", want: schedules},
+		{name: "as many ports as replicas", given: given{Values: "{hostPort: 8443, replicas: 2}"}, nodes: lines{"", ""}, workload: "rancher", want: schedules},
+		{name: "a variable for the topology", given: apart(`replicas: 2, topologyKey: "${T}"`), nodes: lines{"", ""}, workload: "rancher", want: unknown},
+		{name: "one in no zone, whatever the variable", given: given{Values: `{antiAffinity: "${A}", topologyKey: zone}`}, nodes: lines{""}, workload: "rancher", want: schedules},
+		{name: "two nodes with one hostname", given: apart("replicas: 2"), nodes: lines{"kubernetes.io/hostname=a", "kubernetes.io/hostname=a"}, workload: "rancher", want: pending},
 		{name: "a gate", given: adding("schedulingGates", "[{name: a}]"), nodes: lines{""}, workload: "rancher", want: unknown},
 		{name: "a spread over no zone", given: spread, nodes: lines{""}, workload: "rancher", want: unknown},
 		{name: "over a tainted one", given: spread, nodes: lines{"zone=a", "zone=b " + taint}, workload: "rancher", want: unknown},
 		{name: "over two that take it", given: spread, nodes: lines{"zone=a", "zone=b"}, workload: "rancher", want: schedules},
+		{name: "one node of each is enough", given: spread, nodes: lines{"zone=a", "zone=a " + taint}, workload: "rancher", want: schedules},
+		{name: "over too few", given: spreading("DoNotSchedule, minDomains: 3"), nodes: lines{"zone=a", "zone=b"}, workload: "rancher", want: unknown},
+		{name: "over just enough", given: spreading("DoNotSchedule, minDomains: 2"), nodes: lines{"zone=a", "zone=b"}, workload: "rancher", want: schedules},
+		{name: "one that is only wished for", given: spreading("ScheduleAnyway"), nodes: lines{""}, workload: "rancher", want: schedules},
+		{name: "over a stand-in", given: given{Values: "extraTolerations: [" + infra + "]", Patches: spread.Patches}, workload: "rancher", want: schedules},
 		{name: "only preferred", nodes: lines{""}, workload: "rancher", want: schedules},
 	})
 }
@@ -251,6 +268,7 @@ func TestWhatIsSwitchedOff(t *testing.T) {
 		{name: "or may", given: given{Profile: fixture.Disabling, Values: settingOff, Patches: indexed}, workload: controller, want: unknown},
 		{name: "its Setting is a variable", given: given{Profile: fixture.Disabling, Values: `extraEnv: [{name: CATTLE_IMPORTED_CLUSTER_VERSION_MANAGEMENT, value: "${V}"}]`}, workload: controller, want: unknown},
 		{name: "or may be in a Secret", given: given{Profile: fixture.Disabling, From: []fixture.From{{Entry: "{kind: Secret, name: s}"}}}, workload: controller, want: unknown},
+		{name: "on 2.10 its flag is a variable", given: given{Version: "2.10.12", Profile: fixture.Disabling, Values: `features: "fleet=true,${F}"`}, workload: controller, want: unknown},
 		{name: "on 2.9 the profile cannot mean it", given: given{Version: "2.9.12", Profile: fixture.Disabling}, workload: controller, want: returns, found: "warning returns-to-cordoned"},
 		{name: "by a value", given: fleet("0.14.3", "gitops: {enabled: false}"), workload: "gitjob", want: absent},
 		{name: "by a bundled chart's", given: given{Values: "fleet: {helmops: {enabled: false}}"}, workload: "helmops", want: absent},
@@ -286,6 +304,11 @@ func TestPatchesWithoutTheChart(t *testing.T) {
 		{name: "a doubt follows what copies it", given: fleet("0.14.3", tolerates, on("{name: fleet-controller, labelSelector: a=b}", wipes)), workload: "gitrepo-job", want: unknown},
 		{name: "and no other", given: fleet("0.14.3", tolerates, on("{name: fleet-controller, labelSelector: a=b}", wipes)), workload: "gitjob", want: schedules},
 		{name: "a doubt over rancher-config", given: given{Values: config.Values, Patches: patches{on("{kind: ConfigMap, labelSelector: a=b}", "{op: remove, path: /data/fleet}")}}, workload: "gitjob", want: unknown},
+		{name: "not over another object", given: given{Values: config.Values, Patches: patches{on("{kind: Deployment, labelSelector: a=b}", wipes)}}, workload: "gitjob", want: schedules},
+		{name: "nor for what it does not feed", given: given{Values: "extraTolerations: [" + infra + "]", Patches: patches{on("{kind: ConfigMap, labelSelector: a=b}", "{op: remove, path: /data/fleet}")}}, workload: "rancher", want: schedules},
+		{name: "one is only about the environment", given: given{Values: "extraTolerations: [" + infra + "]", Patches: patches{on("{kind: Deployment}", "{op: remove, path: "+atSpec+"/containers/0/env/9}")}}, workload: "rancher", want: schedules},
+		{name: "one selects by API group", given: fleet("0.14.3", "", on("{group: apps}", gives)), workload: "gitjob", want: schedules},
+		{name: "which a Job is not in", given: fleet("0.14.3", tolerates, on("{group: apps}", wipes)), workload: "fleet-cleanup-clusterregistrations", want: schedules},
 		{name: "a variable names its target", given: fleet("0.14.3", "", on(`{name: "${N:=gitjob}"}`, gives)), workload: "gitjob", want: schedules},
 		{name: "a merge", given: fleet("0.14.3", tolerates, fixture.Patch{Text: "apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: gitjob}\nspec: {template: {spec: {tolerations: []}}}"}), workload: "gitjob", want: pending},
 		{name: "one fails", given: fleet("0.14.3", tolerates, on("{name: gitjob}", "{op: remove, path: "+atSpec+"/affinity/a}")), workload: "gitjob", want: unknown},
@@ -302,6 +325,13 @@ func TestWhatIsNotKnownMattersOnlyWhereItCould(t *testing.T) {
 	unread := []fixture.From{{Entry: "{kind: Secret, name: s}"}}
 	elsewhere := given{Metadata: "namespace: apps", Spec: "targetNamespace: cattle-system", Values: own}
 	elsewhere.Options.Check = &resolve.Check{Admission: true}
+	from := func(key string) []fixture.From {
+		return []fixture.From{{Entry: "{kind: Secret, name: s, targetPath: " + key + "}"}}
+	}
+	declared := func(r given) given {
+		r.Options.Check = elsewhere.Options.Check
+		return r
+	}
 	testVerdicts(t, []testCase{
 		{name: "a Secret could have the list", given: given{From: unread}, workload: "rancher", want: unknown, found: "error unchecked: Secret/s/values.yaml"},
 		{name: "the release's beats it", given: given{From: unread, Values: own}, workload: "rancher", want: schedules},
@@ -314,6 +344,12 @@ func TestWhatIsNotKnownMattersOnlyWhereItCould(t *testing.T) {
 		{name: "a Secret for Fleet's, which Rancher does not read there", given: given{From: unread, Spec: "targetNamespace: ui"}, workload: "gitjob", want: pending},
 		{name: "admission may not read the release", given: elsewhere, workload: "helm-operation", want: unknown, found: "error unchecked: release namespaces"},
 		{name: "in a selector", given: given{Values: `fleet: {nodeSelector: {pool: "${P}"}}`}, nodes: lines{"pool=a"}, workload: "gitjob", want: unknown},
+		{name: "a Secret could have Fleet's selector", given: given{From: unread, Values: "fleet: {affinity: {a: b}, tolerations: []}"}, nodes: lines{""}, workload: "rancher-webhook", want: unknown},
+		{name: "or only its affinity", given: given{Chart: "fleet", Version: "0.14.3", From: from("affinity.a")}, nodes: lines{""}, workload: "gitjob", want: unknown},
+		{name: "or only a label", given: given{Chart: "fleet", Version: "0.14.3", From: from("nodeSelector.a")}, nodes: lines{""}, workload: "gitjob", want: unknown},
+		{name: "admission reads the usual namespace", given: declared(given{Values: own}), workload: "helm-operation", want: schedules},
+		{name: "which one with none is in", given: declared(given{Values: own, Metadata: "namespace: ''"}), workload: "helm-operation", want: schedules},
+		{name: "and no release for another cluster", given: declared(given{Values: own, Spec: "kubeConfig: {secretRef: {name: a}}"}), workload: "helm-operation", want: pending},
 	})
 }
 
@@ -329,7 +365,12 @@ func TestFindingsOnTheReleaseAsAWhole(t *testing.T) {
 			testCase{given: given{Spec: "releaseName: ui", Values: "nameOverride: ui", Site: resolve.Site{Admission: &resolve.Admission{}}}, nodes: lines{""}},
 			lines{"error unchecked: by the name ui"},
 		},
-		"optional workloads": {testCase{}, lines{"warning may-not-schedule: dashboard-shell"}},
+		"optional workloads":            {testCase{}, lines{"warning may-not-schedule: give --admission"}},
+		"with no admission, any name":   {testCase{given: given{Spec: "releaseName: ui", Values: "nameOverride: ui"}, nodes: lines{""}}, nil},
+		"optional ones, with admission": {testCase{given: given{Site: resolve.Site{Admission: &resolve.Admission{}}}}, lines{"warning may-not-schedule: the profile fits"}},
+		"that does not trust them": {
+			testCase{given: given{Spec: "targetNamespace: ui", Site: resolve.Site{Admission: &resolve.Admission{}}}}, lines{"warning may-not-schedule: install the chart in"},
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			_, findings := c.judge(t)

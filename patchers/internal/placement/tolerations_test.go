@@ -60,3 +60,20 @@ func TestTolerations(t *testing.T) {
 		})
 	}
 }
+
+func TestWhereTolerationsAreWritten(t *testing.T) {
+	const infra, edge = fixture.Infra, fixture.Edge
+	appended := adding("{kind: Deployment}", "tolerations/-", edge)
+	agent := func(values string) fixture.Release {
+		return fixture.Release{Chart: "fleet-agent", Version: "0.12.2", Values: values}
+	}
+	testField(t, placement.Tolerations{}, fixture.Tolerant, map[string]fieldCase{
+		"what a patch gives Rancher is not given it twice": {
+			given: fixture.Release{Patches: appended},
+			want:  "{extraTolerations: [" + infra + "], fleet: {tolerations: [" + edge + ", " + infra + "]}, webhook: {tolerations: [" + edge + ", " + infra + "]}}",
+		},
+		"a list of the user's has replaced the chart's": {
+			given: agent("kubectl: {tolerations: []}"), want: "{fleetAgent: {tolerations: [" + infra + "]}, kubectl: {tolerations: [" + infra + "]}}",
+		},
+	})
+}

@@ -1,8 +1,10 @@
 package rules
 
 import (
+	"strings"
 	"testing"
 
+	"github.com/farrier-io/farrier/patchers/internal/finding"
 	"github.com/farrier-io/farrier/patchers/internal/resolve"
 )
 
@@ -20,7 +22,18 @@ func TestAdmission(t *testing.T) {
 		{name: "from 0.12", given: fleet("0.12.0", "")},
 		{name: "an agent that is taken over", given: given{Chart: "fleet-agent", Version: "0.14.3", Profile: tolerant}, found: lines{"warning needs-admission"}},
 		{name: "it runs", given: given{Profile: tolerant, Site: runs}},
+		{name: "the local Cluster can place the agent", given: given{Profile: tolerant}, found: lines{"warning needs-admission: to place fleet-agent without it"}},
 		{name: "in another cluster", given: given{Profile: tolerant, Site: runs, Spec: "kubeConfig: {secretRef: {name: a}}"}, found: lines{"warning needs-admission: run pod"}},
 		{name: "and distrusts the namespace", given: given{Profile: tolerant, Site: runs, Spec: "targetNamespace: ui"}, found: lines{"warning needs-admission: install the chart in"}},
 	})
+}
+
+func TestTheLocalClusterIsOfferedOnlyWhereItHelps(t *testing.T) {
+	for profile, want := range map[string]int{tolerant: 1, "priorityClassName: high": 0, "drain: {skipFleetAgent: true}": 0} {
+		in, draft := inputOf(t, given{Profile: profile})
+		message := finding.Reporter{}.Report(admission(in, apply(Plan(in), draft))...)[0].Message
+		if got := strings.Count(message, "without it"); got != want {
+			t.Errorf("with %s: %s", profile, message)
+		}
+	}
 }

@@ -22,6 +22,13 @@ func TestFeatures(t *testing.T) {
 			values: "extraEnv: [{name: A, value: b}, {name: CATTLE_FEATURES, value: 'legacy=false," + flagOff + "'}]",
 		},
 		{name: "Fleet has none", given: given{Chart: "fleet", Version: "0.14.3", Profile: disabling}},
+		{
+			name: "a profile may switch the controller on", given: given{Profile: "features: {managed-system-upgrade-controller: true}"},
+			values: "features: managed-system-upgrade-controller=true",
+		},
+		{name: "2.9 takes a profile's other flags", given: given{Version: "2.9.12", Profile: "features: {legacy: true}"}, values: "features: legacy=true"},
+		{name: "a flag that is neither is flipped too", given: given{Profile: "features: {legacy: false}", Values: "features: legacy=no"},
+			values: "features: legacy=false", found: lines{"error features-invalid: neither"}},
 		{name: "2.10 has the flag", given: given{Version: "2.10.0", Profile: disabling}, values: "features: " + flagOff},
 		{name: "2.9 does not", given: given{Version: "2.9.12", Profile: disabling}, values: "{}", found: lines{"warning feature-unavailable: has no flag"}},
 		{name: "nor does a newer 2.9", given: given{Version: "2.9.40", Profile: disabling}, values: "{}", found: lines{"warning feature-unavailable"}},
@@ -66,4 +73,20 @@ func TestRepairsNeedConsent(t *testing.T) {
 		},
 		{name: "the service takes only the annotation", given: given{Values: spaced, Service: true}, found: lines{"error features-repaired: the annotation"}},
 	})
+}
+
+func TestAFindingOnFlagsNamesItsKeyAndFlag(t *testing.T) {
+	for _, c := range []struct {
+		given      given
+		path, flag string
+	}{
+		{given{Values: "features: 'legacy=true,'"}, "spec.values.features", ""},
+		{given{Values: "extraEnv: [{name: A}, {name: CATTLE_FEATURES, value: nope=true}]"}, "spec.values.extraEnv[1].value", "nope"},
+		{given{Version: "2.40.0", Profile: "features: {novel: true}"}, `metadata.annotations["farrier.io/profile"]`, "novel"},
+	} {
+		in, _ := inputOf(t, c.given)
+		if f := features(in).Findings[0]; f.At.Path.String() != c.path || f.Flag != c.flag {
+			t.Errorf("got %s and %q, want %s and %q", f.At.Path, f.Flag, c.path, c.flag)
+		}
+	}
 }

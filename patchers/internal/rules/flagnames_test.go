@@ -23,6 +23,10 @@ func TestFlagNamesAndValues(t *testing.T) {
 		{name: "but none that was dropped", given: given{Version: "2.40.0", Values: "features: rke1-ui=true"}, found: lines{"error features-invalid"}},
 		{name: "nor one that its branch drops", given: given{Version: "2.16.0", Values: "features: ui-sql-cache=true"}, found: lines{"error features-invalid"}},
 		{name: "which 2.15 keeps", given: given{Version: "2.15.9", Values: "features: auth=true,ui-sql-cache=true"}},
+		{name: "a name that none could have", given: given{Version: "2.40.0", Values: "features: No_pe=true"}, found: lines{"error features-invalid: correct the name"}},
+		{name: "nor an empty one", given: given{Version: "2.40.0", Values: "features: =true"}, found: lines{"error features-invalid"}},
+		{name: "a new one needs a value too", given: given{Version: "2.40.0", Values: "features: novel"}, found: lines{"error features-invalid: flag 1 is not"}},
+		{name: "a Secret's known name is shown", given: given{From: secret("features: legacy")}, found: lines{"error features-invalid: the flag legacy"}},
 	})
 }
 
@@ -40,6 +44,12 @@ func TestFlagsWithVariables(t *testing.T) {
 		{name: "known to have a space", given: given{Values: whole, Variables: known("legacy=true, fleet=true")}, found: lines{"error features-invalid: leaves a space"}},
 		{name: "a default is checked", given: given{Values: `features: "legacy=${F:=maybe}"`}, found: lines{"error features-invalid: neither"}},
 		{name: "one value", given: given{Values: `features: "legacy=${F}"`}, found: lines{"warning variable-unchecked"}},
+		{name: "of a name that is wrong", given: given{Values: `features: "nope=${F}"`}, found: lines{"error features-invalid: nope"}},
+		{name: "alone in extraEnv", given: given{Values: `extraEnv: [{name: CATTLE_FEATURES, value: "${F}"}]`}, found: lines{"warning variable-unchecked"}},
+		{
+			name: "or merged into it", given: given{Values: `{features: "${F}", extraEnv: [{name: CATTLE_FEATURES, value: fleet=true}]}`},
+			found: lines{"error features-invalid: may be empty", "error features-repaired"},
+		},
 		{name: "a live release has none", given: given{Values: `features: "legacy=${F}"`, Service: true}, found: lines{"error features-invalid"}},
 	})
 }

@@ -20,5 +20,9 @@ func TestSubstitution(t *testing.T) {
 		{name: "into a flow string, which needs quotes", given: given{Values: own("${quote}${V}${quote}") + "fleet: '{debug: true}'"}, found: differs},
 		{name: "quotes in a ConfigMap, which the copy loses", given: given{From: inConfigMap(`"${V}"`)}, found: differs},
 		{name: "where the value needs none", given: given{From: inConfigMap(`"${V}"`), Variables: word}},
+		{name: "the service copies it once it is filled in", given: given{From: inConfigMap(`"${V}"`), Metadata: `labels: {farrier.io/enabled: "true"}`}},
+		{name: "into a patch alone", given: given{Chart: "fleet", Version: "0.11.3", From: from{{Entry: "{kind: ConfigMap, name: c}", Data: `tolerations: [{key: a, value: "${V}"}]`}}}},
+		{name: "seconds, which a patch would quote", given: given{Values: "extraTolerations: [{key: a, effect: NoExecute, tolerationSeconds: '${V:=5}'}]"}, found: differs},
+		{name: "no patch sets a list", given: given{Chart: "fleet", Version: "0.14.3", Profile: "priorityClassName: a", Values: "tolerations: [{key: '${V}'}]"}},
 	})
 }

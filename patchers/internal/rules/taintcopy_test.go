@@ -19,6 +19,9 @@ func TestTaintCopy(t *testing.T) {
 		{name: "a selector in a string", given: with(`{fleet: "nodeSelector: {pool: a}", webhook: {tolerations: []}}`), found: feared},
 		{name: "a shard's", given: with("{fleet: {shards: [{id: a, nodeSelector: {pool: a}}]}, webhook: {tolerations: []}}"), found: feared},
 		{name: "the webhook's", given: with("{webhook: {nodeSelector: {pool: a}}, fleet: {tolerations: []}}"), found: lines{"error taint-copy-off: rancher-webhook"}},
+		{name: "a shard that goes anywhere", given: with("{fleet: {shards: [{id: a}]}, webhook: {tolerations: []}}"), found: note},
+		{name: "where Rancher reads no list", given: given{Profile: tolerant, Values: pinned, Spec: "targetNamespace: ui"}},
+		{name: "an unread entry may be anything", given: given{Profile: tolerant, From: from{{Entry: "{kind: Secret, name: s}"}}, Service: true}},
 		{name: "a required affinity", given: with("{fleet: {" + required + "}, webhook: {tolerations: []}}"), found: feared},
 		{name: "which older Fleets ignore", given: given{Version: "2.12.12", Profile: tolerant, Values: "fleet: {" + required + "}"}, found: note},
 		{name: "the user's list has ended it", given: with("{fleet: {nodeSelector: {pool: a}, tolerations: []}, webhook: {tolerations: []}}")},
@@ -36,4 +39,13 @@ func TestTaintCopy(t *testing.T) {
 		},
 		{name: "2.15 masks the Cluster's field", given: given{Version: "2.15.0", Profile: tolerant, Values: "fleet: {tolerations: []}"}, found: lines{"info taint-copy-off: appendTolerations"}},
 	})
+}
+
+func TestAProfileForTheControlPlaneAnswersTheNote(t *testing.T) {
+	for profile, answered := range map[string]bool{tolerant: false, "tolerations: [{key: node-role.kubernetes.io/control-plane, operator: Exists}]": true} {
+		in, draft := inputOf(t, given{Profile: profile})
+		if f := taintCopy(in, apply(Plan(in), draft))[0]; f.Answered != answered {
+			t.Errorf("with %s, got %+v", profile, f)
+		}
+	}
 }

@@ -11,6 +11,10 @@ import (
 func TestValidate(t *testing.T) {
 	for _, c := range []testCase{
 		{name: "placeholders", given: given{Values: `{features: null, extraEnv: {}, extraTolerations: {}, fleet: "", webhook: null}`}},
+		{name: "Fleet has no flags to check", given: given{Chart: "fleet", Version: "0.14.3", Values: "features: [a]"}},
+		{name: "an item that is a variable", given: given{Values: `extraTolerations: ["${ITEM}"]`}},
+		{name: "a variable for the operator", given: given{Values: `extraTolerations: [{operator: "${O}"}]`}},
+		{name: "seconds without NoExecute", given: given{Values: "extraTolerations: [{key: a, effect: NoSchedule, tolerationSeconds: 5}]"}, found: lines{"error schema-invalid: tolerationSeconds"}},
 		{name: "a list of flags", given: given{Values: "features: [legacy=true]"}, found: lines{"error schema-invalid: is a list, not a string"}},
 		{name: "a map of tolerations", given: given{Values: "extraTolerations: {key: a}"}, found: lines{"error schema-invalid: is a map, not a list"}},
 		{name: "a misspelt field, once", given: given{Values: "extraTolerations: [{kye: a}]"}, found: lines{"error schema-invalid: kye"}},
@@ -53,4 +57,12 @@ func TestChartSchema(t *testing.T) {
 		{name: "and may be in a Secret", given: given{Archive: chart, From: from{{Entry: "{kind: Secret, name: s}"}}}},
 		{name: "an unknown variable", given: given{Archive: chart, Values: `hostname: "${HOST}"`}},
 	})
+}
+
+func TestNoRuleEditsAnInvalidKey(t *testing.T) {
+	in, draft := inputOf(t, given{Profile: tolerant + ", " + disabling, Values: "{extraEnv: a, fleet: [b]}"})
+	in.Invalid, _ = Validate(in.Target, in.Values)
+	if result := Plan(in); len(result.Edits) > 0 {
+		t.Errorf("the values become %v", apply(result, draft).Values.Typed)
+	}
 }
