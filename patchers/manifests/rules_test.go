@@ -194,7 +194,7 @@ func TestValuesFiles(t *testing.T) {
 	version := patchers.Options{ChartVersion: "2.10.6"}
 	ignored, _ := ruleCase{text: with("prod.yaml", ""), options: patchers.Options{IgnoreValuesFrom: true}}.run(t)
 	runCases(t, []ruleCase{
-		{name: "they could set the key", text: with("values.yaml, prod.yaml", ""), code: schemas.CodeValuesFromUnresolved, says: "valuesFiles could set it", line: 8},
+		{name: "they could set the key", text: with("values.yaml, prod.yaml", ""), code: schemas.CodeValuesFromUnresolved, says: "valuesFiles could set that", line: 8},
 		{name: "the release sets it over them", text: with("prod.yaml", inline("features: legacy=true"))},
 		{name: "only the chart's own", text: with("./values.yaml", "")},
 		{name: "the beta field", text: strings.Replace(with("prod.yaml", ""), "valuesFiles: [prod.yaml]", "valuesFile: prod.yaml", 1), code: schemas.CodeValuesFromUnresolved},

@@ -38,7 +38,7 @@ func (d *Draft) claim(key schemas.Path) (index int, ok bool) {
 	_, isString := layer.Tree[layer.Reference.TargetPath].(string)
 	switch {
 	case layer.Secret:
-		d.unresolved(layer, key, finding.Because("sets it, and patch writes to no Secret", escapes()...))
+		d.unresolved(layer, key, finding.Because("sets that, and patch writes to no Secret", escapes()...))
 	case layer.Inherited && owner < home:
 		return home, d.copyHome(layer, key)
 	case layer.Assigns() && (!isString || len(layer.Tree) > 1):
@@ -133,7 +133,7 @@ func (d *Draft) nothingHiddenSets(key schemas.Path) bool {
 			d.Report(finding.New(schemas.CodeValuesFromUnread, layer.Declared, "this result leaves out %s, which the service will read", layer.Name))
 		default:
 			obstacle := *layer.Unread
-			obstacle.Cause.Text = "could set it, and " + obstacle.Cause.Text
+			obstacle.Cause.Text = "could set that, and " + obstacle.Cause.Text
 			obstacle.Remedies = slices.Concat(obstacle.Remedies, escapes())
 			d.unresolved(layer, key, obstacle)
 			free = false
@@ -159,6 +159,24 @@ func (d *Draft) patchOver(layer release.Layer, key schemas.Path) {
 	}
 }
 
+// refusal is the keys that one cause keeps from being written, and the index of its finding.
+type refusal struct {
+	finding int
+	keys    []string
+}
+
+// unresolved reports each cause once, with all its keys.
 func (d *Draft) unresolved(layer release.Layer, key schemas.Path, obstacle finding.Obstacle) {
-	d.Report(obstacle.Finding(schemas.CodeValuesFromUnresolved, layer.Declared, key.String()+" must be written, but "+layer.Name+" "))
+	cause := layer.Name + " " + obstacle.Cause.Text
+	r, known := d.refusals[cause]
+	if !known {
+		r.finding = len(d.Findings)
+		d.Findings = append(d.Findings, finding.Finding{})
+	}
+	if !slices.Contains(r.keys, key.String()) {
+		r.keys = append(r.keys, key.String())
+	}
+	d.refusals[cause] = r
+	lead := finding.Sentence(r.keys) + " must be written, but " + layer.Name + " "
+	d.Findings[r.finding] = obstacle.Finding(schemas.CodeValuesFromUnresolved, layer.Declared, lead)
 }

@@ -34,7 +34,8 @@ type Draft struct {
 	// filled has the layer of each placeholder that the edits have filled.
 	filled map[string]int
 	// secret are the keys of the supplement that hold some of a Secret.
-	secret []schemas.Path
+	secret   []schemas.Path
+	refusals map[string]refusal
 }
 
 // NewDraft composes the release's values. With ignore, or if the record says so,
@@ -44,7 +45,7 @@ func NewDraft(r *release.Release, earlier Record, ignore bool) *Draft {
 	for i, layer := range layers {
 		layers[i].Ignored = r.Mode == release.InGit && (ignore || slices.Contains(earlier.Ignored, layer.Name))
 	}
-	d := &Draft{Earlier: earlier, Record: newRecord(), release: r, filled: map[string]int{}}
+	d := &Draft{Earlier: earlier, Record: newRecord(), release: r, filled: map[string]int{}, refusals: map[string]refusal{}}
 	d.compose(layers)
 	d.Given = d.Values
 	return d

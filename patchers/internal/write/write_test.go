@@ -48,7 +48,7 @@ func TestWhereAKeyIsWritten(t *testing.T) {
 		"which masks a Secret":                    {given: given{From: from{{Entry: secret, Data: mine}}, Options: ignore}, found: []string{"warning value-ignored"}},
 		"the service will read it":                {given: given{From: from{{Entry: secret}}, Metadata: optedIn}, found: []string{"info values-from-unread"}},
 		"not in a Secret":                         {given: given{From: from{{Entry: secret, Data: mine}}}, found: []string{unresolved + "writes to no Secret"}},
-		"not over an unread entry":                {given: given{From: from{{Entry: configMap}}}, found: []string{unresolved + "could set it"}},
+		"not over an unread entry":                {given: given{From: from{{Entry: configMap}}}, found: []string{unresolved + "could set that"}},
 		"not in a shared ConfigMap":               {given: given{From: from{{Entry: configMap, Data: mine, Locked: true}}}, found: []string{unresolved + "is shared"}},
 		"not in an assignment":                    {given: given{From: from{{Entry: `{kind: ConfigMap, name: c, targetPath: "extraEnv[0].name"}`, Data: "A"}}}, found: []string{unresolved + "assigns to it"}},
 		"not inside a variable":                   {given: given{Values: `extraEnv: "${ENV}"`}, found: []string{unresolved + "comes from a variable"}},
@@ -266,4 +266,11 @@ func TestAnInheritedKeyIsCopiedAndTakenBack(t *testing.T) {
 		write.UndoCopies(back)
 		fixture.Equal(t, back.Values.Layers[r.Home].Tree, "")
 	}
+}
+
+func TestOneCauseIsOneFinding(t *testing.T) {
+	_, draft := given{From: from{{Entry: configMap}}}.Resolve(t)
+	legacyOff.Apply(draft)
+	switchOff.Apply(draft)
+	fixture.Found(t, draft.Findings, "error values-from-unresolved: features and extraEnv must be written, but ConfigMap/c")
 }
