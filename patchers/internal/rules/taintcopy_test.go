@@ -22,6 +22,7 @@ func TestTaintCopy(t *testing.T) {
 		{name: "a shard that goes anywhere", given: with("{fleet: {shards: [{id: a}]}, webhook: {tolerations: []}}"), found: note},
 		{name: "where Rancher reads no list", given: given{Profile: tolerant, Values: pinned, Spec: "targetNamespace: ui"}},
 		{name: "an unread entry may be anything", given: given{Profile: tolerant, From: from{{Entry: "{kind: Secret, name: s}"}}, Service: true}},
+		{name: "a whole file that is unread", given: given{Profile: tolerant, Values: "{fleet: {tolerations: null}, webhook: {tolerations: []}}", From: from{{Entry: "{kind: Secret, name: s}"}}}, found: note},
 		{name: "a required affinity", given: with("{fleet: {" + required + "}, webhook: {tolerations: []}}"), found: feared},
 		{name: "which older Fleets ignore", given: given{Version: "2.12.12", Profile: tolerant, Values: "fleet: {" + required + "}"}, found: note},
 		{name: "the user's list has ended it", given: with("{fleet: {nodeSelector: {pool: a}, tolerations: []}, webhook: {tolerations: []}}")},

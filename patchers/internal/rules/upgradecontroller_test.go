@@ -39,3 +39,13 @@ func TestUpgradeController(t *testing.T) {
 		{name: "the service", given: given{Profile: disabling, Service: true}, found: note},
 	})
 }
+
+func TestAChosenProfileAnswersTheNote(t *testing.T) {
+	const off = "{features: " + flagOff + ", extraEnv: [" + settingOff + "]}"
+	for _, implied := range []bool{false, true} {
+		in, _ := inputOf(t, given{Profile: disabling, NoProfile: implied, Values: off})
+		if f := upgradeController(in, Planned{})[0]; f.Answered == implied {
+			t.Errorf("implied %t: got %+v", implied, f)
+		}
+	}
+}

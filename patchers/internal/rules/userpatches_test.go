@@ -24,6 +24,9 @@ func TestUserPatches(t *testing.T) {
 			given: given{Profile: disabling, Patches: merge("Deployment", "rancher", "{containers: [{name: rancher, env: ["+settingOff+"]}]}")},
 		},
 		{name: "on another object", given: given{Profile: disabling, Patches: patches{{Target: "{kind: Job}", Text: setsFlags[0].Text}}}},
+		{name: "it leaves the environment alone", given: given{Profile: disabling, Patches: onDeployment("- {op: add, path: /spec/paused, value: true}")}},
+		{name: "it merges another variable in", given: given{Profile: disabling, Patches: merge("Deployment", "rancher", "{containers: [{name: rancher, env: [{name: A}]}]}")}},
+		{name: "it replaces one that Farrier leaves", given: given{Patches: onDeployment("- {op: replace, path: " + atEnvPointer + ", value: []}")}},
 		{
 			name: "it replaces the environment", found: lines{"warning patch-overrides: whole environment"},
 			given: given{Profile: disabling, Patches: onDeployment("- {op: replace, path: " + atEnvPointer + ", value: []}")},

@@ -21,6 +21,9 @@ func TestValidate(t *testing.T) {
 		{name: "Exists with a value", given: given{Values: "fleet: 'tolerations: [{key: a, operator: Exists, value: b}]'"}, found: lines{"error schema-invalid: cannot go with"}},
 		{name: "Gt, which some clusters have", given: given{Values: "extraTolerations: [{key: a, operator: Gt, value: '5'}]"}},
 		{name: "broken YAML in a string", given: given{Values: "fleet: 'a: ['"}, found: lines{"error schema-invalid: Rancher cannot read"}},
+		{name: "with its line", given: given{Values: "fleet: 'a: ['"}, found: lines{"error schema-invalid: as values: line 1"}},
+		{name: "but not a Secret's", given: given{From: from{{Entry: "{kind: Secret, name: s}", Data: "fleet: 'a: ['"}}}, found: lines{"error schema-invalid: as values: correct it"}},
+		{name: "which a variable may mend", given: given{Values: `fleet: "${ALL}: ["`}},
 		{name: "an unknown variable", given: given{Values: `extraTolerations: [{key: "${K}", effect: "${E}", tolerationSeconds: "${S}"}]`}},
 		{name: "a wrong default", given: given{Values: `extraTolerations: [{key: a, effect: "${E:=Never}"}]`}, found: lines{"error schema-invalid: effect"}},
 		{name: "a default that loses its quotes", given: given{Values: `extraEnv: [{name: A, value: "${V:=true}"}]`}, found: lines{"error schema-invalid: dropped the quotes"}},
@@ -55,6 +58,7 @@ func TestChartSchema(t *testing.T) {
 		{name: "it fails", given: given{Archive: chart, Values: "hostname: 1"}, found: lines{"error schema-invalid: by the chart's schema"}},
 		{name: "a key is missing", given: given{Archive: chart}, found: lines{"error schema-invalid: is missing"}},
 		{name: "and may be in a Secret", given: given{Archive: chart, From: from{{Entry: "{kind: Secret, name: s}"}}}},
+		{name: "a wrong one beside a Secret", given: given{Archive: chart, Values: "hostname: 1", From: from{{Entry: "{kind: Secret, name: s}"}}}, found: lines{"error schema-invalid"}},
 		{name: "an unknown variable", given: given{Archive: chart, Values: `hostname: "${HOST}"`}},
 	})
 }

@@ -274,3 +274,31 @@ func TestOneCauseIsOneFinding(t *testing.T) {
 	switchOff.Apply(draft)
 	fixture.Found(t, draft.Findings, "error values-from-unresolved: features and extraEnv must be written, but ConfigMap/c")
 }
+
+func TestUndoWritesToNoSecretAndNoAssignment(t *testing.T) {
+	const record = `{"v":1,"set":{"features":["legacy"]}}`
+	for _, entry := range (from{
+		{Entry: secret, Data: "features: legacy=false"}, {Entry: "{kind: ConfigMap, name: c, targetPath: features}", Data: "legacy=false"},
+	}) {
+		_, draft := given{Record: record, From: from{entry}}.Resolve(t)
+		undo(draft)
+		fixture.Equal(t, draft.Values.Typed, "features: legacy=false")
+	}
+}
+
+func TestFlagsKeepTheirOrderWhereTheUserHasAddedOne(t *testing.T) {
+	const record = `{"v":1,"set":{"features":["auth","legacy"]}}`
+	for before, want := range map[string]string{
+		"auth=false,legacy=false,fleet=true": "auth=false,legacy=false,fleet=true",
+		// Farrier's own are put back in order, and after a variable, which may hold any flag.
+		"legacy=false,auth=false,fleet=true": "fleet=true,auth=false,legacy=false",
+		"auth=false,legacy=false,${F}":       "${F},auth=false,legacy=false",
+	} {
+		_, draft := given{Record: record, Values: "features: '" + before + "'"}.Resolve(t)
+		wanted := write.Flags{{Name: "auth"}, {Name: "legacy"}}
+		write.UndoFlags(draft, wanted)
+		if wanted.Apply(draft); draft.Values.Get("features") != want {
+			t.Errorf("%s becomes %s", before, draft.Values.Get("features"))
+		}
+	}
+}
