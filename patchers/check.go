@@ -53,7 +53,8 @@ func (r *run) check(t *resolve.Target, d *write.Draft, planned rules.Planned) {
 			r.Report.Coverage[i].Verdict = schemas.VerdictUnknown
 		}
 	default:
-		in := judge.Input{Target: t, Values: judged, Manifest: manifest, Nodes: nodes, OutOfDate: outOfDate || r.Refused}
+		in := judge.Input{Target: t, Values: judged, Manifest: manifest, Nodes: nodes}
+		in.OutOfDate = outOfDate || r.Refused
 		r.Report.Coverage, findings = judge.Verdicts(in, rules.Coverage(t, judged))
 		r.findings = append(r.findings, findings...)
 	}
@@ -64,5 +65,6 @@ func (r *run) outOfDate(t *resolve.Target) finding.Finding {
 	if r.options.Profile != nil {
 		remedy.Detail += " with this --profile"
 	}
-	return finding.New(schemas.CodeOutOfDate, r.release.Marks.Pin.At, "the release is not as profile %s would have it", t.Pin.Name).Fix(remedy)
+	return finding.New(schemas.CodeOutOfDate, r.release.Marks.Pin.At,
+		"the release is not as profile %s would have it", t.Pin.Name).Fix(remedy)
 }

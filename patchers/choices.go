@@ -16,7 +16,8 @@ func KeepChoices(patched, original Object) Object {
 	if len(damaged) > 0 {
 		return original
 	}
-	kept := write.Record{Version: record.Version, Ignored: record.Ignored, Allowed: record.Allowed, Pin: atPin.Text(original)}
+	ownPin := atPin.Text(original)
+	kept := write.Record{Version: record.Version, Ignored: record.Ignored, Allowed: record.Allowed, Pin: ownPin}
 	// These two annotations are about to fill a placeholder, which the record would then miss.
 	above := atPin[:len(atPin)-1]
 	if annotations, exists := above.In(original); exists && values.IsEmpty(annotations) {

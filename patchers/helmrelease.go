@@ -67,8 +67,15 @@ func Decide(in Input) Plan {
 
 func (in Input) installer() *installer.HelmRelease {
 	return &installer.HelmRelease{
-		Object: in.Release, Source: in.Source, References: in.References, Artifact: in.Chart, Locate: in.Locate,
-		Variables: in.Variables, Flux: in.Flux.Given(in.Options), Service: in.Service, PatchLast: in.KeepRendererIndexes,
+		Object:     in.Release,
+		Source:     in.Source,
+		References: in.References,
+		Artifact:   in.Chart,
+		Locate:     in.Locate,
+		Variables:  in.Variables,
+		Flux:       in.Flux.Given(in.Options),
+		Service:    in.Service,
+		PatchLast:  in.KeepRendererIndexes,
 	}
 }
 
@@ -90,7 +97,8 @@ func Observe(in Input) (tolerations []corev1.Toleration) {
 		return nil
 	}
 	newest := identity.Product.Newest()
-	t := resolve.NewTarget(r, identity, resolve.Versions{Version: newest, Chart: newest, Binary: newest}, resolve.Choice{}, Site{}, Options{})
+	versions := resolve.Versions{Version: newest, Chart: newest, Binary: newest}
+	t := resolve.NewTarget(r, identity, versions, resolve.Choice{}, Site{}, Options{})
 	draft := write.NewDraft(r, write.Record{}, false)
 	if draft.Values == nil {
 		return nil

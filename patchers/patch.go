@@ -119,8 +119,9 @@ func (r *run) plan(in rules.Input, d *write.Draft) rules.Planned {
 	}
 	r.passes(rules.Remark(in, planned)...)
 	if r.release.Mode == release.OptedIn {
-		r.passes(finding.New(schemas.CodeClusterMode, r.release.Marks.Mode,
-			"the service patches this release, so Git holds only its pin; the report shows it as the service would leave it"))
+		const note = "the service patches this release, so Git holds only its pin; " +
+			"the report shows it as the service would leave it"
+		r.passes(finding.New(schemas.CodeClusterMode, r.release.Marks.Mode, note))
 	}
 	record := d.Seal(r.release.Marks, r.keptConsent(d.Earlier))
 	record.Version = placement.RecordVersion(in.Profile.Spec)

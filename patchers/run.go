@@ -124,7 +124,8 @@ func (r *run) write(d *write.Draft, plan installer.Plan) {
 	r.Report.Changed, r.Written = changed, d.Written
 	r.show(d, d.Values)
 	if r.release.Routes.PostRender != release.DirectPostRender {
-		r.Report.PostRenderers = append([]schemas.PostRenderer{}, redact.PostRenderers(r.release.PostRenderersWith(plan.Patches))...)
+		renderers := redact.PostRenderers(r.release.PostRenderersWith(plan.Patches))
+		r.Report.PostRenderers = append([]schemas.PostRenderer{}, renderers...)
 	}
 }
 
@@ -138,8 +139,12 @@ func (r *run) remove() {
 	}
 	r.undo(d)
 	texts := d.Finish()
+	if !r.passes(d.Findings...) {
+		return
+	}
 	t := &resolve.Target{Release: r.release}
-	if r.passes(d.Findings...) && r.passes(rules.ReviewRemoval(rules.Input{Target: t, Values: d.Values, Given: d.Given, Earlier: d.Earlier})...) {
+	in := rules.Input{Target: t, Values: d.Values, Given: d.Given, Earlier: d.Earlier}
+	if r.passes(rules.ReviewRemoval(in)...) {
 		r.write(d, installer.Plan{Target: t, Texts: texts, Pin: d.Earlier.Pin})
 	}
 }
@@ -148,6 +153,7 @@ func nothingToRemove(r *release.Release) []finding.Finding {
 	if r.Mode != release.InGit {
 		return nil
 	}
-	return []finding.Finding{finding.New(schemas.CodeOptionIgnored, r.Marks.Record.At, "nothing is taken back, since there is no %s record", schemas.ManagedAnnotation).
-		Do("if the release was patched, restore the record from Git history")}
+	f := finding.New(schemas.CodeOptionIgnored, r.Marks.Record.At,
+		"nothing is taken back, since there is no %s record", schemas.ManagedAnnotation)
+	return []finding.Finding{f.Do("if the release was patched, restore the record from Git history")}
 }
