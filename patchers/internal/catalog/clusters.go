@@ -105,9 +105,10 @@ func (d *clusterData) add(p *Product, row Row, fields customization) {
 		row.Match = nil // it only asks for other pods, and admission leaves its own alone
 	}
 	if fields.Tolerations != "" {
+		affinity := cmp.Or(d.Affinities[fields.Default], &Affinity{})
 		values := []Value{
 			{Key: fields.Tolerations, Field: FieldTolerations},
-			{Key: fields.Affinity, Field: FieldNodeSelector, Affinity: cmp.Or(d.Affinities[fields.Default], &Affinity{})},
+			{Key: fields.Affinity, Field: FieldNodeSelector, Affinity: affinity},
 		}
 		for _, value := range values {
 			p.Values = append(p.Values, value)

@@ -27,7 +27,8 @@ func (p *Product) Dropped(feature string, v Version) bool {
 	if !known || versions.Admits(v) {
 		return false
 	}
-	return !slices.ContainsFunc(p.Versions(), func(later Version) bool { return later.Compare(v) > 0 && versions.Admits(later) })
+	comesLater := func(other Version) bool { return other.Compare(v) > 0 && versions.Admits(other) }
+	return !slices.ContainsFunc(p.Versions(), comesLater)
 }
 
 // FlagsOff lists the flags that a feature string sets to false, and says for what

@@ -48,7 +48,8 @@ var Recognisable = sync.OnceValue(func() []Workload {
 	var workloads []Workload
 	for _, product := range Products() {
 		for _, row := range product.Rows {
-			if row.Match != nil && !slices.ContainsFunc(workloads, func(w Workload) bool { return w.Name == row.Name }) {
+			sameName := func(w Workload) bool { return w.Name == row.Name }
+			if row.Match != nil && !slices.ContainsFunc(workloads, sameName) {
 				workloads = append(workloads, row.In(row.Revisions[len(row.Revisions)-1]))
 			}
 		}
@@ -84,7 +85,8 @@ func (m *Match) trusts(c Candidate) bool {
 	if c.Requester == "" {
 		return m.OwnerKind == "" || slices.Contains(c.OwnerKinds, m.OwnerKind)
 	}
-	return len(m.Requesters) == 0 || slices.ContainsFunc(m.Requesters, func(name string) bool { return User(name).Matches(c.Requester) })
+	isRequester := func(name string) bool { return User(name).Matches(c.Requester) }
+	return len(m.Requesters) == 0 || slices.ContainsFunc(m.Requesters, isRequester)
 }
 
 // User matches the user name under which a workload's pods call the API server.
@@ -96,7 +98,8 @@ var users = sync.OnceValue(func() map[string]Pattern {
 	patterns := map[string]Pattern{}
 	for _, w := range Recognisable() {
 		account := strings.Trim(w.Match.ServiceAccount.String(), "^$")
-		patterns[w.Name] = Pattern{regexp.MustCompile("^system:serviceaccount:(" + strings.Join(w.Match.Namespaces, "|") + "):" + account + "$")}
+		namespaces := strings.Join(w.Match.Namespaces, "|")
+		patterns[w.Name] = Pattern{regexp.MustCompile("^system:serviceaccount:(" + namespaces + "):" + account + "$")}
 	}
 	return patterns
 })

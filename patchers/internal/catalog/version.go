@@ -33,12 +33,17 @@ func ParseVersion(text string) (Version, bool) {
 }
 
 func (v Version) String() string {
-	return strconv.FormatUint(v.Major, 10) + "." + strconv.FormatUint(v.Minor, 10) + "." + strconv.FormatUint(v.Patch, 10)
+	decimal := func(n uint64) string { return strconv.FormatUint(n, 10) }
+	return decimal(v.Major) + "." + decimal(v.Minor) + "." + decimal(v.Patch)
 }
 
 // Compare orders versions, oldest first.
 func (v Version) Compare(other Version) int {
-	return cmp.Or(cmp.Compare(v.Major, other.Major), cmp.Compare(v.Minor, other.Minor), cmp.Compare(v.Patch, other.Patch))
+	return cmp.Or(
+		cmp.Compare(v.Major, other.Major),
+		cmp.Compare(v.Minor, other.Minor),
+		cmp.Compare(v.Patch, other.Patch),
+	)
 }
 
 // UnmarshalText reads an exact version.

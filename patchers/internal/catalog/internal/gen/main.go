@@ -35,7 +35,8 @@ func main() {
 	var page bytes.Buffer
 	fmt.Fprintf(&page, introduction, catalog.HookVersions())
 	for _, product := range catalog.Products() {
-		fmt.Fprintf(&page, "\n## %s %s to %s\n\nKnown up to %s.\n", product.Name, product.Oldest(), product.Newest(), list(product.LastPatches))
+		fmt.Fprintf(&page, "\n## %s %s to %s\n", product.Name, product.Oldest(), product.Newest())
+		fmt.Fprintf(&page, "\nKnown up to %s.\n", list(product.LastPatches))
 		writeWorkloads(&page, product)
 		writeFeatures(&page, product)
 	}
@@ -103,7 +104,8 @@ func writeFeatures(page *bytes.Buffer, product *catalog.Product) {
 	}
 	page.WriteString("\n| Feature flag | Versions |\n|---|---|\n")
 	for _, name := range slices.Sorted(maps.Keys(product.Features)) {
-		versions := slices.DeleteFunc(product.Versions(), func(v catalog.Version) bool { return !product.Accepts(name, v) })
+		lacksFlag := func(v catalog.Version) bool { return !product.Accepts(name, v) }
+		versions := slices.DeleteFunc(product.Versions(), lacksFlag)
 		fmt.Fprintf(page, "| `%s` | %s |\n", name, spans(product, versions))
 	}
 }
