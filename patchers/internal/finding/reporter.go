@@ -28,7 +28,8 @@ func (r Reporter) Allows(f Finding) bool {
 
 // Blocks says whether any of the findings forbids an edit.
 func (r Reporter) Blocks(findings []Finding) bool {
-	return slices.ContainsFunc(findings, func(f Finding) bool { return f.Severity == schemas.SeverityError && !r.Allows(f) })
+	blocks := func(f Finding) bool { return f.Severity == schemas.SeverityError && !r.Allows(f) }
+	return slices.ContainsFunc(findings, blocks)
 }
 
 // Report words the findings, and drops repeats. The result is never nil.
