@@ -65,7 +65,10 @@ func (s *scene) decode(object release.Object) corev1.PodSpec {
 }
 
 func (s *scene) doubts(pod render.Pod) []doubt {
-	return slices.Concat(s.unreadValues(pod), unknownVariables(pod), s.untriedPatches(pod), s.unknownFlux(pod), s.taintCopies(pod), s.unknownNamespaces(pod), s.unknownLabels(pod))
+	return slices.Concat(
+		s.unreadValues(pod), unknownVariables(pod), s.untriedPatches(pod), s.unknownFlux(pod),
+		s.taintCopies(pod), s.unknownNamespaces(pod), s.unknownLabels(pod),
+	)
 }
 
 func (s *scene) unreadValues(pod render.Pod) []doubt {
@@ -75,7 +78,8 @@ func (s *scene) unreadValues(pod render.Pod) []doubt {
 		switch {
 		case obstacle == nil || !s.Read(feed.Value):
 		case feed.Field == catalog.FieldTolerations:
-			doubts = append(doubts, doubt{*obstacle, []variant{everyTaint, tolerating(toleration.Of(pod.Workload.BuiltIn...).Core()...)}})
+			builtIn := toleration.Of(pod.Workload.BuiltIn...).Core()
+			doubts = append(doubts, doubt{*obstacle, []variant{everyTaint, tolerating(builtIn...)}})
 		case feed.Field == catalog.FieldNodeSelector, feed.Field == catalog.FieldAffinity:
 			doubts = append(doubts, doubt{*obstacle, anyNodes})
 		}
@@ -104,24 +108,28 @@ func (s *scene) untriedPatches(pod render.Pod) []doubt {
 				return f.Through == untried.Object || f.ConfigKey != "" && untried.Object == catalog.RancherConfig
 			})
 		if untried.Placement && reaches {
-			doubts = append(doubts, doubt{untriedPatch(untried), append([]variant{everyTaint, tolerating()}, anyNodes...)})
+			variants := append([]variant{everyTaint, tolerating()}, anyNodes...)
+			doubts = append(doubts, doubt{untriedPatch(untried), variants})
 		}
 	}
 	return doubts
 }
 
 func untriedPatch(untried render.Untried) finding.Obstacle {
-	return finding.Because(fmt.Sprintf("the patch at %s cannot be tried without the chart", untried.Patch.At.Path), finding.To(finding.GiveChart))
+	cause := fmt.Sprintf("the patch at %s cannot be tried without the chart", untried.Patch.At.Path)
+	return finding.Because(cause, finding.To(finding.GiveChart))
 }
 
 func (s *scene) unknownFlux(pod render.Pod) []doubt {
-	i := slices.IndexFunc(s.Manifest.Unpatched, func(o release.Object) bool { return render.Name(o) == render.Name(pod.Object) })
+	sameName := func(o release.Object) bool { return render.Name(o) == render.Name(pod.Object) }
+	i := slices.IndexFunc(s.Manifest.Unpatched, sameName)
 	if i < 0 || pod.Workload.Origin != catalog.Chart {
 		return nil
 	}
 	unpatched := func(corev1.PodSpec) corev1.PodSpec { return s.decode(s.Manifest.Unpatched[i]) }
 	remedies := append([]finding.Remedy{finding.To(finding.GiveFluxVersion)}, s.admissionRemedies()...)
-	return []doubt{{finding.Because("it is a hook, which only some Flux versions post-render", remedies...), []variant{unpatched}}}
+	obstacle := finding.Because("it is a hook, which only some Flux versions post-render", remedies...)
+	return []doubt{{obstacle, []variant{unpatched}}}
 }
 
 // unknownNamespaces is for pod admission that is only said to run, and may read more than its default namespaces.
@@ -129,8 +137,9 @@ func (s *scene) unknownNamespaces(pod render.Pod) []doubt {
 	if !s.Admits(pod.Workload) || s.Site.Admission != nil || !s.Release.Routes.Observed || s.admissionReadsRelease() {
 		return nil
 	}
-	cause := fmt.Sprintf("pod admission gives it the release's own tolerations only if %.63s is one of its release namespaces", s.Release.Namespace)
-	obstacle := finding.Because(cause, finding.Do("move them to the profile"), finding.Do("add Farrier's own release to the inputs"))
+	const cause = "pod admission gives it the release's own tolerations only if %.63s is one of its release namespaces"
+	obstacle := finding.Because(fmt.Sprintf(cause, s.Release.Namespace),
+		finding.Do("move them to the profile"), finding.Do("add Farrier's own release to the inputs"))
 	return []doubt{{obstacle, []variant{alsoTolerating(s.own)}}}
 }
 
@@ -139,12 +148,17 @@ func (s *scene) taintCopies(pod render.Pod) []doubt {
 	switch {
 	case s.copiedOnce(w):
 		// A taint that was given beside the nodes is one that they do not have yet.
-		copied := s.copiedTaints(func(t corev1.Taint) bool { return !slices.Contains(s.Nodes.Added, t) && !scheduling.Transient(t) })
+		lasting := func(t corev1.Taint) bool { return !slices.Contains(s.Nodes.Added, t) && !scheduling.Transient(t) }
+		copied := s.copiedTaints(lasting)
 		cause := "it has only those taints of the control plane that were there when Rancher installed it"
-		return []doubt{{finding.Because(cause, s.toleratingRemedies(pod, s.workersTaints(pod))...), []variant{alsoTolerating(copied)}}}
-	case w.Role == catalog.RoleHelmOperation && s.meansControllerOff() && s.Product.UpgradeController.UninstallVersions.Admits(s.Binary):
+		obstacle := finding.Because(cause, s.toleratingRemedies(pod, s.workersTaints(pod))...)
+		return []doubt{{obstacle, []variant{alsoTolerating(copied)}}}
+	case w.Role == catalog.RoleHelmOperation && s.meansControllerOff() &&
+		s.Product.UpgradeController.UninstallVersions.Admits(s.Binary):
 		cause := "the one that uninstalls system-upgrade-controller gets none of the control plane's taints"
-		return []doubt{{finding.Because(cause, s.toleratingRemedies(pod, nil)...), []variant{tolerating(toleration.Of(w.BuiltIn...).Core()...)}}}
+		obstacle := finding.Because(cause, s.toleratingRemedies(pod, nil)...)
+		builtIn := toleration.Of(w.BuiltIn...).Core()
+		return []doubt{{obstacle, []variant{tolerating(builtIn...)}}}
 	}
 	return nil
 }

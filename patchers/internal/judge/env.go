@@ -16,7 +16,8 @@ func RepeatedEnv(t *resolve.Target, m *render.Manifest) []finding.Finding {
 	var findings []finding.Finding
 	for _, object := range m.Objects {
 		spec := render.PodSpec(object)
-		for _, container := range slices.Concat(schemas.Path{"initContainers"}.List(spec), schemas.Path{"containers"}.List(spec)) {
+		containers := slices.Concat(schemas.Path{"initContainers"}.List(spec), schemas.Path{"containers"}.List(spec))
+		for _, container := range containers {
 			counts := map[string]int{}
 			for _, entry := range (schemas.Path{"env"}).List(container) {
 				name := env.Name(entry)
@@ -28,8 +29,9 @@ func RepeatedEnv(t *resolve.Target, m *render.Manifest) []finding.Finding {
 				if slices.Contains(t.Product.OwnEnv(), name) {
 					code = schemas.CodeFeaturesInvalid
 				}
-				findings = append(findings, finding.New(code, t.Release.At(), "%s is rendered with %.80s twice, which fails the upgrade", render.Name(object), name).
-					Do("set it in one place: its own value, extraEnv or a post-renderer"))
+				f := finding.New(code, t.Release.At(),
+					"%s is rendered with %.80s twice, which fails the upgrade", render.Name(object), name)
+				findings = append(findings, f.Do("set it in one place: its own value, extraEnv or a post-renderer"))
 			}
 		}
 	}

@@ -45,7 +45,11 @@ type scene struct {
 
 // worstFirst ranks the verdicts, since the pods of one workload share a row.
 var worstFirst = []schemas.Verdict{
-	schemas.VerdictPending, schemas.VerdictUnknown, schemas.VerdictReturns, schemas.VerdictSchedules, schemas.VerdictAbsent,
+	schemas.VerdictPending,
+	schemas.VerdictUnknown,
+	schemas.VerdictReturns,
+	schemas.VerdictSchedules,
+	schemas.VerdictAbsent,
 }
 
 // Verdicts returns the coverage with a verdict in each row, and a row for each pod that it lacked.
@@ -70,7 +74,9 @@ func Verdicts(in Input, coverage []schemas.Coverage) ([]schemas.Coverage, []find
 		}
 		i := slices.IndexFunc(rows, func(row schemas.Coverage) bool { return row.Workload == name })
 		if i < 0 {
-			rows = append(rows, schemas.Coverage{Workload: name, Route: schemas.RouteNone, Detail: "not in the catalog", Verdict: verdict})
+			const detail = "not in the catalog"
+			row := schemas.Coverage{Workload: name, Route: schemas.RouteNone, Detail: detail, Verdict: verdict}
+			rows = append(rows, row)
 		} else if slices.Index(worstFirst, verdict) < slices.Index(worstFirst, rows[i].Verdict) {
 			rows[i].Verdict = verdict
 		}
@@ -99,7 +105,8 @@ func newScene(in Input) *scene {
 	}
 	for _, selector := range in.Product.ControlPlaneSelectors {
 		if len(s.controlPlane) == 0 && selector.Versions.Admits(in.Binary) {
-			s.controlPlane = slices.DeleteFunc(slices.Clone(in.Nodes.Linux), func(n *corev1.Node) bool { return !selector.Selector.Matches(n.Labels) })
+			unselected := func(n *corev1.Node) bool { return !selector.Selector.Matches(n.Labels) }
+			s.controlPlane = slices.DeleteFunc(slices.Clone(in.Nodes.Linux), unselected)
 		}
 	}
 	return s

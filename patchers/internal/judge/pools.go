@@ -58,7 +58,8 @@ func (s *scene) unknownLabels(pod render.Pod) []doubt {
 	unknown := func(label string) bool {
 		domain, _, _ := strings.Cut(label, "/")
 		reserved := strings.HasSuffix("."+domain, ".kubernetes.io") || strings.HasSuffix("."+domain, ".k8s.io")
-		isRole := slices.Contains([]string{scheduling.RoleControlPlane, scheduling.RoleEtcd, scheduling.RoleWorker}, label)
+		roles := []string{scheduling.RoleControlPlane, scheduling.RoleEtcd, scheduling.RoleWorker}
+		isRole := slices.Contains(roles, label)
 		stated := slices.ContainsFunc(s.Nodes.Linux, func(n *corev1.Node) bool { return n.Labels[label] != "" })
 		return reserved && !isRole && !stated
 	}

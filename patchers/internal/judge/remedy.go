@@ -21,7 +21,8 @@ func (s *scene) whyPending(pod render.Pod, taints []corev1.Taint) finding.Obstac
 			finding.Do("correct it"), finding.Do("add the labels to a pool"))
 	}
 	if len(taints) == 0 {
-		return finding.Because("its node selector or affinity fits no node", finding.Do("correct it"), finding.Do("label a node"))
+		return finding.Because("its node selector or affinity fits no node",
+			finding.Do("correct it"), finding.Do("label a node"))
 	}
 	names := make([]string, len(taints))
 	for i, taint := range taints {
@@ -113,9 +114,11 @@ func (s *scene) blockedRoute(pod render.Pod, route schemas.Route) []finding.Reme
 	case route == schemas.RouteNone && w.Unreached != "":
 		return []finding.Remedy{finding.Do("%s", w.Unreached)}
 	case pod.Successor:
-		return append([]finding.Remedy{finding.Do("set %s on its Fleet Cluster", w.TakenOver.Field)}, s.admissionRemedies()...)
+		setField := finding.Do("set %s on its Fleet Cluster", w.TakenOver.Field)
+		return append([]finding.Remedy{setField}, s.admissionRemedies()...)
 	case !s.Read(feed.Value):
-		return []finding.Remedy{finding.Do("install the chart in %s, the only place where Rancher reads %s", s.Product.Namespace, feed.Key)}
+		const remedy = "install the chart in %s, the only place where Rancher reads %s"
+		return []finding.Remedy{finding.Do(remedy, s.Product.Namespace, feed.Key)}
 	case route == schemas.RouteAdmission:
 		return s.admissionRemedies()
 	case route == schemas.RoutePostRender && routes.PostRender == release.ExternalPostRender:

@@ -25,8 +25,8 @@ func (s *scene) tooManyReplicas(pod render.Pod, spec corev1.PodSpec) (finding.Ob
 	replicas, template := counted(pod)
 	if !s.Nodes.StandIn && s.takesHostPort(pod, template.Spec) {
 		if nodes, _ := s.places(spec, corev1.LabelHostname); nodes < replicas {
-			cause := fmt.Sprintf("its %d replicas each need a port of their node, and only %d would take one", replicas, nodes)
-			return finding.Because(cause, finding.Do("lower the replicas")), true
+			const cause = "its %d replicas each need a port of their node, and only %d would take one"
+			return finding.Because(fmt.Sprintf(cause, replicas, nodes), finding.Do("lower the replicas")), true
 		}
 	}
 	if spec.Affinity == nil || spec.Affinity.PodAntiAffinity == nil {
@@ -38,8 +38,9 @@ func (s *scene) tooManyReplicas(pod render.Pod, spec corev1.PodSpec) (finding.Ob
 			continue
 		}
 		if places, bounded := s.places(spec, term.TopologyKey); bounded && places < replicas {
-			cause := fmt.Sprintf("its %d replicas each need a %s of their own, and only %d would take one", replicas, term.TopologyKey, places)
-			return finding.Because(cause, finding.Do("lower the replicas"), finding.Do("make the anti-affinity preferred")), true
+			const cause = "its %d replicas each need a %s of their own, and only %d would take one"
+			return finding.Because(fmt.Sprintf(cause, replicas, term.TopologyKey, places),
+				finding.Do("lower the replicas"), finding.Do("make the anti-affinity preferred")), true
 		}
 	}
 	return finding.Obstacle{}, false
@@ -55,8 +56,9 @@ func (s *scene) takesHostPort(pod render.Pod, spec corev1.PodSpec) bool {
 			}
 		}
 	}
+	onHost := func(p corev1.ContainerPort) bool { return spec.HostNetwork || p.HostPort > 0 }
 	return slices.ContainsFunc(spec.Containers, func(c corev1.Container) bool {
-		return slices.ContainsFunc(c.Ports, func(p corev1.ContainerPort) bool { return spec.HostNetwork || p.HostPort > 0 })
+		return slices.ContainsFunc(c.Ports, onHost)
 	})
 }
 

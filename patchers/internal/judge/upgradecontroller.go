@@ -16,8 +16,9 @@ import (
 // tolerates every taint. That is an error only where the profile meant to be rid of it.
 func (s *scene) upgradeController(pod render.Pod) (schemas.Verdict, []finding.Finding) {
 	if !s.meansControllerOff() {
-		return schemas.VerdictReturns, s.about(pod, schemas.CodeReturnsToCordoned, returnsToCordoned, finding.Because("it tolerates every taint",
-			finding.Do("set disableSystemUpgradeController in the profile"), finding.To(finding.ApplyDrainRule)))
+		obstacle := finding.Because("it tolerates every taint",
+			finding.Do("set disableSystemUpgradeController in the profile"), finding.To(finding.ApplyDrainRule))
+		return schemas.VerdictReturns, s.about(pod, schemas.CodeReturnsToCordoned, returnsToCordoned, obstacle)
 	}
 	if doubt := s.envDoubt(); doubt != nil {
 		return schemas.VerdictUnknown, s.about(pod, schemas.CodeUnchecked, "cannot be judged: ", *doubt)
@@ -26,7 +27,8 @@ func (s *scene) upgradeController(pod render.Pod) (schemas.Verdict, []finding.Fi
 	if s.OutOfDate {
 		remedy = finding.To(finding.RunPatch)
 	}
-	found := s.about(pod, schemas.CodeReturnsToCordoned, returnsToCordoned, finding.Because("the profile's off switch does not reach Rancher", remedy))
+	obstacle := finding.Because("the profile's off switch does not reach Rancher", remedy)
+	found := s.about(pod, schemas.CodeReturnsToCordoned, returnsToCordoned, obstacle)
 	return schemas.VerdictReturns, []finding.Finding{found[0].As(schemas.SeverityError)}
 }
 

@@ -32,7 +32,8 @@ func (s *scene) verdict(pod render.Pod) (schemas.Verdict, []finding.Finding) {
 		}
 	}
 	if !fit.Schedules {
-		return schemas.VerdictPending, s.about(pod, schemas.CodeUnschedulable, "would stay Pending: ", s.whyPending(pod, fit.Taints))
+		obstacle := s.whyPending(pod, fit.Taints)
+		return schemas.VerdictPending, s.about(pod, schemas.CodeUnschedulable, "would stay Pending: ", obstacle)
 	}
 	if obstacle, crowded := s.tooManyReplicas(pod, final); crowded {
 		return schemas.VerdictPending, s.about(pod, schemas.CodeUnschedulable, "would stay Pending: ", obstacle)
@@ -41,11 +42,15 @@ func (s *scene) verdict(pod render.Pod) (schemas.Verdict, []finding.Finding) {
 		return schemas.VerdictUnknown, s.about(pod, schemas.CodeUnchecked, "cannot be judged: ", *doubt)
 	}
 	if doubt := s.replicasDoubt(pod, final); doubt != nil {
-		return schemas.VerdictUnknown, s.about(pod, schemas.CodeUnchecked, "may have more replicas than places: ", *doubt)
+		const lead = "may have more replicas than places: "
+		return schemas.VerdictUnknown, s.about(pod, schemas.CodeUnchecked, lead, *doubt)
 	}
 	if scheduling.Place(&final, s.Nodes.Windows).Schedules {
-		return schemas.VerdictUnknown, s.about(pod, schemas.CodeWindowsNode, "could land on a Windows node, and never start: ",
-			finding.Because("nothing keeps it to Linux", finding.Do("add kubernetes.io/os: linux to the profile's nodeSelector"), finding.Do("taint the Windows nodes")))
+		const lead = "could land on a Windows node, and never start: "
+		obstacle := finding.Because("nothing keeps it to Linux",
+			finding.Do("add kubernetes.io/os: linux to the profile's nodeSelector"),
+			finding.Do("taint the Windows nodes"))
+		return schemas.VerdictUnknown, s.about(pod, schemas.CodeWindowsNode, lead, obstacle)
 	}
 	if obstacle, returns := s.whyItReturns(pod, final); returns {
 		return schemas.VerdictReturns, s.about(pod, schemas.CodeReturnsToCordoned, returnsToCordoned, obstacle)
@@ -125,9 +130,11 @@ func (s *scene) whyItReturns(pod render.Pod, final corev1.PodSpec) (finding.Obst
 		return finding.Obstacle{}, false
 	// Rancher rebuilds such a list all the time, so it will see the next cordon.
 	case w.TaintCopy == catalog.CopyAlways && len(s.controlPlane) > 0 && !s.Admits(w):
-		return finding.Because("Rancher copies the taint of a cordoned control-plane node to it", s.admissionRemedies()...), true
+		const cause = "Rancher copies the taint of a cordoned control-plane node to it"
+		return finding.Because(cause, s.admissionRemedies()...), true
 	case scheduling.ToleratesCordon(final.Tolerations...):
-		return finding.Because("it tolerates the cordon taint", finding.Do("name the key of your own taint in that toleration")), true
+		remedy := finding.Do("name the key of your own taint in that toleration")
+		return finding.Because("it tolerates the cordon taint", remedy), true
 	}
 	return finding.Obstacle{}, false
 }
