@@ -44,7 +44,8 @@ func Apply(objects []map[string]any, renderer schemas.Kustomize) ([]map[string]a
 	const input = "rendered.yaml"
 	recipe, err := json.Marshal(kustomization{[]string{input}, renderer})
 	memory := filesys.MakeFsInMemory()
-	if err := errors.Join(err, memory.WriteFile(input, stream), memory.WriteFile("kustomization.yaml", recipe)); err != nil {
+	err = errors.Join(err, memory.WriteFile(input, stream), memory.WriteFile("kustomization.yaml", recipe))
+	if err != nil {
 		return nil, err
 	}
 
