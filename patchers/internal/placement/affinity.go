@@ -118,7 +118,8 @@ func widen(affinity, before release.Object, ids []string) release.Object {
 		}
 		fields, _ := term.(release.Object)
 		all := atExpressions.List(term)
-		rest := slices.DeleteFunc(slices.Clone(all), func(item any) bool { return slices.Contains(ids, expressionID(item)) })
+		listed := func(item any) bool { return slices.Contains(ids, expressionID(item)) }
+		rest := slices.DeleteFunc(slices.Clone(all), listed)
 		switch {
 		case len(rest) == len(all):
 			terms = append(terms, term)

@@ -62,7 +62,8 @@ func Undo(d *write.Draft) {
 // RecordVersion is the oldest version of the record that suits a profile. The
 // releases of Farrier that write version 1 can take back only tolerations.
 func RecordVersion(profile schemas.ProfileSpec) int {
-	if slices.ContainsFunc(Fields, func(f Field) bool { return f.Name() != catalog.FieldTolerations && f.In(profile) }) {
+	beyondTolerations := func(f Field) bool { return f.Name() != catalog.FieldTolerations && f.In(profile) }
+	if slices.ContainsFunc(Fields, beyondTolerations) {
 		return 2
 	}
 	return 1

@@ -144,8 +144,8 @@ func (w selectNodes) unmergeable(t *resolve.Target, v *release.Values) []finding
 		switch {
 		case values.IsEmpty(given) || v.Doubt(key) != nil:
 		case value.Expressions && !isList:
-			findings = append(findings, v.Finding(schemas.CodeSchemaInvalid, key, "%s is not a list of match expressions", key).
-				Do("write each as - {key: LABEL, operator: In, values: [VALUE]}"))
+			f := v.Finding(schemas.CodeSchemaInvalid, key, "%s is not a list of match expressions", key)
+			findings = append(findings, f.Do("write each as - {key: LABEL, operator: In, values: [VALUE]}"))
 		case !value.Expressions && !isMap:
 			findings = append(findings, v.Finding(schemas.CodeSchemaInvalid, key, "%s is not a map", key).
 				Do("write it as LABEL: VALUE"))
@@ -173,7 +173,8 @@ func (w selectNodes) repeatedInShards(t *resolve.Target, v *release.Values) []fi
 			at := schemas.Path{"nodeSelector", label}
 			if _, has := at.In(shard); has {
 				at = values.Key(t.Workloads[i].Shards).Index(n).Child(at...)
-				findings = append(findings, conflict(t, v.Locate(at), at.String()+" would be rendered beside it", w.Field()))
+				f := conflict(t, v.Locate(at), at.String()+" would be rendered beside it", w.Field())
+				findings = append(findings, f)
 			}
 		}
 	}

@@ -77,7 +77,8 @@ func (w rank) conflicts(t *resolve.Target, v *release.Values) []finding.Finding 
 	for _, value := range t.Values(w.Field()) {
 		for _, key := range append([]string{value.Key}, value.OverriddenBy...) {
 			if own := v.GetFilled(key); !values.IsEmpty(own) && own != string(w) {
-				findings = append(findings, conflict(t, v.Locate(values.Key(key)), key+" names another class", w.Field()))
+				at := v.Locate(values.Key(key))
+				findings = append(findings, conflict(t, at, key+" names another class", w.Field()))
 			}
 		}
 	}
@@ -88,7 +89,8 @@ func (w rank) conflicts(t *resolve.Target, v *release.Values) []finding.Finding 
 		own := render.Placement(render.PodSpec(pod.Object)).PriorityClassName
 		isDefault := t.Release.Rendered != nil && own == t.Product.PriorityClass
 		if own != "" && own != string(w) && !isDefault {
-			findings = append(findings, conflict(t, t.Release.Routes.At, pod.Workload.Name+" is given another class", w.Field()))
+			cause := pod.Workload.Name + " is given another class"
+			findings = append(findings, conflict(t, t.Release.Routes.At, cause, w.Field()))
 		}
 	}
 	return findings

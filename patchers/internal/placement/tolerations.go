@@ -46,8 +46,9 @@ func (Tolerations) Resolve(t *resolve.Target, v *release.Values) (Wish, []findin
 	patched, _ := PostRendered(t, v.Typed)
 	var findings []finding.Finding
 	if _, isVariable := v.Get(own).(string); isVariable && v.Get(own) != "" {
-		findings = append(findings, v.Finding(schemas.CodeVariableUnchecked, values.Key(own),
-			"%s is a ${...} variable, so its tolerations reach no other pod", own).Do("write them out").Fix(finding.To(finding.UseClusterMode)))
+		f := v.Finding(schemas.CodeVariableUnchecked, values.Key(own),
+			"%s is a ${...} variable, so its tolerations reach no other pod", own)
+		findings = append(findings, f.Do("write them out").Fix(finding.To(finding.UseClusterMode)))
 	}
 	if !t.Profile.Spec.Drain.AllowCordonTolerations {
 		findings = append(findings, refuseCordons(t, v, patched, profiled)...)
@@ -87,7 +88,8 @@ func refuseCordons(t *resolve.Target, v *release.Values, patched, profiled toler
 	refuse := func(list toleration.List, report func(i int) finding.Finding) {
 		for i, item := range list {
 			if coversCordon(item) {
-				findings = append(findings, report(i).Do("name the key of your own taint").Do("set drain.allowCordonTolerations in the profile"))
+				f := report(i).Do("name the key of your own taint")
+				findings = append(findings, f.Do("set drain.allowCordonTolerations in the profile"))
 			}
 		}
 	}
@@ -98,11 +100,13 @@ func refuseCordons(t *resolve.Target, v *release.Values, patched, profiled toler
 		})
 	}
 	refuse(toleration.ReadList(t.Release.Variables.Fill(patched.Typed())), func(int) finding.Finding {
-		return finding.New(schemas.CodeTolerationUnsafe, t.Release.Routes.At, problem, "a toleration in a post-render patch")
+		const subject = "a toleration in a post-render patch"
+		return finding.New(schemas.CodeTolerationUnsafe, t.Release.Routes.At, problem, subject)
 	})
 	refuse(profiled, func(i int) finding.Finding {
 		at := t.InProfile("tolerations", strconv.Itoa(i))
-		return finding.New(schemas.CodeTolerationUnsafe, at, problem, fmt.Sprintf("in profile %s, spec.tolerations[%d]", t.Pin.Name, i))
+		subject := fmt.Sprintf("in profile %s, spec.tolerations[%d]", t.Pin.Name, i)
+		return finding.New(schemas.CodeTolerationUnsafe, at, problem, subject)
 	})
 	return findings
 }
