@@ -86,7 +86,8 @@ func isSecret(key string, sibling siblings) bool {
 
 // secretKeys also cover the literals of kustomize's generators, Flux's variables, Sylva's secrets and a packed chart.
 var secretKeys = []string{
-	"stringData", "binaryData", "literals", "substitute", "helm_secret_values", "kustomization_substitute_secrets", "chartContent",
+	"stringData", "binaryData", "literals", "substitute",
+	"helm_secret_values", "kustomization_substitute_secrets", "chartContent",
 }
 
 func isAlwaysSecret(key string) bool {

@@ -15,7 +15,8 @@ const maxNesting = 4
 
 var (
 	// ownComment is a pin, a record or the mark of a patch.
-	ownComment = regexp.MustCompile(`^# ` + regexp.QuoteMeta(schemas.Group) + `/(managed|managed(\(.*?\))?: \{.*\}|profile(\(.*?\))?: \S+)\s*$`)
+	ownComment = regexp.MustCompile(`^# ` + regexp.QuoteMeta(schemas.Group) +
+		`/(managed|managed(\(.*?\))?: \{.*\}|profile(\(.*?\))?: \S+)\s*$`)
 	// structure tells what may be YAML from a word or a sentence.
 	structure   = regexp.MustCompile(`\n|:\s|^\s*[\[{]`)
 	lineContent = regexp.MustCompile(`\S.*\S|\S`)
