@@ -33,9 +33,10 @@ func RefuseLargePatches(patches []release.Patch) []finding.Finding {
 			changes += copyCost
 		}
 		if changes > maxChanges || tally.Add(limit.Nodes, 0) != nil {
-			return []finding.Finding{finding.New(schemas.CodeRenderFailed, patch.At,
-				"the post-render patches hold more than %d operations or %d YAML nodes, with aliases expanded, the limit for a release",
-				maxChanges, maxPatchNodes).Do("move some of them to the values")}
+			const problem = "the post-render patches hold more than %d operations or %d YAML nodes, " +
+				"with aliases expanded, the limit for a release"
+			f := finding.New(schemas.CodeRenderFailed, patch.At, problem, maxChanges, maxPatchNodes)
+			return []finding.Finding{f.Do("move some of them to the values")}
 		}
 	}
 	return nil

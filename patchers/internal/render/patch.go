@@ -40,12 +40,16 @@ func Changes(patch schemas.Patch) ([]Change, bool) {
 	for _, document := range file.Documents {
 		if merge, isMap := document.Value.(Object); isMap {
 			namespace := schemas.Path{"metadata", "namespace"}.Text(merge)
-			changes = append(changes, Change{Body: merge, Target: schemas.Target{Kind: Kind(merge), Name: Name(merge), Namespace: namespace}})
+			target := schemas.Target{Kind: Kind(merge), Name: Name(merge), Namespace: namespace}
+			changes = append(changes, Change{Body: merge, Target: target})
 		}
 		for _, item := range (schemas.Path{}).List(document.Value) {
 			operation, _ := item.(Object)
 			changes = append(changes, Change{
-				Op: schemas.Path{"op"}.Text(operation), Path: pointer(operation, "path"), From: pointer(operation, "from"), Body: operation,
+				Op:   schemas.Path{"op"}.Text(operation),
+				Path: pointer(operation, "path"),
+				From: pointer(operation, "from"),
+				Body: operation,
 			})
 		}
 	}
@@ -152,7 +156,11 @@ func placingFields(object Object) []schemas.Path {
 		return []schemas.Path{{"data"}}
 	}
 	spec := PodSpecPath(Kind(object))
-	fields := []schemas.Path{{"spec", "replicas"}, spec.Child("schedulingGates"), spec.Child("topologySpreadConstraints")}
+	fields := []schemas.Path{
+		{"spec", "replicas"},
+		spec.Child("schedulingGates"),
+		spec.Child("topologySpreadConstraints"),
+	}
 	for _, field := range catalog.Fields {
 		fields = append(fields, spec.Child(string(field)))
 	}

@@ -54,7 +54,8 @@ func (m *Manifest) runtimePods(t *resolve.Target, filled values.Tree) []Pod {
 	}
 	var pods []Pod
 	for _, w := range t.Workloads {
-		switchedOff := certain && w.Role == catalog.RoleUpgradeController && t.Product.UpgradeControllerOff(environment, t.Binary)
+		isController := w.Role == catalog.RoleUpgradeController
+		switchedOff := certain && isController && t.Product.UpgradeControllerOff(environment, t.Binary)
 		if w.Origin != catalog.Runtime || resolve.Disabled(w, tree) || w.Removed(off) || switchedOff {
 			continue
 		}

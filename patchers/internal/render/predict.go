@@ -22,8 +22,10 @@ import (
 	"github.com/farrier-io/farrier/schemas"
 )
 
+const requiredAffinity = "requiredDuringSchedulingIgnoredDuringExecution"
+
 var (
-	atTerms       = schemas.Path{"affinity", "nodeAffinity", "requiredDuringSchedulingIgnoredDuringExecution", "nodeSelectorTerms"}
+	atTerms       = schemas.Path{"affinity", "nodeAffinity", requiredAffinity, "nodeSelectorTerms"}
 	atExpressions = atTerms.Index(0).Child("matchExpressions")
 )
 
@@ -42,7 +44,8 @@ func Predict(t *resolve.Target, tree values.Tree) []Object {
 		}
 	}
 	if t.Product.Bundle != nil {
-		objects = append(objects, Object{"apiVersion": "v1", "kind": "ConfigMap", "metadata": Object{"name": catalog.RancherConfig}, "data": data})
+		metadata := Object{"name": catalog.RancherConfig}
+		objects = append(objects, Object{"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata, "data": data})
 	}
 	return objects
 }
@@ -69,7 +72,8 @@ func PredictObject(t *resolve.Target, w catalog.Workload, tree values.Tree) Obje
 	}
 	spec := PredictSpec(w, tree)
 	if w.Role == catalog.RoleServer {
-		metadata["labels"] = Object{"app": name, "chart": t.Product.Name + "-" + t.Version.String(), "heritage": "Helm", "release": t.HelmName()}
+		chart := t.Product.Name + "-" + t.Version.String()
+		metadata["labels"] = Object{"app": name, "chart": chart, "heritage": "Helm", "release": t.HelmName()}
 		container := cmp.Or(schemas.Path{t.Product.NameOverride}.Text(tree), t.Product.Name)
 		spec["containers"] = []any{Object{"name": container, "env": PredictEnv(t.Product, tree)}}
 	}
@@ -130,7 +134,8 @@ func paste(spec Object, at schemas.Path, given any) Object {
 		fields, _ := given.(Object)
 		merged := maps.Clone(builtIn)
 		maps.Copy(merged, fields)
-		maps.DeleteFunc(merged, func(_ string, value any) bool { return value == nil }) // it clears what Rancher remembers
+		// A null clears what Rancher remembers.
+		maps.DeleteFunc(merged, func(_ string, value any) bool { return value == nil })
 		given = merged
 	}
 	return at.With(spec, given)
@@ -171,7 +176,7 @@ func withReplicas(object Object, keys catalog.Replicas, tree values.Tree) Object
 		"labelSelector": Object{"matchLabels": labels},
 		"topologyKey":   cmp.Or(schemas.Path{keys.TopologyKey}.Text(tree), corev1.LabelHostname),
 	}
-	at := PodSpecPath(Kind(object)).Child("affinity", "podAntiAffinity", "requiredDuringSchedulingIgnoredDuringExecution")
+	at := PodSpecPath(Kind(object)).Child("affinity", "podAntiAffinity", requiredAffinity)
 	return at.With(object, []any{term})
 }
 

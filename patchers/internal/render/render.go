@@ -45,8 +45,8 @@ func Render(t *resolve.Target, s Subject) (*Manifest, []finding.Finding) {
 		return &Manifest{Objects: t.Release.Rendered}, nil
 	case t.Archive == nil:
 		if i := slices.IndexFunc(patches, unreadable); i >= 0 {
-			return nil, []finding.Finding{finding.New(schemas.CodeRenderFailed, patches[i].At, "kustomize cannot read this post-render patch").
-				Do("write it as YAML with a dash for each operation, or as strict JSON")}
+			f := finding.New(schemas.CodeRenderFailed, patches[i].At, "kustomize cannot read this post-render patch")
+			return nil, []finding.Finding{f.Do("write it as YAML with a dash for each operation, or as strict JSON")}
 		}
 		m := &Manifest{Predicted: true}
 		objects, bypassing := m.setHooksAside(t, Predict(t, s.Values.Filled()))
@@ -102,10 +102,13 @@ func (m *Manifest) setHooksAside(t *resolve.Target, objects []Object) (seen, byp
 }
 
 func helm(t *resolve.Target, tree values.Tree, kubeVersion string) ([]Object, error) {
-	return t.Archive.Render(release.Rendering{Name: t.HelmName(), Namespace: t.Namespace(), KubeVersion: kubeVersion, Values: tree})
+	rendering := release.Rendering{Name: t.HelmName(), Namespace: t.Namespace(), KubeVersion: kubeVersion, Values: tree}
+	return t.Archive.Render(rendering)
 }
 
-func fromChart(t *resolve.Target, tree values.Tree, patches []release.Patch, kubeVersion string) (*Manifest, []finding.Finding, error) {
+func fromChart(
+	t *resolve.Target, tree values.Tree, patches []release.Patch, kubeVersion string,
+) (*Manifest, []finding.Finding, error) {
 	rendered, err := helm(t, tree, kubeVersion)
 	if err != nil {
 		return nil, nil, err
@@ -129,11 +132,12 @@ func fromChart(t *resolve.Target, tree values.Tree, patches []release.Patch, kub
 
 func unmatched(patch release.Patch, onlyHooks bool) finding.Finding {
 	if onlyHooks {
-		return finding.New(schemas.CodePatchUnmatched, patch.At, "this patch does nothing, since it selects only hooks, and they are not post-rendered").
+		const problem = "this patch does nothing, since it selects only hooks, and they are not post-rendered"
+		return finding.New(schemas.CodePatchUnmatched, patch.At, problem).
 			Do("delete it").Do("use a Flux that post-renders hooks")
 	}
-	return finding.New(schemas.CodePatchUnmatched, patch.At, "this patch does nothing, since its target selects none of the chart's objects").
-		Do("correct the target").Do("delete it")
+	const problem = "this patch does nothing, since its target selects none of the chart's objects"
+	return finding.New(schemas.CodePatchUnmatched, patch.At, problem).Do("correct the target").Do("delete it")
 }
 
 // patchError is the failure of one post-render patch.
@@ -171,7 +175,8 @@ func renderFailure(t *resolve.Target, s Subject, patches []release.Patch, failur
 		cause = redact.Message(strings.Join(strings.Fields(err.Error()), " "))
 	}
 	if variables.AnyUnknown(s.Values.Filled()) {
-		return release.UnknownVariable("a value").Finding(schemas.CodeUnchecked, at, fmt.Sprintf("the chart does not render (%.300s), and ", cause))
+		lead := fmt.Sprintf("the chart does not render (%.300s), and ", cause)
+		return release.UnknownVariable("a value").Finding(schemas.CodeUnchecked, at, lead)
 	}
 	return finding.New(schemas.CodeRenderFailed, at, "the chart does not render: %.600s", cause).
 		Do("correct the values or the post-renderers").Fix(finding.To(finding.GiveKubeVersion))
