@@ -19,15 +19,17 @@ func Generated(r *release.Release, versions Versions, reporter finding.Reporter)
 	seeded := cluster.Imported && catalog.Clusters().SeedVersions.Admits(versions.Binary)
 	switch {
 	case seeded && cluster.Group == catalog.ProvisioningGroup:
-		f := finding.New(schemas.CodeClusterGenerated, r.Source.At,
-			"Rancher reads an imported cluster's agent fields here only when it is created, and then from its %s Cluster",
-			catalog.ManagementGroup).Do("patch that one")
+		const problem = "Rancher reads an imported cluster's agent fields here only when it is created, " +
+			"and then from its %s Cluster"
+		f := finding.New(schemas.CodeClusterGenerated, r.Source.At, problem, catalog.ManagementGroup)
+		f = f.Do("patch that one")
 		f = f.Fix(finding.To(finding.Allow, string(f.Code)+" if the cluster is still to be created"))
 		f.Consented = r.Marks.Record.Present
 		return []finding.Finding{f}, reporter.Allows(f)
 	case cluster.Source != "" && !seeded:
-		return []finding.Finding{finding.New(schemas.CodeClusterGenerated, r.Source.At,
-			"left as it is, since Rancher generates it from the %s Cluster", cluster.Source).Do("patch that one")}, false
+		f := finding.New(schemas.CodeClusterGenerated, r.Source.At,
+			"left as it is, since Rancher generates it from the %s Cluster", cluster.Source)
+		return []finding.Finding{f.Do("patch that one")}, false
 	}
 	return nil, true
 }

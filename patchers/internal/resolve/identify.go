@@ -72,13 +72,15 @@ func findChart(product *catalog.Product, r *release.Release, o Options) (release
 		return chart, nil
 	}
 	if o.Check == nil {
-		return nil, []finding.Finding{finding.New(schemas.CodeChartUnavailable, r.Source.At, "the values are checked by the catalog alone: %v", err)}
+		const problem = "the values are checked by the catalog alone: %v"
+		return nil, []finding.Finding{finding.New(schemas.CodeChartUnavailable, r.Source.At, problem, err)}
 	}
 	return nil, []finding.Finding{finding.New(schemas.CodeUnchecked, r.Source.At, "the chart is not rendered: %v", err)}
 }
 
 func ambiguous(product *catalog.Product, source release.Source) finding.Finding {
-	obstacle := finding.Because("the chart "+source.Name+" is not rancher, fleet or fleet-agent", finding.Do("if it is one of them, give it that name"))
+	obstacle := finding.Because("the chart "+source.Name+" is not rancher, fleet or fleet-agent",
+		finding.Do("if it is one of them, give it that name"))
 	switch {
 	case product != nil:
 		obstacle = finding.Because("nothing says whether this "+product.Name+" chart is Rancher's or another vendor's",
@@ -107,7 +109,8 @@ func whose(product *catalog.Product, source release.Source, r *release.Release, 
 		return rancher
 	}
 	mentions := func(word string) bool {
-		return slices.ContainsFunc(source.Hints, func(hint string) bool { return strings.Contains(strings.ToLower(hint), word) })
+		hasWord := func(hint string) bool { return strings.Contains(strings.ToLower(hint), word) }
+		return slices.ContainsFunc(source.Hints, hasWord)
 	}
 	version, known := telling(r.Variables.String(source.Version), source.Fetched)
 	given, isGiven := catalog.ParseVersion(o.ChartVersion)

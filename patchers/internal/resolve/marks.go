@@ -10,7 +10,9 @@ import (
 )
 
 // holding are the judgements for which the service holds a release.
-var holding = []schemas.Code{schemas.CodeFeaturesRepaired, schemas.CodeFeatureUnproven, schemas.CodeTaintCopyOff, schemas.CodeVersionFloating}
+var holding = []schemas.Code{
+	schemas.CodeFeaturesRepaired, schemas.CodeFeatureUnproven, schemas.CodeTaintCopyOff, schemas.CodeVersionFloating,
+}
 
 // Consent joins the options' and the release's own. The service sees only the
 // latter, so an option cannot pass a release that the service would hold.
@@ -21,7 +23,8 @@ func Consent(r *release.Release, o Options) (schemas.Consent, []finding.Finding)
 	})
 	annotated, err := schemas.ParseConsent(r.Marks.Allow.Text)
 	if err != nil {
-		return given, []finding.Finding{finding.New(schemas.CodeSchemaInvalid, r.Marks.Allow.At, "in %s, %v", schemas.AllowAnnotation, err)}
+		f := finding.New(schemas.CodeSchemaInvalid, r.Marks.Allow.At, "in %s, %v", schemas.AllowAnnotation, err)
+		return given, []finding.Finding{f}
 	}
 	return append(given, annotated...), nil
 }
@@ -31,7 +34,7 @@ func ModeConflict(r *release.Release) []finding.Finding {
 	if r.Mode == release.InGit || !r.Marks.Record.Present {
 		return nil
 	}
-	return []finding.Finding{finding.New(schemas.CodeModeConflict, r.Marks.Record.At,
-		"the release is patched in Git and also has the label %s, and it can have only one writer", schemas.EnabledLabel).
-		Fix(finding.To(finding.RemovePatch)).Do("delete the label")}
+	const problem = "the release is patched in Git and also has the label %s, and it can have only one writer"
+	f := finding.New(schemas.CodeModeConflict, r.Marks.Record.At, problem, schemas.EnabledLabel)
+	return []finding.Finding{f.Fix(finding.To(finding.RemovePatch)).Do("delete the label")}
 }

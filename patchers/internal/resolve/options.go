@@ -127,7 +127,8 @@ type ChartQuery struct {
 // Validate refuses a version or a taint that could not be read, and would be skipped.
 func (o Options) Validate() error {
 	if _, exact := catalog.ParseVersion(o.ChartVersion); !exact && o.ChartVersion != "" {
-		return fmt.Errorf("the chart version %.80q is not an exact one, such as 2.13.3 or 106.0.0+up0.12.0", o.ChartVersion)
+		const problem = "the chart version %.80q is not an exact one, such as 2.13.3 or 106.0.0+up0.12.0"
+		return fmt.Errorf(problem, o.ChartVersion)
 	}
 	if _, exact := catalog.ParseFluxVersion(o.FluxVersion); !exact && o.FluxVersion != "" {
 		return fmt.Errorf("the Flux version %.80q is not one such as 2.9 or 2.8.5", o.FluxVersion)

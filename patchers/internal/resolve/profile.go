@@ -30,11 +30,13 @@ func ChooseProfile(r *release.Release, site Site, o Options) (Choice, []finding.
 	case o.Profile != nil:
 		choice = Choice{Profile: o.Profile, Pin: o.Profile.Pin()}
 		if unreadable == nil && pin.Name != o.Profile.Name {
-			findings = append(findings, finding.New(schemas.CodeProfileChanged, mark.At,
-				"the release moves from profile %.80s to %s", pin.Name, o.Profile.Name).Do("to keep it where it was, leave its file out of this run"))
+			f := finding.New(schemas.CodeProfileChanged, mark.At,
+				"the release moves from profile %.80s to %s", pin.Name, o.Profile.Name)
+			findings = append(findings, f.Do("to keep it where it was, leave its file out of this run"))
 		}
 	case mark.Present && unreadable != nil:
-		return Choice{}, []finding.Finding{finding.New(schemas.CodePinMismatch, mark.At, "the pin cannot be read: %v", unreadable).Do("correct it, or delete it")}
+		f := finding.New(schemas.CodePinMismatch, mark.At, "the pin cannot be read: %v", unreadable)
+		return Choice{}, []finding.Finding{f.Do("correct it, or delete it")}
 	case mark.Present:
 		profile, matches := schemas.FindProfile(site.Profiles, pin)
 		if !matches {
@@ -52,7 +54,8 @@ func ChooseProfile(r *release.Release, site Site, o Options) (Choice, []finding.
 	}
 	faults := choice.Profile.Validate()
 	for _, fault := range faults {
-		findings = append(findings, finding.New(schemas.CodeSchemaInvalid, mark.At, "in profile %s, %s", choice.Pin.Name, fault))
+		f := finding.New(schemas.CodeSchemaInvalid, mark.At, "in profile %s, %s", choice.Pin.Name, fault)
+		findings = append(findings, f)
 	}
 	if len(faults) > 0 {
 		choice.Profile = nil
@@ -62,10 +65,11 @@ func ChooseProfile(r *release.Release, site Site, o Options) (Choice, []finding.
 
 func mismatch(at finding.Place, pin schemas.Pin, named *schemas.PatchProfile) finding.Finding {
 	if named == nil {
-		return finding.New(schemas.CodePinMismatch, at, "the pin names profile %s, and no such PatchProfile is to be found", pin.Name).
-			Fix(finding.To(finding.SupplyProfile))
+		const problem = "the pin names profile %s, and no such PatchProfile is to be found"
+		return finding.New(schemas.CodePinMismatch, at, problem, pin.Name).Fix(finding.To(finding.SupplyProfile))
 	}
-	return finding.New(schemas.CodePinMismatch, at, "profile %s is now %s, not what the pin says", pin.Name, named.Spec.Digest()).
+	const problem = "profile %s is now %s, not what the pin says"
+	return finding.New(schemas.CodePinMismatch, at, problem, pin.Name, named.Spec.Digest()).
 		Fix(finding.To(finding.Repin, pin.Name))
 }
 

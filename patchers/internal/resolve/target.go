@@ -128,8 +128,9 @@ func (t *Target) Route(w catalog.Workload, field catalog.Field) schemas.Route {
 		return schemas.RouteCluster
 	case route == schemas.RoutePostRender && t.Release.Routes.PostRender == release.NoPostRender:
 		return schemas.RouteAdmission
-	// Rancher learns the values of the charts that it installs from rancher-config.
-	case route == schemas.RouteValues && w.Origin == catalog.Runtime && t.Product.Bundle != nil && t.Namespace() != t.Product.Namespace:
+		// Rancher learns the values of the charts that it installs from rancher-config.
+	case route == schemas.RouteValues && w.Origin == catalog.Runtime &&
+		t.Product.Bundle != nil && t.Namespace() != t.Product.Namespace:
 		return schemas.RouteAdmission
 	// A hook can run before the chart's own class is made, or after it is deleted.
 	case field == catalog.FieldPriorityClass && w.Hook && t.Profile != nil && t.Product.PriorityClass != "" &&

@@ -47,8 +47,9 @@ func ChooseVersion(r *release.Release, identity Identity, o Options) (Versions, 
 		return Versions{}, findings
 	}
 	if archived := identity.ArchiveVersion(); archived != (catalog.Version{}) && archived != version {
-		findings = append(findings, finding.New(schemas.CodeChartMismatch, r.Source.At,
-			"the chart given is %s and the release is %s", archived, version).Do("give the chart that will be installed"))
+		f := finding.New(schemas.CodeChartMismatch, r.Source.At,
+			"the chart given is %s and the release is %s", archived, version)
+		findings = append(findings, f.Do("give the chart that will be installed"))
 	}
 	nearest, more := nearestKnown(identity.Product, version, r.Source.At)
 	return Versions{Version: version, Running: version, Chart: nearest, Binary: nearest}, append(findings, more...)
@@ -81,8 +82,9 @@ func exactVersion(r *release.Release, identity Identity, o Options) (catalog.Ver
 	if given, isGiven := catalog.ParseVersion(o.ChartVersion); isGiven && product.Numbers(given) {
 		given = unpack(product, given)
 		if exact && given != own && given != (catalog.Version{}) {
-			findings = append(findings, finding.New(schemas.CodeChartMismatch, at,
-				"the release is %s, and the rules of %s were asked for", own, given).Do("ask for a version only with the files that need it"))
+			f := finding.New(schemas.CodeChartMismatch, at,
+				"the release is %s, and the rules of %s were asked for", own, given)
+			findings = append(findings, f.Do("ask for a version only with the files that need it"))
 		}
 		return given, findings
 	} else if isGiven { // one run may hold both Rancher and Fleet
@@ -143,10 +145,11 @@ func assumeVersion(r *release.Release, product *catalog.Product) (catalog.Versio
 		newest, _ := product.NewestIn(admitted)
 		version = cmp.Or(newest, outsideCatalog(product, stated))
 	}
-	f := finding.New(schemas.CodeVersionAssumed, source.At,
-		"the version %q is taken to mean %s, and the right fix differs by version", cmp.Or(source.Version, "*"), version)
+	const assumed = "the version %q is taken to mean %s, and the right fix differs by version"
+	f := finding.New(schemas.CodeVersionAssumed, source.At, assumed, cmp.Or(source.Version, "*"), version)
 	if version == (catalog.Version{}) {
-		f = finding.New(schemas.CodeVersionUnknown, source.At, "the version %q says nothing of which %s it is", source.Version, product.Name)
+		const unknown = "the version %q says nothing of which %s it is"
+		f = finding.New(schemas.CodeVersionUnknown, source.At, unknown, source.Version, product.Name)
 	}
 	return version, f.Do("give an exact version").Fix(finding.To(finding.GiveChartVersion))
 }
@@ -181,16 +184,19 @@ func firstVersion(text string) (catalog.Version, bool) {
 }
 
 // nearestKnown picks the rules for a version. It gives zero for one older than the catalog.
-func nearestKnown(product *catalog.Product, version catalog.Version, at finding.Place) (catalog.Version, []finding.Finding) {
+func nearestKnown(
+	product *catalog.Product, version catalog.Version, at finding.Place,
+) (catalog.Version, []finding.Finding) {
 	nearest, supported := product.Nearest(version)
 	switch {
 	case !supported:
-		return nearest, []finding.Finding{finding.New(schemas.CodeVersionUnsupported, at,
-			"left as it is, and not validated: %s %s is older than %s, the first that Farrier knows", product.Name, version, product.Oldest()).
-			Do("upgrade it first")}
+		const problem = "left as it is, and not validated: %s %s is older than %s, the first that Farrier knows"
+		f := finding.New(schemas.CodeVersionUnsupported, at, problem, product.Name, version, product.Oldest())
+		return nearest, []finding.Finding{f.Do("upgrade it first")}
 	case nearest != version:
-		return nearest, []finding.Finding{finding.New(schemas.CodeVersionNewer, at,
-			"%s %s is newer than Farrier knows, so the rules of %s apply", product.Name, version, nearest).Do("upgrade Farrier")}
+		const problem = "%s %s is newer than Farrier knows, so the rules of %s apply"
+		f := finding.New(schemas.CodeVersionNewer, at, problem, product.Name, version, nearest)
+		return nearest, []finding.Finding{f.Do("upgrade Farrier")}
 	}
 	return nearest, nil
 }
