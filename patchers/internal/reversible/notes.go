@@ -37,7 +37,8 @@ func withNotes(file *yamldoc.File, spellings map[int][]yamldoc.Spelling) []byte 
 // A note ends as the lines of the original do, of which the data may have none left.
 func insertNotes(data, original []byte, byLine map[int][]yamldoc.Spelling) []byte {
 	// The parser also ends a line at each of these, and so counts otherwise.
-	if bytes.ContainsAny(data, "\u0085\u2028\u2029") || bytes.Count(data, []byte("\r")) > bytes.Count(data, []byte("\r\n")) {
+	if bytes.ContainsAny(data, "\u0085\u2028\u2029") ||
+		bytes.Count(data, []byte("\r")) > bytes.Count(data, []byte("\r\n")) {
 		return data
 	}
 	eol := "\n"
