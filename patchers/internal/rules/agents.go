@@ -24,18 +24,20 @@ func agents(in Input, planned Planned) []finding.Finding {
 	}
 	agent, profile := in.Workloads[i], in.Profile.Spec
 	if len(profile.NodeSelector) > 0 && keptToWorkers(in, agent, planned) {
-		findings = append(findings, finding.New(schemas.CodeAgentOnWorkers, in.Release.At(),
-			"the selector keeps %s off the control plane, and Rancher adds no worker while that agent is down", agent.Name).
+		const problem = "the selector keeps %s off the control plane, " +
+			"and Rancher adds no worker while that agent is down"
+		findings = append(findings, finding.New(schemas.CodeAgentOnWorkers, in.Release.At(), problem, agent.Name).
 			Do("create the cluster before it gets this profile, "+
 				"and if the pool is ever lost, give its labels to a control-plane node"))
 	}
 	if profile.PriorityClassName != "" {
-		findings = append(findings, finding.New(schemas.CodeNoRoute, in.Release.At(),
-			"no field names a PriorityClass for %s", agent.Name).Do("have Rancher make one, with schedulingCustomization"))
+		f := finding.New(schemas.CodeNoRoute, in.Release.At(), "no field names a PriorityClass for %s", agent.Name)
+		findings = append(findings, f.Do("have Rancher make one, with schedulingCustomization"))
 	}
 	if profile.DisableSystemUpgradeController && in.Release.Cluster.Provisioned {
-		findings = append(findings, finding.New(schemas.CodeUpgradeControllerStays, in.Release.At(),
-			"a cluster that Rancher provisions always runs system-upgrade-controller").Fix(finding.To(finding.ApplyDrainRule)))
+		f := finding.New(schemas.CodeUpgradeControllerStays, in.Release.At(),
+			"a cluster that Rancher provisions always runs system-upgrade-controller")
+		findings = append(findings, f.Fix(finding.To(finding.ApplyDrainRule)))
 	}
 	return findings
 }

@@ -32,14 +32,16 @@ func features(in Input) Result {
 			"extraEnv sets %s twice, which fails the upgrade", flags.Env).Do("merge the entries"))
 	}
 	if env.HasReference(stated.Entry) {
-		return only(in.Values.Finding(schemas.CodeFeaturesInvalid, atEnv.Index(stated.Index),
-			"%s comes from valueFrom, so its flags can be neither checked nor merged", flags.Env).Do("write them as its value"))
+		f := in.Values.Finding(schemas.CodeFeaturesInvalid, atEnv.Index(stated.Index),
+			"%s comes from valueFrom, so its flags can be neither checked nor merged", flags.Env)
+		return only(f.Do("write them as its value"))
 	}
 	wanted, findings := profileFlags(in)
 	filled := write.ReadFlags(in.Values.Filled())
 	alone := len(wanted) == 0 && (stated.Entry == nil || stated.Value == "")
 	findings = append(findings, checkFlags(in, atFeatures, stated.Value, filled.Value, alone)...)
-	findings = append(findings, checkFlags(in, flagsKey(stated), env.Value(stated.Entry), env.Value(filled.Entry), alone)...)
+	statedEnv, filledEnv := env.Value(stated.Entry), env.Value(filled.Entry)
+	findings = append(findings, checkFlags(in, flagsKey(stated), statedEnv, filledEnv, alone)...)
 	findings = append(findings, repairs(in, stated)...)
 	return Result{Edits: []write.Edit{wanted}, Findings: findings}
 }
@@ -72,8 +74,9 @@ func WantedFlags(profile *schemas.PatchProfile) write.Flags {
 func profileFlags(in Input) (wanted write.Flags, findings []finding.Finding) {
 	controller := in.Product.UpgradeController.Flag
 	if in.Profile.Spec.DisableSystemUpgradeController && in.Profile.Spec.Features[controller] {
-		findings = append(findings, finding.New(schemas.CodeFeaturesInvalid, in.InProfile("features", controller),
-			"profile %s both disables system-upgrade-controller and sets %s to true", in.Pin.Name, controller).Do("keep one"))
+		f := finding.New(schemas.CodeFeaturesInvalid, in.InProfile("features", controller),
+			"profile %s both disables system-upgrade-controller and sets %s to true", in.Pin.Name, controller)
+		findings = append(findings, f.Do("keep one"))
 	}
 	for _, flag := range WantedFlags(in.Profile) {
 		if flag.Name == controller && !in.Product.Accepts(controller, in.Binary) {
@@ -99,11 +102,14 @@ func repairs(in Input, stated write.StatedFlags) []finding.Finding {
 	var f finding.Finding
 	switch {
 	case stated.Entry != nil && stated.Value != "":
-		f = in.Values.Finding(schemas.CodeFeaturesRepaired, atFeatures, "features and extraEnv both set %s, so merging them in extraEnv "+
-			"switches on the flags of features, and Helm may drop the variable for one upgrade", flags.Env).Do("keep one of the two")
+		const problem = "features and extraEnv both set %s, so merging them in extraEnv " +
+			"switches on the flags of features, and Helm may drop the variable for one upgrade"
+		f = in.Values.Finding(schemas.CodeFeaturesRepaired, atFeatures, problem, flags.Env).Do("keep one of the two")
 	case untidy(stated.Effective()):
-		f = in.Values.Finding(schemas.CodeFeaturesRepaired, flagsKey(stated), "the flags have a space or an empty item, so Rancher ignores them all, "+
-			"and a repair switches them on, some for good").Do("correct the flags that you want and delete the rest")
+		const problem = "the flags have a space or an empty item, so Rancher ignores them all, " +
+			"and a repair switches them on, some for good"
+		f = in.Values.Finding(schemas.CodeFeaturesRepaired, flagsKey(stated), problem).
+			Do("correct the flags that you want and delete the rest")
 	default:
 		return nil
 	}

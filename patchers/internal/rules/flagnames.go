@@ -30,10 +30,11 @@ func checkFlags(in Input, key schemas.Path, typed, filled string, alone bool) []
 	mayBeEmpty := filled == "" || len(list) == 1 && variables.WhollyUnknown(filled)
 	switch {
 	case len(typedList) > 0 && mayBeEmpty && !alone:
-		return []finding.Finding{invalid("the flags are a ${...} variable that may be empty, which would leave a stray comma").
-			Do("give it a flag as its default").Fix(finding.To(finding.UseClusterMode))}
+		f := invalid("the flags are a ${...} variable that may be empty, which would leave a stray comma")
+		return []finding.Finding{f.Do("give it a flag as its default").Fix(finding.To(finding.UseClusterMode))}
 	case typedList.String() == typed && list.String() != filled:
-		return []finding.Finding{invalid("a ${...} variable leaves a space or a stray comma in the flags").Do("correct its value or its default")}
+		f := invalid("a ${...} variable leaves a space or a stray comma in the flags")
+		return []finding.Finding{f.Do("correct its value or its default")}
 	}
 	var findings []finding.Finding
 	for i, flag := range list {
@@ -41,16 +42,19 @@ func checkFlags(in Input, key schemas.Path, typed, filled string, alone bool) []
 		code, obstacle := checkName(in, flag.Name)
 		switch {
 		case variables.Unknown(flag.Name) || code == "" && variables.Unknown(flag.Value):
-			findings = append(findings, in.Values.Finding(schemas.CodeVariableUnchecked, key,
-				"the flags hold a ${...} variable, which is left as typed and not checked").Do("make sure that it is never empty or misspelt, or %s", dropsAll))
-		case code != "" && !isBoolean && (in.Values.FromSecret(key) || code == schemas.CodeFeatureUnproven): // a Secret's text may be anything
+			f := in.Values.Finding(schemas.CodeVariableUnchecked, key,
+				"the flags hold a ${...} variable, which is left as typed and not checked")
+			findings = append(findings, f.Do("make sure that it is never empty or misspelt, or %s", dropsAll))
+		// A Secret's text may be anything.
+		case code != "" && !isBoolean && (in.Values.FromSecret(key) || code == schemas.CodeFeatureUnproven):
 			findings = append(findings, invalid("flag %d is not NAME=true or NAME=false", i+1).Do("correct it"))
 		case code != "":
 			f := in.Values.Finding(code, key, "%s", obstacle.Cause.Text).Fix(obstacle.Remedies...)
 			f.Flag = flag.Name
 			findings = append(findings, f)
 		case !isBoolean:
-			findings = append(findings, invalid("the flag %s is neither true nor false", flag.Name).Do("write %s=true or %[1]s=false", flag.Name))
+			f := invalid("the flag %s is neither true nor false", flag.Name)
+			findings = append(findings, f.Do("write %s=true or %[1]s=false", flag.Name))
 		}
 	}
 	return findings
@@ -63,14 +67,17 @@ func checkName(in Input, name string) (schemas.Code, finding.Obstacle) {
 	}
 	wellFormed := name != "" && strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789-") == ""
 	if in.Newer() && wellFormed && !in.Product.Dropped(name, in.Running) {
-		cause := fmt.Sprintf("Rancher %s has no feature %.80q, and if %s has none either, %s", in.Binary, name, in.Running, dropsAll)
-		return schemas.CodeFeatureUnproven, finding.Because(cause, finding.Do("correct the name"), in.allow(schemas.CodeFeatureUnproven))
+		const unproven = "Rancher %s has no feature %.80q, and if %s has none either, %s"
+		cause := fmt.Sprintf(unproven, in.Binary, name, in.Running, dropsAll)
+		obstacle := finding.Because(cause, finding.Do("correct the name"), in.allow(schemas.CodeFeatureUnproven))
+		return schemas.CodeFeatureUnproven, obstacle
 	}
 	remedy := finding.Do("correct the name, or delete the flag")
 	if versions, known := in.Product.Features[name]; known {
 		remedy = finding.Do("it exists in %s, so delete it here", versions)
 	}
-	return schemas.CodeFeaturesInvalid, finding.Because(fmt.Sprintf("Rancher %s has no feature %.80q, and %s", in.Running, name, dropsAll), remedy)
+	cause := fmt.Sprintf("Rancher %s has no feature %.80q, and %s", in.Running, name, dropsAll)
+	return schemas.CodeFeaturesInvalid, finding.Because(cause, remedy)
 }
 
 // flagConflicts finds planned flags that are valid alone, and stop Rancher together.
@@ -83,9 +90,11 @@ func flagConflicts(in Input, planned Planned) []finding.Finding {
 	isOff := func(name string) bool { return slices.Contains(off, name) }
 	var findings []finding.Finding
 	for _, conflict := range in.Product.Conflicts {
-		if conflict.Versions.Admits(in.Running) && isOff(conflict.Flag) && !slices.ContainsFunc(conflict.UnlessOff, isOff) {
-			findings = append(findings, planned.Values.Finding(schemas.CodeFeaturesInvalid, flagsKey(stated),
-				"with %s=false, %s", conflict.Flag, conflict.Effect).Do("delete that flag").Do("set %s=false too", conflict.UnlessOff[0]))
+		applies := conflict.Versions.Admits(in.Running) && isOff(conflict.Flag)
+		if applies && !slices.ContainsFunc(conflict.UnlessOff, isOff) {
+			f := planned.Values.Finding(schemas.CodeFeaturesInvalid, flagsKey(stated),
+				"with %s=false, %s", conflict.Flag, conflict.Effect)
+			findings = append(findings, f.Do("delete that flag").Do("set %s=false too", conflict.UnlessOff[0]))
 		}
 	}
 	return findings

@@ -32,8 +32,9 @@ func ignoredValues(in Input, planned Planned) []finding.Finding {
 		}
 	}
 	if len(unread) > 0 {
-		findings = append(findings, finding.New(schemas.CodeValueIgnored, in.Release.At(),
-			"outside %s, Rancher never reads %s", in.Product.Namespace, finding.Sentence(unread)).Do("install the chart there"))
+		f := finding.New(schemas.CodeValueIgnored, in.Release.At(),
+			"outside %s, Rancher never reads %s", in.Product.Namespace, finding.Sentence(unread))
+		findings = append(findings, f.Do("install the chart there"))
 	}
 	return findings
 }

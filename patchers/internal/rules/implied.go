@@ -4,7 +4,6 @@ package rules
 // switches the upgrade controller off, so it stops at any sign that it is wanted.
 
 import (
-	"github.com/farrier-io/farrier/patchers/internal/catalog"
 	"github.com/farrier-io/farrier/patchers/internal/env"
 	"github.com/farrier-io/farrier/patchers/internal/finding"
 	"github.com/farrier-io/farrier/patchers/internal/flags"
@@ -20,17 +19,21 @@ func impliedProfile(in Input) Result {
 	stated := write.ReadFlags(filled)
 	flag, _ := stated.Merged().Find(controller.Flag)
 	flagOn, _ := flag.Enabled()
-	settingOn, _ := flags.Flag{Value: env.Values(schemas.Path{catalog.EnvKey}.List(filled))[controller.SettingEnv]}.Enabled()
+	environment := env.Values(atEnv.List(filled))
+	settingOn, _ := flags.Flag{Value: environment[controller.SettingEnv]}.Enabled()
 
 	const overrules = "no profile is named, and the default one switches system-upgrade-controller off, but "
 	var f finding.Finding
 	switch {
 	case flagOn:
-		f = in.Values.Finding(schemas.CodeProfileNeeded, flagsKey(stated), overrules+"the release sets %s=true", controller.Flag)
+		const problem = overrules + "the release sets %s=true"
+		f = in.Values.Finding(schemas.CodeProfileNeeded, flagsKey(stated), problem, controller.Flag)
 	case settingOn:
-		f = in.Values.Finding(schemas.CodeProfileNeeded, schemas.Path{catalog.EnvKey}, overrules+"the release sets %s to true", controller.SettingEnv)
+		const problem = overrules + "the release sets %s to true"
+		f = in.Values.Finding(schemas.CodeProfileNeeded, atEnv, problem, controller.SettingEnv)
 	case len(in.Site.UpgradeUsers) > 0:
-		f = finding.New(schemas.CodeProfileNeeded, in.Release.Marks.Pin.At, overrules+"%.200s needs it", in.Site.UpgradeUsers[0])
+		const problem = overrules + "%.200s needs it"
+		f = finding.New(schemas.CodeProfileNeeded, in.Release.Marks.Pin.At, problem, in.Site.UpgradeUsers[0])
 	default:
 		return Result{}
 	}
@@ -40,5 +43,6 @@ func impliedProfile(in Input) Result {
 // switchesControllerOff says whether the profile wants that, and this version can do it.
 func (in Input) switchesControllerOff() bool {
 	controller := in.Product.UpgradeController
-	return controller != nil && in.Profile.Spec.DisableSystemUpgradeController && in.Product.Accepts(controller.Flag, in.Binary)
+	wanted := controller != nil && in.Profile.Spec.DisableSystemUpgradeController
+	return wanted && in.Product.Accepts(controller.Flag, in.Binary)
 }

@@ -53,8 +53,8 @@ func postRendered(in Input, wishes []placement.Wish) []catalog.Workload {
 		if w.Origin != catalog.Chart {
 			continue
 		}
-		needed := slices.ContainsFunc(wishes, func(wish placement.Wish) bool { return in.Route(w, wish.Field()) == schemas.RoutePostRender })
-		if needed && !resolve.Disabled(w, in.Values.Typed) {
+		needsPatch := func(wish placement.Wish) bool { return in.Route(w, wish.Field()) == schemas.RoutePostRender }
+		if slices.ContainsFunc(wishes, needsPatch) && !resolve.Disabled(w, in.Values.Typed) {
 			workloads = append(workloads, w)
 		}
 	}
@@ -77,9 +77,11 @@ func patchFor(in Input, w catalog.Workload, wishes []placement.Wish) (schemas.Pa
 	for _, wish := range wishes {
 		if in.Route(w, wish.Field()) == schemas.RoutePostRender {
 			path := "/" + strings.Join(render.PodSpecPath(w.Kind).Child(string(wish.Field())), "/")
-			operations = append(operations, release.Object{"op": "add", "path": path, "value": wish.Merge(render.PodSpec(object))})
+			value := wish.Merge(render.PodSpec(object))
+			operations = append(operations, release.Object{"op": "add", "path": path, "value": value})
 		}
 	}
 	target := render.Selector(in.Target, w, in.Values.Filled())
-	return schemas.Patch{Target: &target, Patch: release.PatchMark + strings.TrimSuffix(yamldoc.Marshal(operations), "\n")}, findings
+	text := release.PatchMark + strings.TrimSuffix(yamldoc.Marshal(operations), "\n")
+	return schemas.Patch{Target: &target, Patch: text}, findings
 }

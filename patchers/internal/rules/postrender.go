@@ -27,16 +27,16 @@ func postRenderRoute(in Input, planned Planned) []finding.Finding {
 	}
 	switch {
 	case routes.PostRender == release.ExternalPostRender && len(all) > 0:
-		return []finding.Finding{finding.New(schemas.CodeNeedsPostRender, routes.At, "no value reaches %s", finding.Sentence(all)).
-			Fix(finding.To(finding.UsePostRenderer))}
+		f := finding.New(schemas.CodeNeedsPostRender, routes.At, "no value reaches %s", finding.Sentence(all))
+		return []finding.Finding{f.Fix(finding.To(finding.UsePostRenderer))}
 	case len(hooks) > 0 && routes.Hooks == release.HooksUnknown:
-		return []finding.Finding{finding.New(schemas.CodeHooksNeedFlux, routes.At,
-			"only some Flux versions post-render hooks (%s), and the patches for %s depend on it", catalog.HookVersions(), finding.Sentence(hooks)).
-			Fix(finding.To(finding.GiveFluxVersion), in.RunAdmission())}
+		const problem = "only some Flux versions post-render hooks (%s), and the patches for %s depend on it"
+		f := finding.New(schemas.CodeHooksNeedFlux, routes.At, problem, catalog.HookVersions(), finding.Sentence(hooks))
+		return []finding.Finding{f.Fix(finding.To(finding.GiveFluxVersion), in.RunAdmission())}
 	case len(hooks) > 0 && routes.Hooks == release.HooksUnpatched:
-		return []finding.Finding{finding.New(schemas.CodeHooksNeedFlux, routes.At,
-			"Flux will not post-render this release's hooks, so the patches for %s do nothing", finding.Sentence(hooks)).
-			Fix(in.RunAdmission()).Do("use a Flux that does (%s)", catalog.HookVersions())}
+		const problem = "Flux will not post-render this release's hooks, so the patches for %s do nothing"
+		f := finding.New(schemas.CodeHooksNeedFlux, routes.At, problem, finding.Sentence(hooks))
+		return []finding.Finding{f.Fix(in.RunAdmission()).Do("use a Flux that does (%s)", catalog.HookVersions())}
 	}
 	return nil
 }
@@ -56,7 +56,8 @@ func renderedObjects(in Input, planned Planned) []finding.Finding {
 			hooks = append(hooks, w.Name)
 		}
 	}
-	if len(hooks) > 0 && !slices.ContainsFunc(in.Release.Rendered, func(o release.Object) bool { return render.Hook(o) != "" }) {
+	isHook := func(o release.Object) bool { return render.Hook(o) != "" }
+	if len(hooks) > 0 && !slices.ContainsFunc(in.Release.Rendered, isHook) {
 		findings = append(findings, finding.New(schemas.CodeHooksMissing, finding.Place{},
 			"it was given no hooks, as under Helm 3, so nothing here reaches %s", finding.Sentence(hooks)).
 			Do("use Helm 4").Fix(in.RunAdmission()))

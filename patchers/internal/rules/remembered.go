@@ -17,10 +17,12 @@ import (
 
 func remembered(in Input, planned Planned) []finding.Finding {
 	rancher := catalog.Find(catalog.Rancher)
-	given := slices.Concat(slices.Collect(maps.Keys(in.Earlier.Set)), slices.Collect(maps.Keys(in.Earlier.Was)), in.Site.Remembered)
+	set, replaced := slices.Collect(maps.Keys(in.Earlier.Set)), slices.Collect(maps.Keys(in.Earlier.Was))
+	given := slices.Concat(set, replaced, in.Site.Remembered)
 	findings := KeptValues(in.Release.At(), given, planned.Values.Typed)
 	setting := rancher.UpgradeController.SettingEnv
-	if slices.Contains(in.Earlier.Set[catalog.EnvKey], setting) && len(env.Find(atEnv.List(planned.Values.Typed), setting)) == 0 {
+	wasSet := slices.Contains(in.Earlier.Set[catalog.EnvKey], setting)
+	if wasSet && len(env.Find(atEnv.List(planned.Values.Typed), setting)) == 0 {
 		findings = append(findings, KeptSetting(in.Release.At()))
 	}
 	return findings
@@ -46,8 +48,8 @@ func KeptValues(at finding.Place, given []string, tree values.Tree) []finding.Fi
 			Do("to change that, set your own, with every taint that those pods need"))
 	}
 	if len(entries) > 0 {
-		findings = append(findings, finding.New(schemas.CodeSettingRemembered, at,
-			"Rancher merges maps with those that it was given before, so it goes on using %s", finding.Sentence(entries)).
+		const problem = "Rancher merges maps with those that it was given before, so it goes on using %s"
+		findings = append(findings, finding.New(schemas.CodeSettingRemembered, at, problem, finding.Sentence(entries)).
 			Do("to clear that, set each to null in the same commit"))
 	}
 	return findings
@@ -60,7 +62,8 @@ func vanishedEntries(key string, given []string, present any) []string {
 	})
 	names, _ := present.(values.Tree)
 	for name := range names {
-		vanished = slices.DeleteFunc(vanished, func(entry string) bool { return entry == values.Key(key).Child(name).String() })
+		isPresent := func(entry string) bool { return entry == values.Key(key).Child(name).String() }
+		vanished = slices.DeleteFunc(vanished, isPresent)
 	}
 	slices.Sort(vanished)
 	return slices.Compact(vanished)
@@ -69,6 +72,7 @@ func vanishedEntries(key string, given []string, present any) []string {
 // KeptSetting reports that version management stays off.
 func KeptSetting(at finding.Place) finding.Finding {
 	controller := catalog.Find(catalog.Rancher).UpgradeController
-	return finding.New(schemas.CodeSettingRemembered, at, "Rancher keeps version management off after %s is gone", controller.SettingEnv).
+	const problem = "Rancher keeps version management off after %s is gone"
+	return finding.New(schemas.CodeSettingRemembered, at, problem, controller.SettingEnv).
 		Do("once this is applied, clear it with: %s", controller.ClearCommand())
 }

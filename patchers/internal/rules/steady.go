@@ -16,14 +16,16 @@ import (
 
 func steady(in Input) Result {
 	layers := in.Release.Layers
-	if in.Release.Mode != release.Served || !slices.ContainsFunc(layers, func(l release.Layer) bool { return l.Referenced }) {
+	referenced := func(l release.Layer) bool { return l.Referenced }
+	if in.Release.Mode != release.Served || !slices.ContainsFunc(layers, referenced) {
 		return Result{}
 	}
+	unreadInline := func(l release.Layer) bool { return l.Unread != nil && !l.Referenced }
 	var result Result
 	for _, value := range in.Target.Values(catalog.FieldTolerations) {
 		repeat := write.Repeat{Key: value.Key}
 		// The release's own list feeds every other, so its absence counts too.
-		if value.Own && !slices.ContainsFunc(layers, func(l release.Layer) bool { return l.Unread != nil && !l.Referenced }) {
+		if value.Own && !slices.ContainsFunc(layers, unreadInline) {
 			repeat.Absent = toleration.Of(value.Default...).Typed()
 		}
 		result.Edits = append(result.Edits, repeat)

@@ -32,13 +32,16 @@ func substitution(in Input, planned Planned) []finding.Finding {
 			return l
 		}
 		originals := toleration.ReadList(in.Values.Map(assume).GetFilled(own))
-		for where, copies := range copiesOf(in, planned.Values.Map(assume), planned.Patches, in.Release.Variables.Assuming(probe)) {
-			i := slices.IndexFunc(originals, func(original toleration.Item) bool { return changed(original, copies, probe) })
+		assumed := planned.Values.Map(assume)
+		for where, copies := range copiesOf(in, assumed, planned.Patches, in.Release.Variables.Assuming(probe)) {
+			differs := func(original toleration.Item) bool { return changed(original, copies, probe) }
+			i := slices.IndexFunc(originals, differs)
 			if i >= 0 {
 				at := values.Key(own).Index(i)
-				return []finding.Finding{in.Values.Finding(schemas.CodeValuesFromUnresolved, at,
-					"%s has a ${...} variable that could mean something else when it is copied to %s", at, where).
-					Do("write it out").Do("keep both in the release's own values, as maps").Fix(finding.To(finding.UseClusterMode))}
+				f := in.Values.Finding(schemas.CodeValuesFromUnresolved, at,
+					"%s has a ${...} variable that could mean something else when it is copied to %s", at, where)
+				f = f.Do("write it out").Do("keep both in the release's own values, as maps")
+				return []finding.Finding{f.Fix(finding.To(finding.UseClusterMode))}
 			}
 		}
 	}
@@ -46,7 +49,10 @@ func substitution(in Input, planned Planned) []finding.Finding {
 }
 
 // copiesOf yields each list that the release's own tolerations were copied to, as Flux would fill it in.
-func copiesOf(in Input, v *release.Values, patches []schemas.Patch, set variables.Set) func(func(string, toleration.List) bool) {
+func copiesOf(
+	in Input, v *release.Values, patches []schemas.Patch, set variables.Set,
+) func(func(string, toleration.List) bool) {
+	setsTolerations := func(c render.Change) bool { return slices.Contains(c.Path, string(catalog.FieldTolerations)) }
 	return func(yield func(string, toleration.List) bool) {
 		for _, value := range in.Target.Values(catalog.FieldTolerations) {
 			if in.Feeds(value) && !yield(value.Key, toleration.ReadList(v.GetFilled(value.Key))) {
@@ -56,7 +62,7 @@ func copiesOf(in Input, v *release.Values, patches []schemas.Patch, set variable
 		for _, patch := range patches {
 			text, _ := set.Text(patch.Patch)
 			changes, readable := render.Changes(schemas.Patch{Patch: text})
-			i := slices.IndexFunc(changes, func(c render.Change) bool { return slices.Contains(c.Path, string(catalog.FieldTolerations)) })
+			i := slices.IndexFunc(changes, setsTolerations)
 			var copies toleration.List
 			if i >= 0 {
 				copies = toleration.ReadList(changes[i].Body["value"])

@@ -26,8 +26,9 @@ func taintCopy(in Input, planned Planned) []finding.Finding {
 		}
 		fed := in.FedBy(value)
 		if i := slices.IndexFunc(fed, func(w catalog.Workload) bool { return w.ClusterField != "" }); i >= 0 {
-			findings = append(findings, finding.New(schemas.CodeTaintCopyOff, in.Release.At(),
-				"%s masks %s of Rancher's local Cluster", value.Key, fed[i].ClusterField).Do("if you set that field, put its tolerations in the profile"))
+			f := finding.New(schemas.CodeTaintCopyOff, in.Release.At(),
+				"%s masks %s of Rancher's local Cluster", value.Key, fed[i].ClusterField)
+			findings = append(findings, f.Do("if you set that field, put its tolerations in the profile"))
 		}
 		if !slices.ContainsFunc(fed, func(w catalog.Workload) bool { return w.TaintCopy == catalog.CopyOnce }) {
 			continue
@@ -60,18 +61,21 @@ func relianceOnCopy(in Input, value catalog.Value, fed []catalog.Workload) (find
 	ends := "writing " + value.Key + " ends Rancher's copy of the control-plane nodes' taints, and "
 	for _, w := range fed {
 		if keys := ties(w, in.Values.Typed); len(keys) > 0 {
-			return in.Values.Finding(schemas.CodeTaintCopyOff, keys[0], "%s%s may tie %s to those nodes", ends, keys[0], w.Name), true
+			const problem = "%s%s may tie %s to those nodes"
+			return in.Values.Finding(schemas.CodeTaintCopyOff, keys[0], problem, ends, keys[0], w.Name), true
 		}
 	}
 	own := values.Key(in.Product.OwnTolerations().Key)
 	for _, layer := range in.Values.Hiding(own) {
 		if !layer.Ignored && layer.Assigns() && in.Release.Mode != release.OptedIn {
-			return finding.New(schemas.CodeTaintCopyOff, layer.Declared, "%s%s sets tolerations of Rancher's that cannot be read", ends, layer.Name).
-				On(layer.Unread.Cause.Basis), true
+			const problem = "%s%s sets tolerations of Rancher's that cannot be read"
+			f := finding.New(schemas.CodeTaintCopyOff, layer.Declared, problem, ends, layer.Name)
+			return f.On(layer.Unread.Cause.Basis), true
 		}
 	}
 	if _, untried := placement.PostRendered(in.Target, in.Values.Typed); untried != nil {
-		return finding.New(schemas.CodeTaintCopyOff, untried.At, "%sthis patch may give Rancher tolerations that cannot be carried over", ends), true
+		const problem = "%sthis patch may give Rancher tolerations that cannot be carried over"
+		return finding.New(schemas.CodeTaintCopyOff, untried.At, problem, ends), true
 	}
 	return finding.Finding{}, false
 }
@@ -83,7 +87,8 @@ func ties(w catalog.Workload, tree values.Tree) []schemas.Path {
 		candidates = append(candidates, values.Key(feed.Key))
 	}
 	if feed, fed := w.Feed(catalog.FieldAffinity); fed {
-		candidates = append(candidates, values.Key(feed.Key).Child("nodeAffinity", "requiredDuringSchedulingIgnoredDuringExecution"))
+		required := values.Key(feed.Key).Child("nodeAffinity", "requiredDuringSchedulingIgnoredDuringExecution")
+		candidates = append(candidates, required)
 	}
 	candidates = slices.DeleteFunc(candidates, func(key schemas.Path) bool {
 		value, _ := values.Get(tree, key)

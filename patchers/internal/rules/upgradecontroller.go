@@ -15,10 +15,11 @@ import (
 )
 
 func versionManagement(in Input) Result {
-	if !in.switchesControllerOff() || in.invalid(catalog.EnvKey) || !in.Product.UpgradeController.SettingVersions.Admits(in.Binary) {
+	controller := in.Product.UpgradeController
+	if !in.switchesControllerOff() || in.invalid(catalog.EnvKey) || !controller.SettingVersions.Admits(in.Binary) {
 		return Result{}
 	}
-	name := in.Product.UpgradeController.SettingEnv
+	name := controller.SettingEnv
 	switchOff := Result{Edits: []write.Edit{write.SwitchOff{Name: name}}}
 	entries := atEnv.List(in.Values.Typed)
 	found := env.Find(entries, name)
@@ -29,11 +30,14 @@ func versionManagement(in Input) Result {
 	filled := at.Child("value").Text(in.Values.Filled())
 	switch {
 	case len(found) > 1:
-		return only(in.Values.Finding(schemas.CodeSchemaInvalid, at, "extraEnv sets %s twice, which fails the upgrade", name).Do("keep one entry"))
+		f := in.Values.Finding(schemas.CodeSchemaInvalid, at, "extraEnv sets %s twice, which fails the upgrade", name)
+		return only(f.Do("keep one entry"))
 	case env.HasReference(entry):
-		return only(in.Values.Finding(schemas.CodeFeaturesInvalid, at, "%s comes from valueFrom, so it cannot be switched off", name).Do(`write value: "false"`))
+		const problem = "%s comes from valueFrom, so it cannot be switched off"
+		return only(in.Values.Finding(schemas.CodeFeaturesInvalid, at, problem, name).Do(`write value: "false"`))
 	case variables.Unknown(filled):
-		return only(in.Values.Finding(schemas.CodeVariableUnchecked, at, "%s is a ${...} variable, which is left as typed", name).
+		const problem = "%s is a ${...} variable, which is left as typed"
+		return only(in.Values.Finding(schemas.CodeVariableUnchecked, at, problem, name).
 			Do("make sure that it is false, or system-upgrade-controller stays"))
 	case filled == "false":
 		return Result{}
@@ -48,15 +52,19 @@ func upgradeController(in Input, _ Planned) []finding.Finding {
 	}
 	const lost = "Rancher cannot upgrade Kubernetes on the local or imported RKE2 and K3s clusters"
 	uninstalls := in.Product.UpgradeController.UninstallVersions.Admits(in.Binary)
-	f := finding.New(schemas.CodeUpgradeControllerOff, in.Release.At(), "with system-upgrade-controller off, %s", lost).Do("upgrade them with Cluster API")
+	f := finding.New(schemas.CodeUpgradeControllerOff, in.Release.At(), "with system-upgrade-controller off, %s", lost).
+		Do("upgrade them with Cluster API")
 	f.Answered = !in.Implied
 	if firstSwitch(in) {
 		effect := "Rancher stops installing it"
 		if uninstalls {
-			effect = "Rancher uninstalls it from those clusters, a release of your own by that name too, and Plans there stop running"
+			effect = "Rancher uninstalls it from those clusters, a release of your own by that name too, " +
+				"and Plans there stop running"
 		}
-		f = finding.New(schemas.CodeUpgradeControllerOff, in.Release.At(), "this switches system-upgrade-controller off, so %s: %s", lost, effect).
-			As(schemas.SeverityWarning).Do("upgrade them with Cluster API").Do("use a profile that leaves it on, such as minimal")
+		const problem = "this switches system-upgrade-controller off, so %s: %s"
+		f = finding.New(schemas.CodeUpgradeControllerOff, in.Release.At(), problem, lost, effect)
+		f = f.As(schemas.SeverityWarning)
+		f = f.Do("upgrade them with Cluster API").Do("use a profile that leaves it on, such as minimal")
 	}
 	if uninstalls {
 		return []finding.Finding{f}

@@ -31,8 +31,9 @@ func userPatches(in Input, planned Planned) []finding.Finding {
 		}
 		for _, wish := range planned.Wishes {
 			if replacesField(changes, objects, wish.Field()) && !in.Release.Routes.PatchLast {
-				findings = append(findings, finding.New(schemas.CodePatchOverrides, patch.At,
-					"this patch runs after Farrier's and replaces the whole of %s", wish.Field()).Do("move what it sets to the profile, and delete it"))
+				f := finding.New(schemas.CodePatchOverrides, patch.At,
+					"this patch runs after Farrier's and replaces the whole of %s", wish.Field())
+				findings = append(findings, f.Do("move what it sets to the profile, and delete it"))
 			}
 		}
 	}
@@ -55,23 +56,26 @@ func setsOurEnv(in Input, planned Planned, patch release.Patch, changes []render
 	if !slices.ContainsFunc(changes, func(c render.Change) bool { return c.MaySelect(server) }) {
 		return nil
 	}
-	before, after := env.Values(render.PredictEnv(in.Product, in.Values.Typed)), env.Values(render.PredictEnv(in.Product, planned.Values.Typed))
+	before := env.Values(render.PredictEnv(in.Product, in.Values.Typed))
+	after := env.Values(render.PredictEnv(in.Product, planned.Values.Typed))
 	var findings []finding.Finding
 	for _, name := range in.Product.OwnEnv() {
 		if !strings.Contains(patch.Patch.Patch, name) {
 			continue
 		}
-		f := finding.New(schemas.CodePatchOverrides, patch.At,
-			"this patch sets %s, and so replaces what the values set or, worse, sets it twice", name).Do("move it to %s", catalog.EnvKey)
+		const problem = "this patch sets %s, and so replaces what the values set or, worse, sets it twice"
+		f := finding.New(schemas.CodePatchOverrides, patch.At, problem, name).Do("move it to %s", catalog.EnvKey)
 		if before[name] != after[name] {
 			f = f.As(schemas.SeverityError)
 		}
 		findings = append(findings, f)
 	}
-	replacesAll := slices.ContainsFunc(changes, func(c render.Change) bool { return c.Op != "" && c.Replaces(render.AtContainer.Child("env")) })
+	replacesEnv := func(c render.Change) bool { return c.Op != "" && c.Replaces(render.AtContainer.Child("env")) }
+	replacesAll := slices.ContainsFunc(changes, replacesEnv)
 	if len(findings) == 0 && replacesAll && !reflect.DeepEqual(before, after) {
-		findings = append(findings, finding.New(schemas.CodePatchOverrides, patch.At,
-			"this patch replaces Rancher's whole environment, and with it what Farrier sets").Do("move its variables to %s", catalog.EnvKey))
+		f := finding.New(schemas.CodePatchOverrides, patch.At,
+			"this patch replaces Rancher's whole environment, and with it what Farrier sets")
+		findings = append(findings, f.Do("move its variables to %s", catalog.EnvKey))
 	}
 	return findings
 }

@@ -39,7 +39,8 @@ func Validate(t *resolve.Target, v *release.Values) (invalid map[string]bool, fi
 	invalid = map[string]bool{}
 	for _, fault := range faults {
 		invalid[fault.Path[0]] = true
-		findings = append(findings, v.Finding(schemas.CodeSchemaInvalid, fault.Path, "%s%s", fault, afterSubstitution(v, fault.Path)))
+		f := v.Finding(schemas.CodeSchemaInvalid, fault.Path, "%s%s", fault, afterSubstitution(v, fault.Path))
+		findings = append(findings, f)
 	}
 	return invalid, findings
 }
@@ -104,18 +105,20 @@ func chartSchema(in Input, planned Planned) []finding.Finding {
 	tree := planned.Values.Filled()
 	faults, err := in.Archive.Validate(tree)
 	if err != nil {
-		return []finding.Finding{finding.New(schemas.CodeSchemaInvalid, in.Release.At(), "the chart's values.schema.json cannot be used: %v", err)}
+		const unusable = "the chart's values.schema.json cannot be used: %v"
+		return []finding.Finding{finding.New(schemas.CodeSchemaInvalid, in.Release.At(), unusable, err)}
 	}
 	// What is required may be in values that cannot be read.
 	whole := !slices.ContainsFunc(planned.Values.Layers, release.Layer.Hidden)
+	const problem = "by the chart's schema, %s"
 	var findings []finding.Finding
 	for _, fault := range known(faults, tree) {
 		_, present := fault.Path.In(tree)
 		switch {
 		case len(fault.Path) == 0:
-			findings = append(findings, finding.New(schemas.CodeSchemaInvalid, in.Release.At(), "by the chart's schema, %s", fault))
+			findings = append(findings, finding.New(schemas.CodeSchemaInvalid, in.Release.At(), problem, fault))
 		case present || whole:
-			findings = append(findings, planned.Values.Finding(schemas.CodeSchemaInvalid, fault.Path, "by the chart's schema, %s", fault))
+			findings = append(findings, planned.Values.Finding(schemas.CodeSchemaInvalid, fault.Path, problem, fault))
 		}
 	}
 	return findings
