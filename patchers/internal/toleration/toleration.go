@@ -38,7 +38,8 @@ func Read(typed any) Item {
 	if number, isInteger := seconds.(int64); isInteger {
 		t.TolerationSeconds = &number
 	}
-	return Item{Toleration: t, Typed: typed, ID: digest([]any{t.Key, cmp.Or(t.Operator, "Equal"), t.Value, t.Effect, seconds})}
+	id := digest([]any{t.Key, cmp.Or(t.Operator, "Equal"), t.Value, t.Effect, seconds})
+	return Item{Toleration: t, Typed: typed, ID: id}
 }
 
 func digest(meaning any) string {
@@ -62,7 +63,8 @@ func Of(tolerations ...schemas.Toleration) List {
 	list := make(List, len(tolerations))
 	for i, t := range tolerations {
 		fields := map[string]any{}
-		for _, field := range [][2]string{{"key", t.Key}, {"operator", t.Operator}, {"value", t.Value}, {"effect", t.Effect}} {
+		texts := [][2]string{{"key", t.Key}, {"operator", t.Operator}, {"value", t.Value}, {"effect", t.Effect}}
+		for _, field := range texts {
 			if name, text := field[0], field[1]; text != "" {
 				fields[name] = text
 			}
