@@ -46,7 +46,8 @@ func NewPool[Job, Answer any](name string, size Size, do func(Job) Answer) *Pool
 		work(do, size.Memory)
 		os.Exit(0)
 	}
-	return &Pool[Job, Answer]{name: name, size: size, turns: make(chan struct{}, min(runtime.GOMAXPROCS(0), size.Children))}
+	turns := make(chan struct{}, min(runtime.GOMAXPROCS(0), size.Children))
+	return &Pool[Job, Answer]{name: name, size: size, turns: turns}
 }
 
 // Worker is the use of one child, until Release.
