@@ -42,7 +42,9 @@ func (d *Draft) claim(key schemas.Path) (index int, ok bool) {
 	case layer.Inherited && owner < home:
 		return home, d.copyHome(layer, key)
 	case layer.Assigns() && (!isString || len(layer.Tree) > 1):
-		d.unresolved(layer, key, finding.Because("assigns to it", finding.Do("move it to a whole values file"), finding.Do("make it one literal string")))
+		obstacle := finding.Because("assigns to it",
+			finding.Do("move it to a whole values file"), finding.Do("make it one literal string"))
+		d.unresolved(layer, key, obstacle)
 	default:
 		d.Record.In[key.String()] = layer.Name
 		return owner, true
@@ -114,8 +116,9 @@ func (d *Draft) insideVariable(key schemas.Path) bool {
 		value, _ := values.Get(d.Values.Typed, key[:depth])
 		text, _ := value.(string)
 		if _, opens := values.Open(text); schemas.HasVariable(text) && !opens {
-			d.Report(d.Values.Finding(schemas.CodeValuesFromUnresolved, key[:depth],
-				"%s must be written, and all of %s comes from a variable", key, key[:depth]).Do("write it out").Fix(finding.To(finding.UseClusterMode)))
+			f := d.Values.Finding(schemas.CodeValuesFromUnresolved, key[:depth],
+				"%s must be written, and all of %s comes from a variable", key, key[:depth])
+			d.Report(f.Do("write it out").Fix(finding.To(finding.UseClusterMode)))
 			return true
 		}
 	}
@@ -130,7 +133,8 @@ func (d *Draft) nothingHiddenSets(key schemas.Path) bool {
 		case layer.Ignored:
 			d.patchOver(layer, key)
 		case d.release.Mode == release.OptedIn:
-			d.Report(finding.New(schemas.CodeValuesFromUnread, layer.Declared, "this result leaves out %s, which the service will read", layer.Name))
+			const problem = "this result leaves out %s, which the service will read"
+			d.Report(finding.New(schemas.CodeValuesFromUnread, layer.Declared, problem, layer.Name))
 		default:
 			obstacle := *layer.Unread
 			obstacle.Cause.Text = "could set that, and " + obstacle.Cause.Text
@@ -151,8 +155,9 @@ func (d *Draft) fillsBystander(layer release.Layer, key schemas.Path) bool {
 
 func (d *Draft) patchOver(layer release.Layer, key schemas.Path) {
 	if _, masks := values.Get(layer.Tree, key); masks {
-		d.Report(finding.New(schemas.CodeValueIgnored, layer.Declared, "what %s has in %s is masked by the patch", layer.Name, key).
-			Do("move it into the release").Fix(finding.To(finding.UseClusterMode)))
+		const problem = "what %s has in %s is masked by the patch"
+		f := finding.New(schemas.CodeValueIgnored, layer.Declared, problem, layer.Name, key)
+		d.Report(f.Do("move it into the release").Fix(finding.To(finding.UseClusterMode)))
 	}
 	if !slices.Contains(d.Record.Ignored, layer.Name) {
 		d.Record.Ignored = append(d.Record.Ignored, layer.Name)

@@ -45,7 +45,13 @@ func NewDraft(r *release.Release, earlier Record, ignore bool) *Draft {
 	for i, layer := range layers {
 		layers[i].Ignored = r.Mode == release.InGit && (ignore || slices.Contains(earlier.Ignored, layer.Name))
 	}
-	d := &Draft{Earlier: earlier, Record: newRecord(), release: r, filled: map[string]int{}, refusals: map[string]refusal{}}
+	d := &Draft{
+		Earlier:  earlier,
+		Record:   newRecord(),
+		release:  r,
+		filled:   map[string]int{},
+		refusals: map[string]refusal{},
+	}
 	d.compose(layers)
 	d.Given = d.Values
 	return d
@@ -58,7 +64,8 @@ func (d *Draft) compose(layers []release.Layer) {
 		return
 	}
 	assignment := layers[slices.IndexFunc(layers, release.Layer.Assigns)]
-	d.Report(finding.New(schemas.CodeSchemaInvalid, assignment.Declared, "an entry clashes with the other values: %v", err).Do("correct the path"))
+	f := finding.New(schemas.CodeSchemaInvalid, assignment.Declared, "an entry clashes with the other values: %v", err)
+	d.Report(f.Do("correct the path"))
 }
 
 // Report adds a finding.
@@ -86,7 +93,8 @@ func (d *Draft) replace(layer int, key schemas.Path, tree values.Tree, err error
 		changed.Layer, err = values.Retargeted(changed.Reference, text)
 	}
 	if err != nil {
-		d.Report(d.Values.Finding(schemas.CodeEditFailed, key, "%s cannot be written: %v", key[0], err).Do("write it as a plain YAML map"))
+		f := d.Values.Finding(schemas.CodeEditFailed, key, "%s cannot be written: %v", key[0], err)
+		d.Report(f.Do("write it as a plain YAML map"))
 		return
 	}
 	d.compose(layers)
@@ -171,7 +179,8 @@ func (d *Draft) Finish() map[int][]byte {
 			continue
 		}
 		if layer.Locked != nil {
-			d.Report(layer.Locked.Finding(schemas.CodeValuesFromUnresolved, layer.Declared, layer.Name+" must be edited, but it "))
+			lead := layer.Name + " must be edited, but it "
+			d.Report(layer.Locked.Finding(schemas.CodeValuesFromUnresolved, layer.Declared, lead))
 		}
 		if layer.Parsed == nil && !layer.Assigns() {
 			continue
@@ -179,7 +188,8 @@ func (d *Draft) Finish() map[int][]byte {
 		data, err := layer.Data()
 		var refusal *yamldoc.Error
 		if errors.As(err, &refusal) {
-			d.Report(finding.New(schemas.CodeEditFailed, layer.Locate(nil), "at its line %d, %s", refusal.Line, refusal.Problem))
+			at := layer.Locate(nil)
+			d.Report(finding.New(schemas.CodeEditFailed, at, "at its line %d, %s", refusal.Line, refusal.Problem))
 		}
 		texts[i] = data
 	}

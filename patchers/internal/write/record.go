@@ -40,7 +40,13 @@ type Record struct {
 }
 
 func newRecord() Record {
-	return Record{Version: 1, Set: map[string][]string{}, Was: map[string]any{}, In: map[string]string{}, Copied: map[string]string{}}
+	return Record{
+		Version: 1,
+		Set:     map[string][]string{},
+		Was:     map[string]any{},
+		In:      map[string]string{},
+		Copied:  map[string]string{},
+	}
 }
 
 // ReadRecord reads the mark. Without one, the record is zero.
@@ -55,8 +61,9 @@ func ReadRecord(mark release.Mark) (Record, []finding.Finding) {
 		return record, []finding.Finding{finding.New(schemas.CodeSchemaInvalid, mark.At,
 			"%s was written by a newer Farrier", schemas.ManagedAnnotation).Do("upgrade this one")}
 	case err != nil || record.Version < 1:
-		return record, []finding.Finding{finding.New(schemas.CodeSchemaInvalid, mark.At, "%s is damaged", schemas.ManagedAnnotation).
-			Do("restore it from Git history").Do("delete it, which makes what Farrier added your own")}
+		f := finding.New(schemas.CodeSchemaInvalid, mark.At, "%s is damaged", schemas.ManagedAnnotation)
+		f = f.Do("restore it from Git history").Do("delete it, which makes what Farrier added your own")
+		return record, []finding.Finding{f}
 	}
 	return record, nil
 }
