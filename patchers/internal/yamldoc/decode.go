@@ -55,8 +55,10 @@ func (d *decoder) value(node *yaml.Node, depth int) (any, error) {
 	}
 	d.nodes++
 	if d.inAlias > 0 {
-		if d.budget -= nodeCost + len(node.Value); d.budget < 0 {
-			return nil, &Error{Line: node.Line, Problem: "aliases expand to too much data; write the repeated parts out, or use fewer"}
+		d.budget -= nodeCost + len(node.Value)
+		if d.budget < 0 {
+			const problem = "aliases expand to too much data; write the repeated parts out, or use fewer"
+			return nil, &Error{Line: node.Line, Problem: problem}
 		}
 	}
 	switch node.Kind {
@@ -87,7 +89,9 @@ func (d *decoder) mapping(node *yaml.Node, depth int) (any, error) {
 	for i := 0; i < len(node.Content); i += 2 {
 		key, value := node.Content[i], node.Content[i+1]
 		if key.Kind != yaml.ScalarNode {
-			return nil, &Error{Line: key.Line, Problem: "a key is not plain text; quote a value that starts with { or [, and render a template first"}
+			const problem = "a key is not plain text; " +
+				"quote a value that starts with { or [, and render a template first"
+			return nil, &Error{Line: key.Line, Problem: problem}
 		}
 		if key.Style == 0 && strings.HasPrefix(key.Value, "\u00A0") {
 			return nil, noBreakSpace(key.Line)

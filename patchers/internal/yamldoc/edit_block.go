@@ -42,7 +42,11 @@ func (e *editor) blockSlot(node *yaml.Node, members []member, i int) slot {
 // endsInOpenBlock says that the file ends, with no line break, in a block scalar
 // of the node. A line after it would add a line break to its value.
 func (e *editor) endsInOpenBlock(node *yaml.Node) bool {
-	if !e.unended || e.nextLine(e.end(node)) < len(e.data) || !e.startsLine(e.start(node.Content[len(node.Content)-2])) {
+	if !e.unended || e.nextLine(e.end(node)) < len(e.data) {
+		return false
+	}
+	lastKey := node.Content[len(node.Content)-2]
+	if !e.startsLine(e.start(lastKey)) {
 		return false
 	}
 	for len(node.Content) > 0 {

@@ -84,7 +84,8 @@ func (e *editor) replace(node *yaml.Node, want any, at slot) {
 	from, to = at.after, max(to, at.after)
 	inner := from
 	// A comment beside the key stays beside it.
-	if end := e.lineEnd(from); !at.root && end < to && strings.HasPrefix(strings.TrimSpace(string(e.data[from:end])), "#") {
+	end := e.lineEnd(from)
+	if !at.root && end < to && strings.HasPrefix(strings.TrimSpace(string(e.data[from:end])), "#") {
 		head, inner = head+string(e.data[from:end]), end
 	}
 	body += e.commentLines(max(at.column, 0), e.comments(inner, to, node))

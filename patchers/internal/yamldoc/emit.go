@@ -252,7 +252,8 @@ func isKeyword(text string) bool {
 		return false
 	}
 	_, boolean := yaml11Booleans[text]
-	return boolean || strings.EqualFold(text, "true") || strings.EqualFold(text, "false") || strings.EqualFold(text, "null")
+	spells := func(word string) bool { return strings.EqualFold(text, word) }
+	return boolean || spells("true") || spells("false") || spells("null")
 }
 
 func singleQuoted(text string) string {

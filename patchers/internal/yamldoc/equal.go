@@ -12,8 +12,12 @@ func Equal(a, b any) bool {
 	switch a := a.(type) {
 	case map[string]any:
 		b, isMap := b.(map[string]any)
+		if !isMap {
+			return false
+		}
 		// An edited document shares most of its maps with the original.
-		return isMap && (reflect.ValueOf(a).UnsafePointer() == reflect.ValueOf(b).UnsafePointer() || maps.EqualFunc(a, b, Equal))
+		shared := reflect.ValueOf(a).UnsafePointer() == reflect.ValueOf(b).UnsafePointer()
+		return shared || maps.EqualFunc(a, b, Equal)
 	case []any:
 		b, isList := b.([]any)
 		return isList && slices.EqualFunc(a, b, Equal)

@@ -29,7 +29,8 @@ func lineAt(data []byte, offset int) int {
 
 func encodingError(data []byte) *Error {
 	valid := bytes.ToValidUTF8(data, []byte{0})
-	return &Error{Line: lineAt(valid, bytes.IndexByte(valid, 0)), Problem: "the text is not UTF-8; save the file as UTF-8"}
+	line := lineAt(valid, bytes.IndexByte(valid, 0))
+	return &Error{Line: line, Problem: "the text is not UTF-8; save the file as UTF-8"}
 }
 
 var loneReturn = regexp.MustCompile(`\r[^\n]`)
@@ -45,17 +46,20 @@ func repeatedKey(key *yaml.Node, depth int) *Error {
 // refusal explains an edit that could not be proved right.
 func (f *File) refusal(want map[int]any) *Error {
 	if at := loneReturn.FindIndex(f.data); at != nil {
-		return &Error{Line: lineAt(f.data, at[0]), Problem: "a line ends in a carriage return alone; save the file with LF or CRLF line ends"}
+		const problem = "a line ends in a carriage return alone; save the file with LF or CRLF line ends"
+		return &Error{Line: lineAt(f.data, at[0]), Problem: problem}
 	}
 	line := 1
 	if len(want) > 0 {
 		line = f.Documents[slices.Min(slices.Collect(maps.Keys(want)))].root.Line
 	}
-	return &Error{Line: line, Problem: "this document has a layout that cannot be edited safely; write it in plain block style"}
+	const problem = "this document has a layout that cannot be edited safely; write it in plain block style"
+	return &Error{Line: line, Problem: problem}
 }
 
 func noBreakSpace(line int) *Error {
-	return &Error{Line: line, Problem: "there is a no-break space, which YAML does not take for a space; replace each with a plain one"}
+	const problem = "there is a no-break space, which YAML does not take for a space; replace each with a plain one"
+	return &Error{Line: line, Problem: problem}
 }
 
 func tooDeep(line int) *Error {

@@ -53,7 +53,8 @@ func unparsed(data []byte, helm bool) *File {
 
 func parse(data []byte, helm bool, tally *limit.Tally) (*File, error) {
 	file := unparsed(data, helm)
-	if err := eachDocument(data, helm, tally, func(d *Document) { file.Documents = append(file.Documents, d) }); err != nil {
+	collect := func(d *Document) { file.Documents = append(file.Documents, d) }
+	if err := eachDocument(data, helm, tally, collect); err != nil {
 		return nil, err
 	}
 	return file, nil

@@ -89,7 +89,8 @@ func (e *editor) span(node *yaml.Node, at slot) (from, to int) {
 	return at.after, max(e.end(node), at.after)
 }
 
-// noteChange is called for a scalar, an alias or a collection that is about to be written anew, as a map is that keeps no key.
+// noteChange is called for a scalar, an alias or a collection that is about to
+// be written anew, as a map is that keeps no key.
 func (e *editor) noteChange(node *yaml.Node, have, want any, at slot) {
 	fields, _ := want.(map[string]any)
 	if e.lost == nil || len(node.Content) > 0 && (node.Kind != yaml.MappingNode || len(fields) == 0) {

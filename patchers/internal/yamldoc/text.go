@@ -119,7 +119,8 @@ func (t *text) body(node *yaml.Node) int {
 		if t.at(next) != '&' && t.at(next) != '!' {
 			break
 		}
-		for offset = next; offset < len(t.data) && !isBlank(t.at(offset)) && !strings.ContainsRune(",]}", rune(t.at(offset))); {
+		offset = next
+		for offset < len(t.data) && !isBlank(t.at(offset)) && !strings.ContainsRune(",]}", rune(t.at(offset))) {
 			offset++
 		}
 	}

@@ -39,11 +39,13 @@ func ParseValuesWithin(data []byte, tally *limit.Tally) (*Values, error) {
 		tree, isMap := document.Value.(map[string]any)
 		switch {
 		case values.index >= 0:
-			return nil, &Error{Line: document.root.Line, Problem: "values are one document, and a second starts here; merge them"}
+			const problem = "values are one document, and a second starts here; merge them"
+			return nil, &Error{Line: document.root.Line, Problem: problem}
 		case isMap:
 			values.Tree = tree
 		case document.Value != nil:
-			return nil, &Error{Line: document.root.Line, Problem: "values are a map, and this is not one; write key: value"}
+			const problem = "values are a map, and this is not one; write key: value"
+			return nil, &Error{Line: document.root.Line, Problem: problem}
 		}
 		values.index = i
 	}
