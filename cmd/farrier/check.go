@@ -42,7 +42,8 @@ truth. Without it, Farrier's catalog answers.`,
 	flags.StringArrayVar(&c.check.Taints, "taint", nil, "every node has the taint `KEY[=VALUE]:EFFECT` (repeatable)")
 	flags.StringVar(&c.nodes, "nodes", "", "the cluster's nodes, as a `FILE` from kubectl get nodes -o yaml")
 	flags.BoolVar(&c.check.Admission, "admission", false, "the cluster runs farrier serve --pod-admission")
-	flags.StringVar(&c.check.KubeVersion, "kube-version", "", "render for this Kubernetes `VERSION`, not one that the chart picks")
+	flags.StringVar(&c.check.KubeVersion, "kube-version", "",
+		"render for this Kubernetes `VERSION`, not one that the chart picks")
 	addChoice(cmd, &c.format, "output", "o", "what to print", "text", "json", "markdown", "sarif")
 	return cmd
 }
@@ -50,7 +51,8 @@ truth. Without it, Farrier's catalog answers.`,
 func (c *checkCommand) run(cmd *cobra.Command, paths []string) error {
 	paths = pathsOrHere(paths)
 	if c.nodes == input.Stdin && slices.Contains(paths, input.Stdin) {
-		return usageError(cmd, errors.New("standard input cannot hold both the nodes and the releases; name a file for one"))
+		err := errors.New("standard input cannot hold both the nodes and the releases; name a file for one")
+		return usageError(cmd, err)
 	}
 	if c.nodes != "" {
 		nodes, err := input.ReadNodes(c.nodes, cmd.InOrStdin())

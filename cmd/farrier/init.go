@@ -57,8 +57,10 @@ The files go in FOLDER, which is farrier unless you give one. None is overwritte
 	flags.StringVar(&c.name, "name", starter.DefaultName, "the profile's `NAME`")
 	flags.BoolVar(&c.controllerOff, upgradeControllerFlag, false,
 		"switch system-upgrade-controller off (default: only under Cluster API)")
-	flags.StringArrayVar(&c.clusters, "flux", nil, "have Flux install Farrier in the cluster that applies this `DIR` (repeatable)")
-	flags.StringVar(&c.registry, "registry", "", "with --flux, the `HOST[/PATH]` to which you push Farrier's image and chart")
+	flags.StringArrayVar(&c.clusters, "flux", nil,
+		"have Flux install Farrier in the cluster that applies this `DIR` (repeatable)")
+	flags.StringVar(&c.registry, "registry", "",
+		"with --flux, the `HOST[/PATH]` to which you push Farrier's image and chart")
 	return cmd
 }
 
@@ -109,7 +111,8 @@ func (c *initCommand) conflict() error {
 		return errors.New("--registry needs --flux")
 	}
 	if info, err := os.Stat(string(c.folder)); err == nil && !info.IsDir() {
-		return fmt.Errorf("%s is a file; name a folder for the profile, as in farrier init infrastructure/farrier", c.folder)
+		const remedy = "name a folder for the profile, as in farrier init infrastructure/farrier"
+		return fmt.Errorf("%s is a file; %s", c.folder, remedy)
 	}
 	return nil
 }

@@ -22,7 +22,9 @@ func (c *initCommand) fluxFiles(profile *schemas.PatchProfile) ([]starter.File, 
 	if err != nil {
 		return nil, err
 	}
-	install := starter.Install{Profile: profile, Registry: c.registry, Version: chartVersion(), InRepository: inRepository}
+	install := starter.Install{
+		Profile: profile, Registry: c.registry, Version: chartVersion(), InRepository: inRepository,
+	}
 	return c.folder.FluxFiles(install, c.clusters)
 }
 

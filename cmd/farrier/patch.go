@@ -160,8 +160,8 @@ func (c *patchCommand) chooseFormat(set *input.Set, result manifests.Result, ter
 	if c.format != "" || c.write {
 		return c.format
 	}
-	single := len(set.Files) == 1 && !set.Files[0].Found &&
-		!slices.ContainsFunc(result.Changes, func(change manifests.Change) bool { return change.Path != set.Files[0].Path })
+	toAnother := func(change manifests.Change) bool { return change.Path != set.Files[0].Path }
+	single := len(set.Files) == 1 && !set.Files[0].Found && !slices.ContainsFunc(result.Changes, toAnother)
 	if single && !terminal {
 		return "yaml"
 	}

@@ -35,10 +35,13 @@ func (f *planFlags) register(cmd *cobra.Command) {
 	flags.StringVar(&f.at, "at", "", "with --values, the values are at this `KEY.PATH` of each file")
 	f.charts.register(cmd)
 	flags.StringVar(&f.options.ChartVersion, "chart-version", "", "use the rules of this chart `VERSION`")
-	flags.StringVar(&f.options.FluxVersion, "flux-version", "", "the `VERSION` of Flux, which decides whether hooks are post-rendered")
-	flags.StringSliceVar(&f.options.FluxGates, "flux-feature-gates", nil, "helm-controller's feature `GATES` that are on, such as UseHelm3Defaults")
+	flags.StringVar(&f.options.FluxVersion, "flux-version", "",
+		"the `VERSION` of Flux, which decides whether hooks are post-rendered")
+	flags.StringSliceVar(&f.options.FluxGates, "flux-feature-gates", nil,
+		"helm-controller's feature `GATES` that are on, such as UseHelm3Defaults")
 	f.consent.register(cmd)
-	flags.BoolVar(&f.options.IgnoreValuesFrom, "ignore-values-from", false, "write inline even where that may mask a Secret, an unread valuesFrom entry or valuesFiles")
+	flags.BoolVar(&f.options.IgnoreValuesFrom, "ignore-values-from", false,
+		"write inline even where that may mask a Secret, an unread valuesFrom entry or valuesFiles")
 }
 
 // run gathers what the flags and paths name, and plans it. Faulty profiles
@@ -48,7 +51,8 @@ func (f *planFlags) run(cmd *cobra.Command, paths []string) (*input.Set, manifes
 	request, err := f.request(cmd)
 	var faults invalidProfiles
 	if errors.As(err, &faults) {
-		return &input.Set{}, manifests.Result{Report: schemas.Report{Releases: []schemas.ReleaseReport{}, Findings: faults}}, nil
+		report := schemas.Report{Releases: []schemas.ReleaseReport{}, Findings: faults}
+		return &input.Set{}, manifests.Result{Report: report}, nil
 	} else if err != nil {
 		return nil, manifests.Result{}, err
 	}
@@ -63,12 +67,13 @@ func (f *planFlags) run(cmd *cobra.Command, paths []string) (*input.Set, manifes
 }
 
 func (f *planFlags) plan(request manifests.Request) (manifests.Result, error) {
+	inFolder := func(file manifests.File) bool { return file.Found }
 	switch {
 	case f.values == "" && f.at != "":
 		return manifests.Result{}, errors.New("--at needs --values, to say whose values are there")
 	case f.values == "":
 		return manifests.Patch(request)
-	case len(request.Files) == 0 || slices.ContainsFunc(request.Files, func(file manifests.File) bool { return file.Found }):
+	case len(request.Files) == 0 || slices.ContainsFunc(request.Files, inFolder):
 		return manifests.Result{}, errors.New("--values takes files, not folders; name each values file")
 	}
 	at, err := schemas.ParsePath(f.at)

@@ -24,7 +24,8 @@ func newPostRender() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "post-render",
 		Short: "Apply a profile to the manifests that Helm has rendered",
-		Long:  "Apply a profile to rendered manifests, from standard input to standard output, as a Helm post-renderer.",
+		Long: "Apply a profile to rendered manifests, from standard input to standard output, " +
+			"as a Helm post-renderer.",
 		Example: `  helm template rancher rancher-2.13.3.tgz | farrier post-render --profile control-plane
   helm install rancher rancher-2.13.3.tgz --post-renderer farrier --post-renderer-args post-render`,
 		Args: usage(cobra.NoArgs),
@@ -33,7 +34,8 @@ func newPostRender() *cobra.Command {
 	cmd.Flags().StringVar(&c.profile, "profile", schemas.DefaultProfile, "apply the profile `NAME|FILE`")
 	addProfilesFlag(cmd, &c.profiles)
 	addChoice(cmd, &c.options.Chart, "chart", "", "the chart, if the manifests do not show it", patchers.Charts()...)
-	cmd.Flags().StringVar(&c.options.ChartVersion, "chart-version", "", "the chart's `VERSION`, if the manifests do not show it")
+	cmd.Flags().StringVar(&c.options.ChartVersion, "chart-version", "",
+		"the chart's `VERSION`, if the manifests do not show it")
 	c.consent.register(cmd)
 	return cmd
 }

@@ -14,7 +14,9 @@ import (
 func newProfile() *cobra.Command {
 	return group("profile", "Look profiles up",
 		newProfileList(),
-		profileLookUp("show", "Print a profile", func(profile *schemas.PatchProfile) ([]byte, error) { return yaml.Marshal(profile) }),
+		profileLookUp("show", "Print a profile", func(profile *schemas.PatchProfile) ([]byte, error) {
+			return yaml.Marshal(profile)
+		}),
 		profileLookUp("digest", "Print a profile's digest", func(profile *schemas.PatchProfile) ([]byte, error) {
 			return []byte(profile.Spec.Digest() + "\n"), nil
 		}),

@@ -59,7 +59,8 @@ func findProfile(cmd *cobra.Command, nameOrFile string, folders []string) (*sche
 		return nil, err
 	}
 	if len(profiles) != 1 {
-		return nil, fmt.Errorf("%s: holds %d profiles, not one; pass it as --profiles, and name the one to use", nameOrFile, len(profiles))
+		const remedy = "pass it as --profiles, and name the one to use"
+		return nil, fmt.Errorf("%s: holds %d profiles, not one; %s", nameOrFile, len(profiles), remedy)
 	}
 	return profiles[0], nil
 }

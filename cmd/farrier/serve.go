@@ -47,9 +47,11 @@ func newServe() *cobra.Command {
 	flags := cmd.Flags()
 	flags.StringVar(&c.listen, "listen", "127.0.0.1:8080", "the `ADDRESS` of the HTTP routes")
 	addProfilesFlag(cmd, &c.profiles)
-	flags.StringVar(&c.tlsCert, "tls-cert", "", "serve the routes over HTTPS, with the certificate chain in this PEM `FILE`")
+	flags.StringVar(&c.tlsCert, "tls-cert", "",
+		"serve the routes over HTTPS, with the certificate chain in this PEM `FILE`")
 	flags.StringVar(&c.tlsKey, "tls-key", "", "the PEM `FILE` with that certificate's key")
-	flags.DurationVar(&c.drainDelay, "drain-delay", 0, "after SIGTERM, fail /readyz for this long before closing the port")
+	flags.DurationVar(&c.drainDelay, "drain-delay", 0,
+		"after SIGTERM, fail /readyz for this long before closing the port")
 	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")
 	c.inCluster.add(cmd)
 	return cmd
@@ -95,7 +97,8 @@ func (c *serveCommand) config(ctx context.Context, cmd *cobra.Command) (server.C
 		DrainDelay: c.drainDelay,
 		Version:    version(),
 	}
-	config.Registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	config.Registry.MustRegister(collectors.NewGoCollector())
+	config.Registry.MustRegister(collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	if c.tlsCert != "" {
 		config.TLS, err = keypair.Watch(ctx, c.tlsCert, c.tlsKey, config.Logger)
 	}

@@ -30,19 +30,23 @@ func (f *clusterFlags) add(cmd *cobra.Command) {
 	flags, c := cmd.Flags(), &f.config
 	flags.BoolVar(&c.Controller, "controller", false, "run the controller and the release webhook")
 	flags.BoolVar(&c.PodAdmission, "pod-admission", false, "run the pod webhook, and repair the pods that it missed")
-	flags.StringVar(&c.PodProfile, "pod-profile", schemas.DefaultProfile, "the `NAME` of pod admission's profile, in the cluster or built in")
+	flags.StringVar(&c.PodProfile, "pod-profile", schemas.DefaultProfile,
+		"the `NAME` of pod admission's profile, in the cluster or built in")
 	flags.StringSliceVar(&c.ReleaseNamespaces, "release-namespaces", patchers.DefaultReleaseNamespaces(),
 		"the `NAMESPACES` in which releases and their values are read")
 	flags.StringVar(&c.WebhookAddress, "webhook-listen", "127.0.0.1:9443", "the `ADDRESS` of the webhooks")
-	flags.StringVar(&c.TLSSecret, "tls-secret", "", "serve the webhooks with the certificate in this `SECRET`, and issue none")
+	flags.StringVar(&c.TLSSecret, "tls-secret", "",
+		"serve the webhooks with the certificate in this `SECRET`, and issue none")
 	flags.StringVar(&c.ClientCA, "webhook-client-ca", "",
 		"require of the webhooks' callers a certificate from the authority in this PEM `FILE`")
-	flags.StringSliceVar(&c.ClientNames, "webhook-client-names", nil, "the common `NAMES` that such a certificate may have")
+	flags.StringSliceVar(&c.ClientNames, "webhook-client-names", nil,
+		"the common `NAMES` that such a certificate may have")
 	flags.StringVar(&c.SourceController, "source-controller", "http://source-controller.flux-system.svc",
 		"the `URL` under which charts are fetched")
 	flags.StringVar(&c.SourceWatcher, "source-watcher", "http://source-watcher.flux-system.svc",
 		"the `URL` under which the charts of ExternalArtifacts are fetched")
-	flags.StringVar(&c.FluxVersion, "flux-version", "", "the `VERSION` of Flux, which decides whether hooks are post-rendered")
+	flags.StringVar(&c.FluxVersion, "flux-version", "",
+		"the `VERSION` of Flux, which decides whether hooks are post-rendered")
 	flags.StringSliceVar(&c.FluxGates, "flux-feature-gates", nil,
 		"helm-controller's feature `GATES` that are on, such as UseHelm3Defaults")
 }
@@ -54,7 +58,8 @@ func (f *clusterFlags) service(log *slog.Logger, metrics prometheus.Registerer) 
 		return nil, nil
 	}
 	if len(validation.IsDNS1123Subdomain(config.PodProfile)) > 0 {
-		return nil, fmt.Errorf("--pod-profile %q is not a name; apply the profile to the cluster, and give its name alone", config.PodProfile)
+		const remedy = "apply the profile to the cluster, and give its name alone"
+		return nil, fmt.Errorf("--pod-profile %q is not a name; %s", config.PodProfile, remedy)
 	}
 	if err := (patchers.Options{FluxVersion: config.FluxVersion}).Validate(); err != nil {
 		return nil, err
@@ -88,7 +93,8 @@ func plainURL(flag, text string) error {
 
 // ownCluster is that of the kubeconfig, or else the one around this pod.
 func ownCluster() (config *rest.Config, namespace string, err error) {
-	loader := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(clientcmd.NewDefaultClientConfigLoadingRules(), nil)
+	rules := clientcmd.NewDefaultClientConfigLoadingRules()
+	loader := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, nil)
 	if config, err = loader.ClientConfig(); err == nil {
 		namespace, _, err = loader.Namespace()
 	}
