@@ -26,7 +26,8 @@ const (
 var (
 	errTooLarge    = errors.New("is larger than 32 MiB, the limit for a file; split it")
 	errNotRegular  = errors.New("is not a regular file")
-	errRunTooLarge = errors.New("the manifests come to more than 256 MiB, the limit for one run; run on fewer folders at a time")
+	errRunTooLarge = errors.New("the manifests come to more than 256 MiB, the limit for one run; " +
+		"run on fewer folders at a time")
 )
 
 // Read reads one file, or standard input.

@@ -23,7 +23,8 @@ func ReadRKE2Taints(path string, stdin io.Reader) ([]corev1.Taint, error) {
 	}
 	paths := []string{path}
 	for _, entry := range entries {
-		if extension := strings.ToLower(filepath.Ext(entry.Name())); !entry.IsDir() && (extension == ".yaml" || extension == ".yml") {
+		extension := strings.ToLower(filepath.Ext(entry.Name()))
+		if !entry.IsDir() && (extension == ".yaml" || extension == ".yml") {
 			paths = append(paths, filepath.Join(path+".d", entry.Name()))
 		}
 	}

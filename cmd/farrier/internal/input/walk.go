@@ -91,7 +91,8 @@ func Walk(paths []string, stdin io.Reader) (*Set, error) {
 	}
 	for _, link := range w.links {
 		if w.seen[link.actual] == "" {
-			set.skip(filepath.ToSlash(link.path), "it is a symbolic link to a folder", "if that holds manifests, pass it as a path too")
+			const remedy = "if that holds manifests, pass it as a path too"
+			set.skip(filepath.ToSlash(link.path), "it is a symbolic link to a folder", remedy)
 		}
 	}
 	return set, errors.Join(failures...)

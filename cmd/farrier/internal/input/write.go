@@ -42,7 +42,8 @@ func Write(ctx context.Context, changes []manifests.Change) error {
 
 // prepare does all that can be done with no file changed.
 func prepare(ctx context.Context, changes []manifests.Change) (j journal, err error) {
-	changes = slices.SortedStableFunc(slices.Values(changes), func(a, b manifests.Change) int { return turn(a) - turn(b) })
+	byTurn := func(a, b manifests.Change) int { return turn(a) - turn(b) }
+	changes = slices.SortedStableFunc(slices.Values(changes), byTurn)
 	removeStale(changes)
 	for _, change := range changes {
 		if ctx.Err() != nil {
@@ -50,7 +51,8 @@ func prepare(ctx context.Context, changes []manifests.Change) (j journal, err er
 		}
 		staged, err := stage(change)
 		if staged != "" {
-			j.replacements = append(j.replacements, replacement{Path: change.Path, Staged: staged, Before: digest(change.Before)})
+			next := replacement{Path: change.Path, Staged: staged, Before: digest(change.Before)}
+			j.replacements = append(j.replacements, next)
 		}
 		if err != nil {
 			return j, explain(change.Path, err)
