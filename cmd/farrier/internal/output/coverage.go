@@ -40,9 +40,12 @@ func coverageRows(release schemas.ReleaseReport) [][]string {
 }
 
 var cellColours = map[string]colour{
-	string(schemas.RouteCluster): green,
-	string(schemas.RouteValues):  green, string(schemas.RoutePostRender): cyan, string(schemas.RouteAdmission): yellow, string(schemas.RouteNone): faint,
-	string(schemas.VerdictSchedules): green, string(schemas.VerdictPending): red, string(schemas.VerdictReturns): yellow, string(schemas.VerdictAbsent): faint,
+	string(schemas.RouteCluster): green, string(schemas.RouteValues): green, string(schemas.RoutePostRender): cyan,
+	string(schemas.RouteAdmission): yellow, string(schemas.RouteNone): faint,
+
+	string(schemas.VerdictSchedules): green, string(schemas.VerdictPending): red,
+	string(schemas.VerdictReturns): yellow, string(schemas.VerdictAbsent): faint,
+
 	string(schemas.FateEvicted): green, string(schemas.FateSkipped): faint, string(schemas.FateAwaited): yellow,
 	string(schemas.FateMayBlock): red, string(schemas.FateBlocks): red,
 }

@@ -106,5 +106,5 @@ func TallyFindings(report schemas.Report) string {
 	for _, m := range summary.Messages(report) {
 		counts[m.Severity]++
 	}
-	return fmt.Sprintf("%s, %s", Count(counts[schemas.SeverityError], "error"), Count(counts[schemas.SeverityWarning], "warning"))
+	return Count(counts[schemas.SeverityError], "error") + ", " + Count(counts[schemas.SeverityWarning], "warning")
 }

@@ -36,7 +36,8 @@ func Markdown(w io.Writer, result manifests.Result, strict bool) error {
 	parts := []string{fmt.Sprintf("## Farrier %s\n\n%s.\n\n", verdict, Tally(report))}
 	parts = append(parts, findingsTable(report)...)
 	for _, change := range result.Changes {
-		parts = append(parts, folded("Diff of "+change.Path, fenced("diff", change.RedactedDiff()), len(result.Changes) == 1))
+		diff := fenced("diff", change.RedactedDiff())
+		parts = append(parts, folded("Diff of "+change.Path, diff, len(result.Changes) == 1))
 	}
 	for _, t := range summary.Tables(report) {
 		heading := "Coverage of " + title(t.ReleaseReport) + " (" + summary.Some(t.Origins) + ")"
@@ -69,7 +70,8 @@ func findingsTable(report schemas.Report) []string {
 	lines := []string{table([][]string{{"Severity", "Where", "Finding"}})}
 	var pastes []string
 	for _, m := range messages {
-		lines = append(lines, fmt.Sprintf("| %s | %s | `%s`: %s |\n", m.Severity, escape(m.Place()), m.Code, escape(sentence(m))))
+		row := fmt.Sprintf("| %s | %s | `%s`: %s |\n", m.Severity, escape(m.Place()), m.Code, escape(sentence(m)))
+		lines = append(lines, row)
 		for _, paste := range m.Pastes {
 			if !slices.Contains(pastes, paste) {
 				pastes = append(pastes, paste)

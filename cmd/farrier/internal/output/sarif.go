@@ -77,13 +77,15 @@ func SARIF(w io.Writer, report schemas.Report, version, fallback string) error {
 	for _, m := range summary.Messages(report) {
 		if !slices.ContainsFunc(driver.Rules, func(rule sarifRule) bool { return rule.ID == m.Code }) {
 			help := sarifText{"See " + string(m.Code) + " in docs/findings.md of Farrier's manual."}
-			driver.Rules = append(driver.Rules, sarifRule{ID: m.Code, ShortDescription: sarifText{string(m.Code)}, Help: help})
+			rule := sarifRule{ID: m.Code, ShortDescription: sarifText{string(m.Code)}, Help: help}
+			driver.Rules = append(driver.Rules, rule)
 		}
 		text := sentence(m)
 		for _, paste := range m.Pastes {
 			text += "\nPaste under the profile's spec:\n" + paste
 		}
-		result := sarifResult{RuleID: m.Code, Level: sarifLevels[m.Severity], Message: sarifText{sarifEscapes.Replace(text)}}
+		message := sarifText{sarifEscapes.Replace(text)}
+		result := sarifResult{RuleID: m.Code, Level: sarifLevels[m.Severity], Message: message}
 		result.Locations = []sarifLocation{locate(cmp.Or(m.File, fallback), m.Line)}
 		if m.Allowed {
 			result.Suppressions = []sarifSuppression{{Kind: "external"}}
