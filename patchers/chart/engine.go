@@ -117,7 +117,8 @@ func capabilitiesFor(chart *helmchart.Chart, given string) (*chartutil.Capabilit
 	if given == "" {
 		candidates = nil
 		for distance := range preferredMinor {
-			candidates = append(candidates, fmt.Sprintf("1.%d.0", preferredMinor-distance), fmt.Sprintf("1.%d.0", preferredMinor+distance))
+			older, newer := preferredMinor-distance, preferredMinor+distance
+			candidates = append(candidates, fmt.Sprintf("1.%d.0", older), fmt.Sprintf("1.%d.0", newer))
 		}
 	}
 	accepts := chart.Metadata.KubeVersion

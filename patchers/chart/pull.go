@@ -61,7 +61,8 @@ func (p *Puller) archive(query patchers.ChartQuery) (path string, err error) {
 			return "", err
 		}
 	}
-	key := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q", query.Repository.URL, query.Name, query.Version, query.Repository.Digest))
+	id := fmt.Appendf(nil, "%q %q %q %q", query.Repository.URL, query.Name, query.Version, query.Repository.Digest)
+	key := sha256.Sum256(id)
 	path = filepath.Join(p.Cache, fmt.Sprintf("%x.tgz", key))
 	return p.archives.get(path, func() (string, error) {
 		if _, err := LoadPath(path); err == nil && (isExact(query.Version) || query.Repository.Digest != "") {

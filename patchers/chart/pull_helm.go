@@ -57,7 +57,8 @@ func (r helmRepository) fetch(query patchers.ChartQuery) ([]byte, error) {
 }
 
 func (r helmRepository) find(query patchers.ChartQuery) (*repo.ChartVersion, error) {
-	index, err := r.puller.indexes.get(query.Repository.URL, func() (*repo.IndexFile, error) { return fetchIndex(query.Repository.URL) })
+	fetch := func() (*repo.IndexFile, error) { return fetchIndex(query.Repository.URL) }
+	index, err := r.puller.indexes.get(query.Repository.URL, fetch)
 	if err != nil {
 		return nil, err
 	}

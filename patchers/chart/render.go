@@ -34,7 +34,8 @@ func (c *Chart) Render(r patchers.Rendering) ([]patchers.Object, error) {
 	if err != nil {
 		return nil, err
 	}
-	got, err := c.answer(job{Chart: c.id, Name: r.Name, Namespace: r.Namespace, KubeVersion: r.KubeVersion, Values: values})
+	request := job{Chart: c.id, Name: r.Name, Namespace: r.Namespace, KubeVersion: r.KubeVersion, Values: values}
+	got, err := c.answer(request)
 	if err != nil {
 		return nil, err
 	}

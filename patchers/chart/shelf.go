@@ -126,7 +126,8 @@ func (s *Shelf) whyMissing(query patchers.ChartQuery) error {
 		return fmt.Errorf("%s cannot be pulled, since no Helm or OCI repository for it is among the inputs; "+
 			"pass the file with its source too, or give --chart", describe(query))
 	}
-	return fmt.Errorf("%s is not in %s; put it there with helm pull, or give --pull", describe(query), strings.Join(s.folders, " or "))
+	folders := strings.Join(s.folders, " or ")
+	return fmt.Errorf("%s is not in %s; put it there with helm pull, or give --pull", describe(query), folders)
 }
 
 // Unused reports the charts that were added one by one, and that no release has taken.
@@ -134,9 +135,9 @@ func (s *Shelf) Unused(options patchers.Options) []schemas.Finding {
 	var unused []finding.Finding
 	for _, c := range s.named {
 		if _, used := s.used.Load(c.path); !used && !options.Remove {
-			unused = append(unused, finding.New(schemas.CodeOptionIgnored, finding.Place{},
-				"no release uses the chart %.80q %s, so it was neither rendered nor used to validate", c.name, c.version).
-				Do("give the release's own"))
+			const cause = "no release uses the chart %.80q %s, so it was neither rendered nor used to validate"
+			f := finding.New(schemas.CodeOptionIgnored, finding.Place{}, cause, c.name, c.version)
+			unused = append(unused, f.Do("give the release's own"))
 		}
 	}
 	return options.Reporter().Report(unused...)
