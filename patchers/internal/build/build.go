@@ -143,12 +143,14 @@ func (b *Build) Objects(kind string) []*Object {
 	for _, object := range made.Objects {
 		if object.Kind == kind {
 			manifest := b.repository.cache.decode(b.repository.Set, object.JSON)
-			objects = append(objects, &Object{Manifest: manifest, Build: b, repository: b.repository, trace: object.Source})
+			built := &Object{Manifest: manifest, Build: b, repository: b.repository, trace: object.Source}
+			objects = append(objects, built)
 		}
 	}
 	if made.Failure != "" {
 		for _, source := range b.Written(kind) {
-			objects = append(objects, &Object{Manifest: source.Manifest, Build: b, repository: b.repository, source: source})
+			written := &Object{Manifest: source.Manifest, Build: b, repository: b.repository, source: source}
+			objects = append(objects, written)
 		}
 	}
 	if b.objects == nil {

@@ -39,7 +39,8 @@ func (o *Object) Flux() Flux {
 	var all []Flux
 	isController := func(d inputs.Manifest) bool { return d.Name() == helmController }
 	// Flux's manifests are too large to parse only to rule them out.
-	for _, deployment := range o.nearby(deploymentKind, helmController, isController, func(*inputs.File) bool { return true }) {
+	anyFile := func(*inputs.File) bool { return true }
+	for _, deployment := range o.nearby(deploymentKind, helmController, isController, anyFile) {
 		all = append(all, fluxOfDeployment(deployment.Filled()))
 	}
 	if len(all) == 0 {
@@ -82,7 +83,8 @@ func fluxOfInstance(instance inputs.Manifest) Flux {
 			patches = append(patches, patch)
 		}
 	}
-	return Flux{Version: firstGroup(fluxVersion, instance.Text("spec", "distribution", "version")), Gates: gatesIn(patches)}
+	version := firstGroup(fluxVersion, instance.Text("spec", "distribution", "version"))
+	return Flux{Version: version, Gates: gatesIn(patches)}
 }
 
 func gatesIn(arguments []any) []string {

@@ -58,7 +58,8 @@ func (r *Repository) readKustomizations() (overlays []*Build) {
 	parallel.Each(len(files), func(i int) { _ = files[i].Parse() })
 	var tops []*folder
 	for _, file := range files {
-		if f := r.folderAt(path.Dir(file.Abs)); f.file == file && (f.recipe == nil || !f.recipe.Is(fluxGroup, fluxKind)) {
+		f := r.folderAt(path.Dir(file.Abs))
+		if f.file == file && (f.recipe == nil || !f.recipe.Is(fluxGroup, fluxKind)) {
 			tops = append(tops, f)
 		}
 	}
@@ -176,7 +177,8 @@ func (r *Repository) settle(root *Build, children []*Build) *Build {
 			break
 		}
 	}
-	if k := settled.kustomization; k != nil && settled.top != nil && (k.implied != nil || settled.holdsFile(k.file().Abs)) {
+	k := settled.kustomization
+	if k != nil && settled.top != nil && (k.implied != nil || settled.holdsFile(k.file().Abs)) {
 		settled.synced, settled.home = true, path.Join(settled.top.path, kustomizationNames[0])
 	}
 	return settled
@@ -184,7 +186,10 @@ func (r *Repository) settle(root *Build, children []*Build) *Build {
 
 func (b *Build) repeatsAnAncestor() bool {
 	for above := b.Parent; above != nil; above = above.Parent {
-		if above.kustomization != nil && above.spec.Name() == b.spec.Name() && above.spec.Namespace() == b.spec.Namespace() {
+		if above.kustomization == nil {
+			continue
+		}
+		if above.spec.Name() == b.spec.Name() && above.spec.Namespace() == b.spec.Namespace() {
 			return true
 		}
 	}

@@ -56,8 +56,9 @@ func (r *Repository) likelyPath(b *Build) (root, dir string) {
 	k := b.kustomization
 	likely, _ := k.Variables().Likely().Fill(k.Value).(map[string]any)
 	b.gaps = []Gap{{
-		At:     k.Locate(schemas.Path{"spec", "path"}),
-		Cause:  "its path has a variable that a later entry of substituteFrom, which is not among the inputs, may override",
+		At: k.Locate(schemas.Path{"spec", "path"}),
+		Cause: "its path has a variable that a later entry of substituteFrom, " +
+			"which is not among the inputs, may override",
 		Remedy: "list that entry first, or pass its file",
 	}}
 	return r.locatePath(k, inputs.Manifest{Value: likely})
@@ -162,7 +163,8 @@ func steps(abs string) []string {
 // fluxSpec is the Kustomization's spec as JSON, with the components that exist.
 func (b *Build) fluxSpec() []byte {
 	spec := map[string]any{"components": b.components}
-	for _, field := range []string{"targetNamespace", "namePrefix", "nameSuffix", "patches", "images", "commonMetadata"} {
+	fields := []string{"targetNamespace", "namePrefix", "nameSuffix", "patches", "images", "commonMetadata"}
+	for _, field := range fields {
 		spec[field] = b.spec.Map("spec")[field]
 	}
 	return asJSON(spec)
@@ -175,9 +177,10 @@ func syncOf(instance *Object) *Object {
 		return nil
 	}
 	name := cmp.Or(inputs.Text(sync, "name"), instance.Namespace(), bootstrapName)
-	return &Object{repository: instance.repository, implied: instance.file(), Manifest: inputs.Manifest{Value: map[string]any{
+	manifest := inputs.Manifest{Value: map[string]any{
 		"kind":     fluxKind,
 		"metadata": map[string]any{"name": name, "namespace": instance.Namespace()},
 		"spec":     map[string]any{"path": sync["path"], "sourceRef": map[string]any{"name": bootstrapName}},
-	}}}
+	}}
+	return &Object{repository: instance.repository, implied: instance.file(), Manifest: manifest}
 }

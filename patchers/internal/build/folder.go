@@ -100,7 +100,8 @@ func missing(at Place, name string) Gap {
 	if remote.MatchString(name) {
 		return Gap{
 			At: at, Lacks: name,
-			Cause: "this entry is remote, and Farrier fetches nothing", Remedy: "copy it into the repository, or " + checkRendered,
+			Cause:  "this entry is remote, and Farrier fetches nothing",
+			Remedy: "copy it into the repository, or " + checkRendered,
 		}
 	}
 	return Gap{
@@ -137,11 +138,15 @@ func (r *Repository) include(f *folder, name string) bool {
 
 var (
 	// fileFields name files, in a kustomization or in a built-in plugin's configuration.
-	fileFields = []string{"path", "paths", "files", "env", "envs", "crds", "configurations", "patchesStrategicMerge", "targetFilePath"}
+	fileFields = []string{
+		"path", "paths", "files", "env", "envs", "crds", "configurations", "patchesStrategicMerge", "targetFilePath",
+	}
 	// pluginFields name configurations, or hold them.
 	pluginFields = []string{"generators", "transformers", "validators"}
 	// opaqueFields have a path that is a field's, or keys that are the user's.
-	opaqueFields = []string{"fieldSpecs", "fields", "labels", "commonLabels", "commonAnnotations", "metadata", "options"}
+	opaqueFields = []string{
+		"fieldSpecs", "fields", "labels", "commonLabels", "commonAnnotations", "metadata", "options",
+	}
 )
 
 // findOthers goes through a recipe, or a plugin's configuration, for the files that it names.

@@ -23,7 +23,8 @@ func (f *folder) generatorsOf(kind string) (generators []generator) {
 	for _, of := range [][2]string{{"ConfigMap", "configMapGenerator"}, {"Secret", "secretGenerator"}} {
 		for i, entry := range f.recipe.List(of[1]) {
 			if kind == "" || kind == of[0] {
-				generators = append(generators, generator{of[0], inputs.Text(entry, "name"), f, schemas.Path{of[1]}.Index(i)})
+				name, at := inputs.Text(entry, "name"), schemas.Path{of[1]}.Index(i)
+				generators = append(generators, generator{of[0], name, f, at})
 			}
 		}
 	}
@@ -80,7 +81,8 @@ func (o *Object) DatumOf(at schemas.Path, text string) *Datum {
 	for _, g := range o.generators() {
 		for _, entry := range g.folder.recipe.List(g.at.Child("files")...) {
 			named, name := keyAndFile(inputs.Text(entry))
-			if file := o.repository.File(g.folder.resolve(name)); named == key && file != nil && string(file.Data) == text {
+			file := o.repository.File(g.folder.resolve(name))
+			if named == key && file != nil && string(file.Data) == text {
 				return &Datum{File: file}
 			}
 		}

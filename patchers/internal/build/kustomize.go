@@ -129,7 +129,8 @@ func (j job) trace(name string) []byte {
 		}
 		for _, r := range resources {
 			annotations := r.GetAnnotations()
-			annotations[sourceAnnotation] = strings.Join([]string{r.GetKind(), r.GetNamespace(), r.GetName(), name}, "\n")
+			source := []string{r.GetKind(), r.GetNamespace(), r.GetName(), name}
+			annotations[sourceAnnotation] = strings.Join(source, "\n")
 			if r.SetAnnotations(annotations) != nil {
 				return j.Files[name]
 			}

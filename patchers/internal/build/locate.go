@@ -65,11 +65,13 @@ func sameAt(at schemas.Path, a, b any) bool {
 	return found && reflect.DeepEqual(inA, inB)
 }
 
+var patchFields = []string{"patchesStrategicMerge", "patches", "patchesJson6902", "replacements", "transformers"}
+
 // patches lists the user's, in about the order in which they apply.
 func (b *Build) patches() []patch {
 	b.listing.Do(func() {
 		for _, f := range b.folders {
-			for _, field := range []string{"patchesStrategicMerge", "patches", "patchesJson6902", "replacements", "transformers"} {
+			for _, field := range patchFields {
 				if f.recipe != nil {
 					b.listPatches(f, f.recipe.Manifest, schemas.Path{field}, func(at schemas.Path) (Place, int) {
 						return placeOf(f.recipe, at), f.recipe.BlockLine(at)
@@ -84,7 +86,10 @@ func (b *Build) patches() []patch {
 	return b.listed
 }
 
-func (b *Build) listPatches(f *folder, owner inputs.Manifest, list schemas.Path, locate func(schemas.Path) (Place, int)) {
+// locator gives the place of a field, and the line on which its block of text starts.
+type locator func(schemas.Path) (Place, int)
+
+func (b *Build) listPatches(f *folder, owner inputs.Manifest, list schemas.Path, locate locator) {
 	for i, entry := range owner.List(list...) {
 		fields, _ := entry.(map[string]any)
 		p := patch{written: entry, entry: inputs.Manifest{Value: fields}}

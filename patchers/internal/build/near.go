@@ -73,9 +73,8 @@ func (o *Object) Lookup(kind, namespace, name string) Found {
 // Nearby finds the nearest objects of a kind that pass a test, both as written and as
 // built. Their files must have the word, which also stands for the test in a cache.
 func (o *Object) Nearby(kind, word string, test func(inputs.Manifest) bool) []*Object {
-	return o.nearby(kind, word, test, func(f *inputs.File) bool {
-		return slices.ContainsFunc(f.Objects(), func(written *inputs.Object) bool { return written.Kind() == kind && test(written.Manifest) })
-	})
+	passes := func(written *inputs.Object) bool { return written.Kind() == kind && test(written.Manifest) }
+	return o.nearby(kind, word, test, func(f *inputs.File) bool { return slices.ContainsFunc(f.Objects(), passes) })
 }
 
 func (o *Object) nearby(kind, word string, test func(inputs.Manifest) bool, mayHold func(*inputs.File) bool) []*Object {
@@ -84,7 +83,8 @@ func (o *Object) nearby(kind, word string, test func(inputs.Manifest) bool, mayH
 		return nil
 	}
 	places := r.placesOf(placesKey{kind: kind, word: word}, func() ([]*inputs.File, []*folder) {
-		return slices.DeleteFunc(slices.Clone(r.OfKind(kind)), func(f *inputs.File) bool { return !f.Holds(word) || !mayHold(f) }), nil
+		ruledOut := func(f *inputs.File) bool { return !f.Holds(word) || !mayHold(f) }
+		return slices.DeleteFunc(slices.Clone(r.OfKind(kind)), ruledOut), nil
 	})
 	if len(places) == 0 {
 		return nil
@@ -170,8 +170,9 @@ func (r *Repository) placesOf(key placesKey, list func() ([]*inputs.File, []*fol
 
 // under are the places whose home is the path, or lies in it.
 func under(places []place, name string) []place {
+	byHome := func(p place, key string) int { return strings.Compare(p.home, key) }
 	from := func(key string) int {
-		i, _ := slices.BinarySearchFunc(places, key, func(p place, key string) int { return strings.Compare(p.home, key) })
+		i, _ := slices.BinarySearchFunc(places, key, byHome)
 		return i
 	}
 	if exact := places[from(name):from(name+"\x00")]; len(exact) > 0 {
@@ -183,7 +184,8 @@ func under(places []place, name string) []place {
 
 func (r *Repository) nearest(from asker, places []place, kind string, test func(*Object) bool) (found Found) {
 	pick := func(p place) {
-		found.Objects = append(found.Objects, slices.DeleteFunc(r.objectsIn(p, kind), func(o *Object) bool { return !test(o) })...)
+		passed := slices.DeleteFunc(r.objectsIn(p, kind), func(o *Object) bool { return !test(o) })
+		found.Objects = append(found.Objects, passed...)
 	}
 	for _, b := range from.builds {
 		if b != nil && len(found.Objects) == 0 {

@@ -215,7 +215,8 @@ func (s site) entry(operations []any, record ownRecord, substituted bool) map[st
 		name = o.Name()
 	}
 	target := map[string]any{"kind": o.Kind(), "name": escape(regexp.QuoteMeta(name))}
-	if slices.ContainsFunc(o.Build.Objects(o.Kind()), func(other *Object) bool { return other != o && other.Name() == o.Name() }) {
+	sharesName := func(other *Object) bool { return other != o && other.Name() == o.Name() }
+	if slices.ContainsFunc(o.Build.Objects(o.Kind()), sharesName) {
 		target["namespace"] = o.Namespace()
 	}
 	line, _ := json.Marshal(record)

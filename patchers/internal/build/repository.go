@@ -43,7 +43,8 @@ type Repository struct {
 // Open finds the builds. Besides the kinds given, they keep those that Flux itself reads.
 func Open(set *inputs.Set, kinds ...string) *Repository {
 	r := &Repository{
-		Set: set, kinds: append([]string{fluxKind, instanceKind, "ConfigMap", "Secret", sealedKind, externalKind}, kinds...),
+		Set:   set,
+		kinds: append([]string{fluxKind, instanceKind, "ConfigMap", "Secret", sealedKind, externalKind}, kinds...),
 		cache: &cache{answers: map[[sha256.Size]byte]func() answer{}, objects: map[string]*cachedObject{}},
 	}
 	r.discover()

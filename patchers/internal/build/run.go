@@ -155,7 +155,8 @@ func (c *cache) decode(set *inputs.Set, json string) inputs.Manifest {
 	object.decoding.Do(func() {
 		set.Count(limit.Nodes, 2*strings.Count(json, ",")) // about a key and a value for each
 		if set.Err() == nil {
-			_ = sigsjson.UnmarshalCaseSensitivePreserveInts([]byte(json), &object.manifest.Value) // the child encoded it
+			// It cannot fail, since the child encoded it.
+			_ = sigsjson.UnmarshalCaseSensitivePreserveInts([]byte(json), &object.manifest.Value)
 		}
 	})
 	return object.manifest

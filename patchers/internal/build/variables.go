@@ -21,7 +21,8 @@ func (b *Build) readVariables(find func(kind, name string) *Object) variables.Se
 		return variables.Set{}
 	}
 	set := variables.Set{
-		Values: map[string]string{}, Secret: map[string]bool{}, Unsure: map[string]string{}, Knowledge: variables.Complete,
+		Values: map[string]string{}, Secret: map[string]bool{}, Unsure: map[string]string{},
+		Knowledge: variables.Complete,
 	}
 	for _, entry := range b.spec.List("spec", "postBuild", "substituteFrom") {
 		kind, name := inputs.Text(entry, "kind"), inputs.Text(entry, "name")
