@@ -33,7 +33,9 @@ func (s *Set) Named(kind, name string) []*Object {
 		return nil
 	}
 	if s.index.names[kind] == nil {
-		s.index.names[kind] = &nameIndex{unparsed: slices.Clone(files), searched: map[string]bool{}, named: map[string][]*Object{}}
+		s.index.names[kind] = &nameIndex{
+			unparsed: slices.Clone(files), searched: map[string]bool{}, named: map[string][]*Object{},
+		}
 	}
 	of := s.index.names[kind]
 	if of.searched[name] {

@@ -12,7 +12,8 @@ import (
 )
 
 func isWord(text string) bool {
-	return text != "" && !strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	endsWord := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	return text != "" && !strings.ContainsFunc(text, endsWord)
 }
 
 // Split yields the text of each document, with its kind. That is empty for a
