@@ -100,7 +100,8 @@ func (a *Application) readSource() {
 		a.release.Source.At = a.Document.place(a.Source.Child("path"))
 		why := because("the chart at its path is not among the inputs", finding.Do("pass the folder that holds it too"))
 		if a.isElsewhere(a.Source) {
-			why = because("its chart is in another repository", finding.Do("run Farrier there"), checkRendered, addRemote)
+			runThere := finding.Do("run Farrier there")
+			why = because("its chart is in another repository", runThere, checkRendered, addRemote)
 		}
 		a.unnamed(why)
 	}
@@ -112,11 +113,13 @@ func (a *Application) readFile(i int) {
 	reference, rest, _ := strings.Cut(name, "/")
 	switch {
 	case strings.Contains(name, "://"): // its name may hold a token
-		a.unread(fmt.Sprintf("valueFiles[%d]", i), "", entry, because("is remote", finding.Do("keep it in the repository")))
+		why := because("is remote", finding.Do("keep it in the repository"))
+		a.unread(fmt.Sprintf("valueFiles[%d]", i), "", entry, why)
 	case strings.ContainsAny(strings.TrimPrefix(name, reference), "$*?[{") || strings.ContainsAny(reference, "*?[{"):
 		a.unread(name, "", entry, because("is a pattern, or has a variable", finding.Do("name each file")))
 	case a.reference(reference) != nil && a.isElsewhere(a.reference(reference)):
-		a.unread(name, "", entry, because("is in another repository", finding.Do("set the key in the Application"), addRemote))
+		why := because("is in another repository", finding.Do("set the key in the Application"), addRemote)
+		a.unread(name, "", entry, why)
 	case a.reference(reference) != nil && !a.Removing && a.spansRepositories():
 		a.unread(name, "", entry, because("may be another repository's, since the source takes files from several",
 			finding.Do("keep them in one, or set the key in the Application")))
@@ -211,7 +214,8 @@ func (a *Application) readParameters(helm schemas.Path) {
 	for i := range helm.Child("fileParameters").List(d.Value) {
 		at := helm.Child("fileParameters").Index(i)
 		if key, ours := a.own(d.text(at.Child("name"))); ours {
-			a.unread("the file parameter "+key, key, d.place(at), because("is not read", finding.Do("move it to the values")))
+			why := because("is not read", finding.Do("move it to the values"))
+			a.unread("the file parameter "+key, key, d.place(at), why)
 		}
 	}
 }

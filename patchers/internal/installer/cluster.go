@@ -91,7 +91,9 @@ func (c *Cluster) Read() *release.Release {
 	locate := func(key schemas.Path) finding.Place { return c.Locate.find(atSpec.Child(key...)) }
 	r := &release.Release{
 		Name: atClusterName.Text(c.Object), Namespace: schemas.Path{"metadata", "namespace"}.Text(c.Object),
-		Source:  release.Source{Name: product.Name, Product: product, Version: c.Version, At: c.Locate.find(atClusterName)},
+		Source: release.Source{
+			Name: product.Name, Product: product, Version: c.Version, At: c.Locate.find(atClusterName),
+		},
 		Marks:   annotatedMarks(c.Object, atAnnotations, c.Locate),
 		Routes:  release.Routes{Remote: c.name() != catalog.LocalCluster, At: locate(nil)},
 		Layers:  []release.Layer{{Layer: values.Layer{Tree: tree}, Variables: c.Variables, Locate: locate}},

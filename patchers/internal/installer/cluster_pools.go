@@ -44,7 +44,8 @@ func poolNodes(cluster Object) (nodes []*corev1.Node, doubt *finding.Obstacle) {
 	for i, entry := range atPools.List(cluster) {
 		for _, size := range []schemas.Path{{"quantity"}, {"autoscalingMaxSize"}} {
 			if variables.Unknown(size.Text(entry)) {
-				entry, doubt = size.With(entry.(Object), 1), new(release.UnknownVariable(atPools.Index(i).Child(size...).String()))
+				entry = size.With(entry.(Object), 1)
+				doubt = new(release.UnknownVariable(atPools.Index(i).Child(size...).String()))
 			}
 		}
 		var p pool

@@ -35,7 +35,9 @@ func annotatedMarks(object Object, at schemas.Path, locate Locator) release.Mark
 		_, present := field.In(object)
 		return release.Mark{Text: field.Text(object), Present: present, At: locate.find(field)}
 	}
-	return release.Marks{Pin: mark(schemas.PinAnnotation), Record: mark(schemas.ManagedAnnotation), Allow: mark(schemas.AllowAnnotation)}
+	return release.Marks{
+		Pin: mark(schemas.PinAnnotation), Record: mark(schemas.ManagedAnnotation), Allow: mark(schemas.AllowAnnotation),
+	}
 }
 
 // fields edits an installer's object. It remembers each placeholder that it fills,

@@ -123,7 +123,8 @@ func (b *Bundle) readSource() {
 	switch {
 	case b.Folder() == "":
 		b.source(b.field("helm", "repo"), chart, b.Document, b.option("helm", "version"))
-	case b.Base == nil && chart != "", len(b.Target.At) > 0 && b.Document.text(b.Target.At.Child("helm", "chart")) != "":
+	case b.Base == nil && chart != "",
+		len(b.Target.At) > 0 && b.Document.text(b.Target.At.Child("helm", "chart")) != "":
 		b.release.Source = release.Source{Hints: []string{chart}, At: b.Document.place(b.option("helm", "chart"))}
 		b.release.Source.AtPath(chart)
 	}

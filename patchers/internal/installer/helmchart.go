@@ -42,7 +42,8 @@ func (h *HelmChart) Read() *release.Release {
 	policy, policyAt := d.text(atPolicy), d.place(atPolicy)
 	if len(h.Configs) > 1 {
 		cause := "is defined more than once, in " + h.Configs[0].File + " and " + h.Configs[1].File
-		h.unread("its HelmChartConfig", "", d.place(atName), because(cause, finding.Do("pass only the files of one cluster")))
+		why := because(cause, finding.Do("pass only the files of one cluster"))
+		h.unread("its HelmChartConfig", "", d.place(atName), why)
 	} else if len(h.Configs) == 1 {
 		config := h.Configs[0]
 		r.Refusal = append(r.Refusal, refuseEncryptedDocument(config)...)

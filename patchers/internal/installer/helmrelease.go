@@ -63,8 +63,8 @@ func refuseEncrypted(object Object, at finding.Place) []finding.Finding {
 	if !Encrypted(object) {
 		return nil
 	}
-	return []finding.Finding{finding.New(schemas.CodeEncrypted, at, "it is encrypted with SOPS, and an edit would break its MAC").
-		Do("decrypt it, patch it and encrypt it again").Fix(finding.To(finding.UseClusterMode))}
+	f := finding.New(schemas.CodeEncrypted, at, "it is encrypted with SOPS, and an edit would break its MAC")
+	return []finding.Finding{f.Do("decrypt it, patch it and encrypt it again").Fix(finding.To(finding.UseClusterMode))}
 }
 
 // Read implements Installer.
@@ -162,7 +162,8 @@ func (h *HelmRelease) postRenderers() []schemas.PostRenderer {
 			}
 			encoded, _ := json.Marshal(entry)
 			_ = json.Unmarshal(encoded, &beta) // one that is malformed is Flux's to refuse
-			kustomize.Patches = append(slices.Clip(kustomize.Patches), schemas.Patch{Patch: string(beta.Patch), Target: beta.Target})
+			patch := schemas.Patch{Patch: string(beta.Patch), Target: beta.Target}
+			kustomize.Patches = append(slices.Clip(kustomize.Patches), patch)
 		}
 	}
 	return renderers
@@ -208,13 +209,16 @@ func (h *HelmRelease) meansTheSame(plan Plan) bool {
 	planned, _ := atValues.In(h.Patched)
 	given, _ := atValues.In(h.Object)
 	inForce := withoutSuperseded(r.Patches())
-	return reflect.DeepEqual(planned, given) && slices.EqualFunc(inForce, r.PatchesWith(plan.Patches), func(a, b release.Patch) bool {
-		var inA, inB any
-		parsed := yaml.Unmarshal([]byte(a.Patch.Patch), &inA) == nil && yaml.Unmarshal([]byte(b.Patch.Patch), &inB) == nil
-		// Around a variable, the quotes count.
-		same := a.Patch.Patch == b.Patch.Patch || parsed && reflect.DeepEqual(inA, inB) && !h.Variables.Changes(a.Patch.Patch)
-		return same && reflect.DeepEqual(a.Target, b.Target)
-	})
+	return reflect.DeepEqual(planned, given) && slices.EqualFunc(inForce, r.PatchesWith(plan.Patches), h.samePatch)
+}
+
+func (h *HelmRelease) samePatch(a, b release.Patch) bool {
+	textA, textB := a.Patch.Patch, b.Patch.Patch
+	var inA, inB any
+	parsed := yaml.Unmarshal([]byte(textA), &inA) == nil && yaml.Unmarshal([]byte(textB), &inB) == nil
+	// Around a variable, the quotes count.
+	same := textA == textB || parsed && reflect.DeepEqual(inA, inB) && !h.Variables.Changes(textA)
+	return same && reflect.DeepEqual(a.Target, b.Target)
 }
 
 // withoutSuperseded leaves out each patch of Farrier's whose fields a later one sets anew. Sylva renders
@@ -245,9 +249,10 @@ func renderersWith(renderers []any, routes release.Routes, patches []schemas.Pat
 		ours = append(ours, asTree(schemas.PostRenderer{Kustomize: schemas.Kustomize{Patches: patches}}))
 	}
 	at := schemas.Path{"kustomize", "patches"}
+	isOurs := func(patch any) bool { return release.OurPatch(schemas.Path{"patch"}.Text(patch)) }
 	for _, entry := range renderers {
 		all := at.List(entry)
-		rest := slices.DeleteFunc(slices.Clone(all), func(patch any) bool { return release.OurPatch(schemas.Path{"patch"}.Text(patch)) })
+		rest := slices.DeleteFunc(slices.Clone(all), isOurs)
 		switch {
 		case len(rest) == len(all):
 			users = append(users, entry)

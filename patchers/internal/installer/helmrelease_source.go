@@ -91,18 +91,21 @@ func (h *HelmRelease) repository(url, digest string) release.Repository {
 // whyUnnamed is nil unless the release looks like one of ours all the same.
 func (h *HelmRelease) whyUnnamed() *finding.Obstacle {
 	metadata, spec := h.typed.Metadata, h.typed.Spec
+	chartIsVariable := spec.Chart != nil && schemas.HasVariable(spec.Chart.Spec.Chart)
 	looksOurs := catalog.Resembles(metadata.Name) || catalog.Resembles(spec.ReleaseName) ||
 		spec.ChartRef != nil && catalog.Resembles(spec.ChartRef.Name) ||
-		spec.Chart != nil && schemas.HasVariable(spec.Chart.Spec.Chart) && catalog.Resembles(atChartSpec.Child("sourceRef", "name").Text(h.Object)) ||
+		chartIsVariable && catalog.Resembles(atChartSpec.Child("sourceRef", "name").Text(h.Object)) ||
 		metadata.Annotations[schemas.PinAnnotation] != "" || h.typed.ClusterMode()
-	obstacle := finding.Because("it is a kustomize patch, or names no chart", finding.Do("give the folder that builds it"))
+	remedy := finding.Do("give the folder that builds it")
+	obstacle := finding.Because("it is a kustomize patch, or names no chart", remedy)
 	switch {
 	case !looksOurs:
 		return nil
 	case spec.ChartRef != nil:
-		obstacle = finding.Because(fmt.Sprintf("its chartRef, %s %s, is not among the inputs or names no chart", spec.ChartRef.Kind, spec.ChartRef.Name),
-			finding.To(finding.SupplyFile), finding.To(finding.GiveChart))
-	case spec.Chart != nil && schemas.HasVariable(spec.Chart.Spec.Chart):
+		ref := spec.ChartRef
+		cause := fmt.Sprintf("its chartRef, %s %s, is not among the inputs or names no chart", ref.Kind, ref.Name)
+		obstacle = finding.Because(cause, finding.To(finding.SupplyFile), finding.To(finding.GiveChart))
+	case chartIsVariable:
 		obstacle = release.UnknownVariable("the chart's name")
 	}
 	return &obstacle

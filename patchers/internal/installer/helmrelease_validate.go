@@ -20,7 +20,9 @@ import (
 )
 
 // betaFields were removed in v2. Each has what took its place.
-var betaFields = map[string]string{"patchesStrategicMerge": "patches", "patchesJson6902": "patches", "valuesFile": "valuesFiles"}
+var betaFields = map[string]string{
+	"patchesStrategicMerge": "patches", "patchesJson6902": "patches", "valuesFile": "valuesFiles",
+}
 
 func (h *HelmRelease) validate(r *release.Release, faults []schemas.Fault) {
 	r.Refusal = refuseEncrypted(h.Object, h.Locate.find(schemas.Path{"sops"}))
@@ -39,13 +41,15 @@ func (h *HelmRelease) validate(r *release.Release, faults []schemas.Fault) {
 	}
 	for _, at := range []schemas.Path{atAnnotations, atValues, atValuesFrom, atPostRenderers} {
 		if schemas.HasVariable(at.Text(h.Object)) {
-			r.Unreadable = append(r.Unreadable, finding.New(schemas.CodeValuesFromUnresolved, h.Locate.find(at),
-				"Flux fills in all of %s from a variable, so it cannot be patched", at).Do("write it out").Fix(finding.To(finding.UseClusterMode)))
+			f := finding.New(schemas.CodeValuesFromUnresolved, h.Locate.find(at),
+				"Flux fills in all of %s from a variable, so it cannot be patched", at)
+			r.Unreadable = append(r.Unreadable, f.Do("write it out").Fix(finding.To(finding.UseClusterMode)))
 		}
 	}
 	if h.typed.Spec.Upgrade.PreserveValues {
-		r.Findings = append(r.Findings, finding.New(schemas.CodeValuesPreserved, h.Locate.find(schemas.Path{"spec", "upgrade", "preserveValues"}),
-			"with preserveValues, a key that Farrier stops writing lives on in the Helm release").Do("switch it off"))
+		f := finding.New(schemas.CodeValuesPreserved, h.Locate.find(schemas.Path{"spec", "upgrade", "preserveValues"}),
+			"with preserveValues, a key that Farrier stops writing lives on in the Helm release")
+		r.Findings = append(r.Findings, f.Do("switch it off"))
 	}
 	if !h.Service { // the API server has had its say
 		r.Findings = append(r.Findings, h.unknownFields(nil, h.Object, releaseShape(), nil)...)
@@ -56,7 +60,8 @@ func (h *HelmRelease) validate(r *release.Release, faults []schemas.Fault) {
 type shape map[string]shape
 
 var releaseShape = sync.OnceValue(func() shape {
-	return shape{"apiVersion": nil, "kind": nil, "metadata": nil, "status": nil, "sops": nil, "spec": shapeOf(reflect.TypeFor[helmv2.HelmReleaseSpec]())}
+	spec := shapeOf(reflect.TypeFor[helmv2.HelmReleaseSpec]())
+	return shape{"apiVersion": nil, "kind": nil, "metadata": nil, "status": nil, "sops": nil, "spec": spec}
 })
 
 func shapeOf(t reflect.Type) shape {
@@ -87,14 +92,20 @@ func (h *HelmRelease) unknownFields(at schemas.Path, value any, known, parent sh
 		switch inner, exists := known[name]; {
 		case inner != nil:
 			findings = append(findings, h.unknownFields(at.Child(name), field, inner, known)...)
-		case !exists && (betaFields[name] == "" || !strings.Contains(schemas.Path{"apiVersion"}.Text(h.Object), "beta")):
+		case !exists && !h.hasBetaField(name):
 			findings = append(findings, h.unknownField(at.Child(name), known, parent))
 		}
 	}
 	if len(fields) > 0 {
-		slices.SortStableFunc(findings, func(a, b finding.Finding) int { return cmp.Compare(a.At.Path[len(at)], b.At.Path[len(at)]) })
+		byName := func(a, b finding.Finding) int { return cmp.Compare(a.At.Path[len(at)], b.At.Path[len(at)]) }
+		slices.SortStableFunc(findings, byName)
 	}
 	return findings
+}
+
+// hasBetaField says that the name is one of betaFields, and that the release's API still has it.
+func (h *HelmRelease) hasBetaField(name string) bool {
+	return betaFields[name] != "" && strings.Contains(schemas.Path{"apiVersion"}.Text(h.Object), "beta")
 }
 
 func (h *HelmRelease) unknownField(at schemas.Path, siblings, parent shape) finding.Finding {

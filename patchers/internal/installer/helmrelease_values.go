@@ -73,10 +73,12 @@ func (h *HelmRelease) valuesFilesLayer() (release.Layer, bool) {
 		own = path.Join(schemas.Path{"chart"}.Text(spec), own)
 	}
 	// The beta APIs also have a field for one file.
-	if !slices.ContainsFunc(slices.Concat(schemas.Path{valuesFiles}.List(spec), []any{spec["valuesFile"]}), func(file any) bool {
+	files := slices.Concat(schemas.Path{valuesFiles}.List(spec), []any{spec["valuesFile"]})
+	isAnother := func(file any) bool {
 		name, _ := file.(string)
 		return name != "" && path.Clean(name) != own
-	}) {
+	}
+	if !slices.ContainsFunc(files, isAnother) {
 		return release.Layer{}, false
 	}
 	if h.typed.Spec.Chart != nil {
@@ -85,13 +87,15 @@ func (h *HelmRelease) valuesFilesLayer() (release.Layer, bool) {
 	declared := h.Locate.find(at)
 	within := declared
 	within.Within = "the chart's valuesFiles"
-	layer := release.Layer{Name: valuesFiles, Declared: declared, Variables: h.Variables, Locate: func(schemas.Path) finding.Place { return within }}
+	layer := release.Layer{Name: valuesFiles, Declared: declared, Variables: h.Variables}
+	layer.Locate = func(schemas.Path) finding.Place { return within }
 	remedy := finding.Do("move those values into the release")
 	if h.Service {
 		remedy = finding.To(finding.GiveChart)
 	}
 	if h.Artifact == nil {
-		layer.Unread = &finding.Obstacle{Cause: finding.Cause{Text: "cannot be read", Basis: finding.OnChart}, Remedies: []finding.Remedy{remedy}}
+		cause := finding.Cause{Text: "cannot be read", Basis: finding.OnChart}
+		layer.Unread = &finding.Obstacle{Cause: cause, Remedies: []finding.Remedy{remedy}}
 		return layer, true
 	}
 	layer.Tree = Defaults(h.Artifact)
@@ -129,8 +133,9 @@ func (h *HelmRelease) referenceLayer(i int, entry schemas.ValuesReference) (rele
 	}
 	layer.Locate = func(schemas.Path) finding.Place { return layer.Declared }
 	if reference.State == Missing && !entry.Optional {
-		return layer, []finding.Finding{finding.New(schemas.CodeValuesFromUnresolved, layer.Declared,
-			"%s does not exist, so Flux will not install the release", layer.Name).Do("create it").Do("correct name and valuesKey")}
+		f := finding.New(schemas.CodeValuesFromUnresolved, layer.Declared,
+			"%s does not exist, so Flux will not install the release", layer.Name)
+		return layer, []finding.Finding{f.Do("create it").Do("correct name and valuesKey")}
 	}
 	return layer, nil
 }

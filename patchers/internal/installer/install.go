@@ -76,8 +76,9 @@ func (n *Install) start(name string, kept marks) *release.Release {
 	*n = Install{Base: n.Base, Doubts: n.Doubts, Removing: n.Removing}
 	n.marks, n.slots, n.templates = kept, map[int]slot{}, []string{"{{"}
 	n.release = &release.Release{
-		Name: name, Marks: kept.read(), Variables: kept.document.Variables, Refusal: refuseEncryptedDocument(kept.document),
-		Doubts: slices.Clip(n.Doubts), Lacks: []finding.Action{finding.UseClusterMode},
+		Name: name, Marks: kept.read(), Variables: kept.document.Variables,
+		Refusal: refuseEncryptedDocument(kept.document), Doubts: slices.Clip(n.Doubts),
+		Lacks: []finding.Action{finding.UseClusterMode},
 	}
 	if n.Base != nil {
 		n.under, n.release.Source = n.Base.Under, n.Base.Source
@@ -178,7 +179,8 @@ func (n *Install) write(plan Plan, atPatches schemas.Path, withPatches func([]sc
 		plan.Patches = nil
 	}
 	planned := *n.AsGiven
-	planned.Layers, planned.Pin, planned.Patches = plan.Values.Layers[n.bequeathFrom:n.bequeathed], plan.Pin, plan.Patches
+	planned.Layers = plan.Values.Layers[n.bequeathFrom:n.bequeathed]
+	planned.Pin, planned.Patches = plan.Pin, plan.Patches
 	if n.Base != nil {
 		plan = n.beyondBase(plan)
 	}

@@ -55,7 +55,8 @@ func (n *Install) readPatches(files Files, k *Document, fields ...string) {
 			case strings.Contains(text, "CATTLE_"):
 				f := finding.New(schemas.CodePatchOverrides, at,
 					"this entry changes Rancher's environment, and could clash with what Farrier sets there")
-				n.release.Findings = append(n.release.Findings, f.As(schemas.SeverityError).Do("move it to %s", catalog.EnvKey))
+				f = f.As(schemas.SeverityError).Do("move it to %s", catalog.EnvKey)
+				n.release.Findings = append(n.release.Findings, f)
 			case placementWords.MatchString(text):
 				n.doubt(at, "this entry may change the chart's pods, and only patches are followed")
 			}
@@ -101,7 +102,10 @@ func (n *Install) addPatch(text string, entry any, at finding.Place) {
 		}
 	}
 	for _, patch := range patches {
-		if n.maySelect(*patch.Target) && (!release.OurPatch(text) || n.release.Routes.PostRender == release.PatchPostRender) {
+		if !n.maySelect(*patch.Target) {
+			continue
+		}
+		if !release.OurPatch(text) || n.release.Routes.PostRender == release.PatchPostRender {
 			renderer := schemas.PostRenderer{Kustomize: schemas.Kustomize{Patches: []schemas.Patch{patch}}}
 			n.addPostRenderer(renderer, func(int) finding.Place { return at })
 		}

@@ -92,8 +92,8 @@ func (n *Install) text(name string, d *Document, at schemas.Path) int {
 	case len(faults) > 0 && n.isTemplate(source), layer.Unread != nil:
 		return n.unread(name, "", layer.Declared, templated())
 	case !isString && d.get(at) != nil:
-		faults = append(faults, finding.New(schemas.CodeSchemaInvalid, layer.Declared, "%s must be a string of YAML", at).
-			Do("start it with |"))
+		f := finding.New(schemas.CodeSchemaInvalid, layer.Declared, "%s must be a string of YAML", at)
+		faults = append(faults, f.Do("start it with |"))
 	}
 	n.release.Unreadable = append(n.release.Unreadable, faults...)
 	inText := layer.Locate

@@ -41,7 +41,9 @@ func (m marks) commented(scope string) release.Marks {
 	data, nowhere := m.document.Data, release.Mark{At: finding.Place{File: m.document.File}}
 	found := release.Marks{Pin: nowhere, Record: nowhere, Allow: nowhere}
 	byName := map[string]*release.Mark{
-		schemas.PinAnnotation: &found.Pin, schemas.ManagedAnnotation: &found.Record, schemas.AllowAnnotation: &found.Allow,
+		schemas.PinAnnotation:     &found.Pin,
+		schemas.ManagedAnnotation: &found.Record,
+		schemas.AllowAnnotation:   &found.Allow,
 	}
 	for _, comment := range markComments(data) {
 		if string(comment[3]) == scope {

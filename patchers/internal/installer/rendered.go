@@ -52,8 +52,8 @@ func (s *Rendered) Read() *release.Release {
 	r.Layers[0].Locate = func(schemas.Path) finding.Place { return s.At }
 	hasHooks := slices.ContainsFunc(s.Objects, func(o Object) bool { return render.Hook(o) != "" })
 	if s.product.Name == catalog.Rancher && !hasHooks {
-		r.Doubts = append(r.Doubts, finding.New(schemas.CodeUnchecked, s.At, "the chart's hooks are not among these objects").
-			Do("give all that helm template prints"))
+		f := finding.New(schemas.CodeUnchecked, s.At, "the chart's hooks are not among these objects")
+		r.Doubts = append(r.Doubts, f.Do("give all that helm template prints"))
 	}
 	return r
 }

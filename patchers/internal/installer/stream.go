@@ -43,7 +43,8 @@ type Stream struct {
 func (s *Stream) Read() *release.Release {
 	s.Patched = s.Objects
 	off := variables.Set{Knowledge: variables.Off}
-	r := &release.Release{Rendered: s.Objects, Routes: release.Routes{PostRender: release.DirectPostRender}, Variables: off}
+	routes := release.Routes{PostRender: release.DirectPostRender}
+	r := &release.Release{Rendered: s.Objects, Routes: routes, Variables: off}
 	if !s.findProduct() {
 		return r
 	}
@@ -65,7 +66,8 @@ func (s *Stream) Read() *release.Release {
 		r.HelmName, tree[s.product.NameOverride] = name, name
 		r.HelmNamespace = env.Values(atEnv.List(main))[s.product.Env.Leading[0]]
 	}
-	r.Layers = []release.Layer{{Layer: values.Layer{Tree: tree}, Variables: off, Locate: func(schemas.Path) finding.Place { return finding.Place{} }}}
+	nowhere := func(schemas.Path) finding.Place { return finding.Place{} }
+	r.Layers = []release.Layer{{Layer: values.Layer{Tree: tree}, Variables: off, Locate: nowhere}}
 	return r
 }
 

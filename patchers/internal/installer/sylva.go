@@ -31,11 +31,13 @@ type Unit struct {
 	Document *Document
 	// InChart says that the document is the chart's own values.
 	InChart bool
-	// Defaults are the values that the document overrides, if they are known. They are a Base too if they can be patched.
+	// Defaults are the values that the document overrides, if they are known.
+	// They are a Base too if they can be patched.
 	Defaults *Document
 	// Secrets are the environment's secrets.yaml, if that has the unit.
 	Secrets *Document
-	// Earlier are the environment's files that come between Defaults and these two, weakest first. The last is the Base.
+	// Earlier are the environment's files that come between Defaults and these two, weakest first.
+	// The last is the Base.
 	Earlier []*Document
 	// Unordered is another file of the environment that has the unit, if it is not known which comes first.
 	Unordered *Document
@@ -79,8 +81,9 @@ func (u *Unit) Read() *release.Release {
 	u.templates = append(u.templates, "${") // Flux substitutes in a unit that has secret values
 	r.Namespace, r.HelmName = "sylva-system", u.known(cmp.Or(u.field("helmrelease_spec", "releaseName"), u.Name))
 	remote := u.get("helmrelease_spec", "kubeConfig") != nil
+	hooks := fluxHooks(u.Flux, u.field("helmrelease_spec", "postRenderStrategy"))
 	r.Routes = release.Routes{
-		PostRender: release.PatchPostRender, Hooks: fluxHooks(u.Flux, u.field("helmrelease_spec", "postRenderStrategy")),
+		PostRender: release.PatchPostRender, Hooks: hooks,
 		Remote: remote, Observed: !remote, At: u.Document.place(u.atRenderers()),
 	}
 	if u.Document == u.Secrets {

@@ -43,11 +43,14 @@ func (t Text) read(layer release.Layer) (release.Layer, []finding.Finding) {
 		layer.Unread = &unread
 		return layer, nil
 	case !errors.As(err, &syntax):
-		return layer, []finding.Finding{finding.New(schemas.CodeSchemaInvalid, t.place(layer, 1), "%v", err).Do("correct the path").Do("set literal: true")}
+		f := finding.New(schemas.CodeSchemaInvalid, t.place(layer, 1), "%v", err)
+		return layer, []finding.Finding{f.Do("correct the path").Do("set literal: true")}
 	case layer.Secret: // the cause may name a key
-		return layer, []finding.Finding{finding.New(schemas.CodeSchemaInvalid, t.place(layer, syntax.Line), "not a valid YAML map").Do("correct it")}
+		f := finding.New(schemas.CodeSchemaInvalid, t.place(layer, syntax.Line), "not a valid YAML map")
+		return layer, []finding.Finding{f.Do("correct it")}
 	}
-	return layer, []finding.Finding{finding.New(schemas.CodeSchemaInvalid, t.place(layer, syntax.Line), "%s", syntax.Problem)}
+	f := finding.New(schemas.CodeSchemaInvalid, t.place(layer, syntax.Line), "%s", syntax.Problem)
+	return layer, []finding.Finding{f}
 }
 
 func (t Text) place(layer release.Layer, line int) finding.Place {

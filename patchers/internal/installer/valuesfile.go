@@ -29,7 +29,8 @@ func (f *ValuesFile) Read() *release.Release {
 	}
 	r := f.start(f.Chart, kept)
 	if f.Base == nil {
-		r.Source = release.Source{Name: f.Chart, Hints: []string{catalog.Rancher}, At: finding.Place{File: f.Document.File}}
+		at := finding.Place{File: f.Document.File}
+		r.Source = release.Source{Name: f.Chart, Hints: []string{catalog.Rancher}, At: at}
 	}
 	r.Routes = release.Routes{PostRender: release.ExternalPostRender, Remote: true}
 	if isText {
