@@ -63,7 +63,8 @@ func (r *run) findClusters() (clusters []*cluster, _ error) {
 	wanted := func(f *inputs.File) bool {
 		return f.Holds(clusterGroups...) && (r.Clusters || f.Holds(schemas.Group+"/"))
 	}
-	files := slices.DeleteFunc(slices.Clone(r.repo.OfKind(clusterKind)), func(f *inputs.File) bool { return !wanted(f) })
+	unwanted := func(f *inputs.File) bool { return !wanted(f) }
+	files := slices.DeleteFunc(slices.Clone(r.repo.OfKind(clusterKind)), unwanted)
 	if err := r.require(r.repo.Set, files, wanted); err != nil {
 		return nil, err
 	}

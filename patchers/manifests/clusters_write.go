@@ -123,8 +123,9 @@ func (r *run) proved(families []kin, edits *inputs.Edits) ([]kin, error) {
 				model := k.model()
 				f := finding.New(schemas.CodeOverlayOverrides, placeIn(model.Object, c.Build.Start()),
 					"left as it is: in the build %s, %s", c.BuildName(), cause)
-				model.findings = append(model.findings, f.As(schemas.SeverityError).
-					Do("keep the pin and the agents' fields in the Cluster's own file").Do("give each build a file of its own"))
+				f = f.Do("keep the pin and the agents' fields in the Cluster's own file")
+				f = f.Do("give each build a file of its own")
+				model.findings = append(model.findings, f.As(schemas.SeverityError))
 				return true
 			}
 		}

@@ -52,7 +52,8 @@ type origin struct {
 
 func newDocuments(set *inputs.Set, repo *build.Repository, copies redact.Copies, templates []File) *documents {
 	d := &documents{
-		set: set, repo: repo, copies: copies, opened: map[*inputs.File]opened{}, origins: map[*installer.Document]origin{},
+		set: set, repo: repo, copies: copies,
+		opened: map[*inputs.File]opened{}, origins: map[*installer.Document]origin{},
 	}
 	d.helmfiles = sync.OnceValue(func() []helmfile { return findHelmfiles(set, templates) })
 	d.mentions = sync.OnceValue(d.findMentions)
@@ -75,9 +76,10 @@ func (d *documents) id(document *installer.Document) string {
 
 func newDocument(file *inputs.File, value installer.Object, line func(schemas.Path) int) *installer.Document {
 	return &installer.Document{
-		File: file.Path, Abs: file.Abs, Data: file.Data, Value: value, Variables: variables.Set{Knowledge: variables.Off},
-		Locate:   func(at schemas.Path) finding.Place { return finding.Place{File: file.Path, Line: line(at)} },
-		TextLine: func(schemas.Path) int { return 0 },
+		File: file.Path, Abs: file.Abs, Data: file.Data, Value: value,
+		Variables: variables.Set{Knowledge: variables.Off},
+		Locate:    func(at schemas.Path) finding.Place { return finding.Place{File: file.Path, Line: line(at)} },
+		TextLine:  func(schemas.Path) int { return 0 },
 	}
 }
 

@@ -100,9 +100,8 @@ func (e *environments) addFile(at stacked, buildName string) (*install, error) {
 		n.base, n.build = at.below, buildName
 		unit.Defaults, unit.Earlier = below.Defaults, append(slices.Clip(below.Earlier), below.Secrets, below.Document)
 	case len(e.bases) > 0:
-		n.base = slices.MaxFunc(e.bases, func(a, b *install) int {
-			return inputs.Closeness(at.file.File.Abs, a.document.Abs) - inputs.Closeness(at.file.File.Abs, b.document.Abs)
-		})
+		closeness := func(base *install) int { return inputs.Closeness(at.file.File.Abs, base.document.Abs) }
+		n.base = slices.MaxFunc(e.bases, func(a, b *install) int { return closeness(a) - closeness(b) })
 		unit.Defaults = n.base.document
 	}
 	e.added[at] = n

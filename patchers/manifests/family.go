@@ -68,10 +68,11 @@ func groupBySource(releases []*release) (families []*family) {
 		}
 		rel.family, f.releases = f, append(f.releases, rel)
 	}
+	usesIndexes := func(rel *release) bool { return rel.Build != nil && rel.Build.Patches(rendererIndex.Match) }
 	for _, f := range families {
 		// Indexes that were written with Farrier's entry in front must go on counting it.
 		keep := f.base == nil || !startsWithOurRenderer(f.base.Manifest)
-		keep = keep && slices.ContainsFunc(f.releases, func(rel *release) bool { return rel.Build != nil && rel.Build.Patches(rendererIndex.Match) })
+		keep = keep && slices.ContainsFunc(f.releases, usesIndexes)
 		for _, rel := range f.releases {
 			rel.input.KeepRendererIndexes = keep
 		}
@@ -112,7 +113,10 @@ func (f *family) model() *release {
 
 // isPlaceholder says that the builds give the base its chart, so a patch has no place there.
 func (f *family) isPlaceholder() bool {
-	return f.base == nil || !namesChart(f.base.Manifest) || f.base.Text(atChartName...) != f.model().Text(atChartName...)
+	if f.base == nil || !namesChart(f.base.Manifest) {
+		return true
+	}
+	return f.base.Text(atChartName...) != f.model().Text(atChartName...)
 }
 
 // asBase is a state's input, with the fields that a plan changes as the base has them.
@@ -175,6 +179,7 @@ func (f *family) leave(refused *release) {
 }
 
 func unprovable(rel *release, b *build.Build, cause, remedy string) *fault {
-	f := finding.New(schemas.CodeOverlayOverrides, placeIn(rel.Object, b.Start()), "left as it is: in the build %s, %s", b.Name(), cause)
+	at := placeIn(rel.Object, b.Start())
+	f := finding.New(schemas.CodeOverlayOverrides, at, "left as it is: in the build %s, %s", b.Name(), cause)
 	return &fault{rel, f.Do("%s", remedy)}
 }

@@ -16,7 +16,8 @@ import (
 
 // inDoubt says that the cluster may get the release otherwise than it was built.
 func (s state) inDoubt() bool {
-	return s.Build != nil && (s.Build.Failed() || slices.ContainsFunc(s.Build.Gaps(), func(gap build.Gap) bool { return !gap.Partial }))
+	isTotal := func(gap build.Gap) bool { return !gap.Partial }
+	return s.Build != nil && (s.Build.Failed() || slices.ContainsFunc(s.Build.Gaps(), isTotal))
 }
 
 // gaps are errors of check. They stop patch only where the build's own patches
@@ -32,7 +33,8 @@ func (r *run) gaps(rel *release) (findings []finding.Finding) {
 	for _, gap := range rel.Build.Gaps() {
 		f := unchecked(rel.Build, gap, placeIn(rel.Object, gap.At))
 		if hasOwn && rel.Build.Failed() {
-			f = f.Do("if Farrier's own patch no longer fits, delete it from %s:%d and run farrier patch -w", own.File.Path, own.Line)
+			const remedy = "if Farrier's own patch no longer fits, delete it from %s:%d and run farrier patch -w"
+			f = f.Do(remedy, own.File.Path, own.Line)
 		} else if r.Check == nil && !atRisk {
 			f = f.As(schemas.SeverityWarning)
 		}
@@ -42,7 +44,8 @@ func (r *run) gaps(rel *release) (findings []finding.Finding) {
 }
 
 func unchecked(b *build.Build, gap build.Gap, at finding.Place) finding.Finding {
-	return finding.New(schemas.CodeUnchecked, at, "the build %s cannot be made: %s", b.Name(), gap.Cause).Do("%s", gap.Remedy)
+	f := finding.New(schemas.CodeUnchecked, at, "the build %s cannot be made: %s", b.Name(), gap.Cause)
+	return f.Do("%s", gap.Remedy)
 }
 
 // unbuilt reports the builds that seem to hold a release of ours, and cannot be made far enough to give it.

@@ -60,7 +60,8 @@ func (t *trial) findGoal(rel *release) *fault {
 		plan = t.decide(from, in)
 	}
 	rel.goal = newGoal(from, plan)
-	rel.goal.differs = !rel.goal.isMetBy(rel.state, func() bool { return !rel.plan.Report.Changed && !rel.plan.Refused })
+	steady := func() bool { return !rel.plan.Report.Changed && !rel.plan.Refused }
+	rel.goal.differs = !rel.goal.isMetBy(rel.state, steady)
 	return nil
 }
 
@@ -69,7 +70,8 @@ func (t *trial) undone(rel *release) (state, *fault) {
 	const remedy = "write the overlay's patches so that they fit the release without Farrier's additions"
 	from, exists := rel.again(t.repo)
 	if !exists {
-		return from, unprovable(rel, rel.Build, "taking Farrier's patch back would break it: "+t.failureOf(rel.Build), remedy)
+		cause := "taking Farrier's patch back would break it: " + t.failureOf(rel.Build)
+		return from, unprovable(rel, rel.Build, cause, remedy)
 	}
 	if rel.family.approach().undoesBase && !rel.hasOwnPatch() && !sameRenderers(rel.Manifest, from.Manifest) {
 		return from, unprovable(rel, rel.Build, "a patch counts Farrier's entry among the post-renderers", remedy)
@@ -97,16 +99,19 @@ func withConsent(in patchers.Input, earlier patchers.Plan) patchers.Input {
 // isMetBy says whether a state is the goal. One that patch would leave alone will
 // also do if it has another record, or has a list of values in another order.
 func (g *goal) isMetBy(s state, steady func() bool) bool {
-	sameTexts := slices.EqualFunc(g.texts, s.input.References, func(text []byte, got patchers.Reference) bool { return sameValues(text, got.Data) })
-	if !sameTexts {
+	sameText := func(text []byte, got patchers.Reference) bool { return sameValues(text, got.Data) }
+	if !slices.EqualFunc(g.texts, s.input.References, sameText) {
 		return false
 	}
 	if sameIn(goalFields, g.plan.Release, s.Value) {
 		return true
 	}
+	if !sameIn([]schemas.Path{atPin, atPostRenderers}, g.plan.Release, s.Value) {
+		return false
+	}
 	wanted, _ := atValues.In(g.plan.Release)
 	got, _ := atValues.In(s.Value)
-	return sameIn([]schemas.Path{atPin, atPostRenderers}, g.plan.Release, s.Value) && reflect.DeepEqual(sorted(wanted), sorted(got)) && steady()
+	return reflect.DeepEqual(sorted(wanted), sorted(got)) && steady()
 }
 
 func sameIn(fields []schemas.Path, a, b patchers.Object) bool {

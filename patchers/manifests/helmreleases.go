@@ -53,7 +53,8 @@ func (r *run) findHelmReleases() ([]*build.Object, error) {
 	refers := func(f *inputs.File) bool {
 		return f.Holds(sources...) && f.Holds("chartRef") && !f.Holds(ourWords()...)
 	}
-	found := slices.DeleteFunc(slices.Clone(r.repo.OfKind(helmReleaseKind)), func(f *inputs.File) bool { return !refers(f) })
+	unrelated := func(f *inputs.File) bool { return !refers(f) }
+	found := slices.DeleteFunc(slices.Clone(r.repo.OfKind(helmReleaseKind)), unrelated)
 	if err := r.require(r.repo.Set, found, refers); err != nil {
 		return nil, err
 	}
@@ -79,6 +80,7 @@ func namesChart(release inputs.Manifest) bool {
 
 // ourSources has words for the releases that name our chart only through their chartRef.
 func (r *run) ourSources() []string {
+	hasOurChart := func(text string) bool { return inputs.Holds([]byte(text), patchers.Charts()...) }
 	var names []string
 	for _, kind := range []string{"OCIRepository", "HelmChart"} {
 		for _, file := range r.repo.OfKind(kind) {
@@ -86,8 +88,8 @@ func (r *run) ourSources() []string {
 				continue
 			}
 			for _, o := range file.Objects() {
-				chart := []byte(o.Text("spec", "url") + o.Text("spec", "chart"))
-				if o.Kind() == kind && inputs.Holds(chart, patchers.Charts()...) && !inputs.Holds([]byte(o.Name()), patchers.Charts()...) {
+				chart := o.Text("spec", "url") + o.Text("spec", "chart")
+				if o.Kind() == kind && hasOurChart(chart) && !hasOurChart(o.Name()) {
 					names = append(names, o.Name())
 				}
 			}

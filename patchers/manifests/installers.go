@@ -86,7 +86,8 @@ func (s *installs) ofBuilt(
 				n.findings[i].Severity = schemas.SeverityWarning
 			}
 		}
-		n.untriable = o.Build.Failed() && o.Build.Patches(func(text []byte) bool { return inputs.Holds(text, o.Kind()) })
+		namesKind := func(text []byte) bool { return inputs.Holds(text, o.Kind()) }
+		n.untriable = o.Build.Failed() && o.Build.Patches(namesKind)
 	}
 	return n
 }
@@ -168,7 +169,8 @@ func (s *installs) addUmbrella(o *inputs.Object, at schemas.Path) error {
 			continue
 		}
 		if d, _ := s.documents.Open(name); d != nil && d.Value[umbrella.Key()] != nil {
-			n := s.ofPlain(o, &installer.ValuesFile{Chart: umbrella.Key(), Document: d}, d, schemas.Path{umbrella.Key()})
+			file := &installer.ValuesFile{Chart: umbrella.Key(), Document: d}
+			n := s.ofPlain(o, file, d, schemas.Path{umbrella.Key()})
 			n.base = base
 			err = cmp.Or(err, s.add(n))
 		}
@@ -339,7 +341,9 @@ func (s *installs) doubtApplications(n *install, b *build.Build) {
 		}
 		for _, o := range file.Objects() {
 			for _, at := range installer.ApplicationSources(o.Value) {
-				changes := len(o.List(at.Child("kustomize", "patches")...))+len(o.List(at.Child("kustomize", "components")...)) > 0
+				patches := o.List(at.Child("kustomize", "patches")...)
+				components := o.List(at.Child("kustomize", "components")...)
+				changes := len(patches)+len(components) > 0
 				if changes && strings.HasSuffix(path.Dir(top), path.Join("/", o.Text(at.Child("path")...))) {
 					place := finding.Place{File: file.Path, Line: o.Line(at.Child("kustomize"))}
 					f := finding.New(schemas.CodeUnchecked, place,

@@ -215,7 +215,8 @@ func (s *installs) review(k *lineage) {
 		case n.outcome.Refused:
 			s.leave(k, n)
 		case unplanned:
-			k.hold(n.base, "the patch would also reach "+n.label()+", which cannot be planned", "give that values of its own")
+			cause := "the patch would also reach " + n.label() + ", which cannot be planned"
+			k.hold(n.base, cause, "give that values of its own")
 		case n.untriable && n.changed && !s.Remove:
 			k.hold(n, "the build "+n.build+" fails, so its patches cannot be tried on the result", "correct that build")
 		}
@@ -223,7 +224,8 @@ func (s *installs) review(k *lineage) {
 			key := [2]string{n.written, s.documents.id(edit.Document)}
 			first, seen := wanted[key]
 			// Those of built objects are compared by building them again.
-			if seen && s.documents.origin(edit.Document).built == nil && !reflect.DeepEqual(first.Patched, edit.Patched) {
+			canCompare := seen && s.documents.origin(edit.Document).built == nil
+			if canCompare && !reflect.DeepEqual(first.Patched, edit.Patched) {
 				k.hold(n, "its builds need different patches", sameBuildsRemedy)
 			}
 			wanted[key] = edit

@@ -68,7 +68,8 @@ func (s *installs) gather(current *inputs.Set) map[string]rewrite {
 					w = s.startRewrite(current, edit.Document)
 				}
 				if !w.take(edit, n.result.Comments) {
-					k.hold(n, "an overlay or another release sets what must be edited in "+edit.Document.File, sameBuildsRemedy)
+					cause := "an overlay or another release sets what must be edited in " + edit.Document.File
+					k.hold(n, cause, sameBuildsRemedy)
 				}
 				own[id] = w
 			}

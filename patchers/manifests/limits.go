@@ -19,7 +19,8 @@ func (r *run) count(releases []*release) error {
 	for _, release := range releases {
 		err := cmp.Or(yamldoc.CountValues(tally, release.Map(atValues...)), tally.Add(limit.Values, profile))
 		for i, entry := range release.List(atValuesFrom...) {
-			err = cmp.Or(err, countReference(tally, inputs.Text(entry, "targetPath"), string(release.input.References[i].Data)))
+			text := string(release.input.References[i].Data)
+			err = cmp.Or(err, countReference(tally, inputs.Text(entry, "targetPath"), text))
 		}
 		if err != nil {
 			return inputs.Located(release.file(), err)

@@ -98,7 +98,8 @@ func (r *run) skip(f *inputs.File, cause, remedy string) {
 }
 
 func (s Skipped) finding() finding.Finding {
-	return finding.New(schemas.CodeFileSkipped, finding.Place{File: s.Path}, "skipped, since %s", s.Cause).Do("%s", s.Remedy)
+	f := finding.New(schemas.CodeFileSkipped, finding.Place{File: s.Path}, "skipped, since %s", s.Cause)
+	return f.Do("%s", s.Remedy)
 }
 
 // brokenKustomizations reports those that do not parse, since each may build a release in its own way.
@@ -109,7 +110,8 @@ func (r *run) brokenKustomizations() (findings []finding.Finding) {
 	for _, f := range r.repo.Files {
 		isFlux := f.MayHold("Kustomization") && f.Holds("kustomize.toolkit.fluxcd.io")
 		if (isFlux || build.IsKustomization(f.Path)) && f.Parse() != nil {
-			findings = append(findings, Skipped{f.Path, "it does not parse, and may build a release", "correct " + f.Parse().Error()}.finding())
+			skipped := Skipped{f.Path, "it does not parse, and may build a release", "correct " + f.Parse().Error()}
+			findings = append(findings, skipped.finding())
 		}
 	}
 	return findings

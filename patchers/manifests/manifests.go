@@ -149,8 +149,9 @@ func (r *run) result() (Result, error) {
 
 // unmatched reports a run for which there is no release.
 func (r *run) unmatched() []finding.Finding {
-	if slices.ContainsFunc(r.reports, func(report schemas.ReleaseReport) bool { return report.Chart != "" }) ||
-		slices.ContainsFunc(r.findings, func(f finding.Finding) bool { return f.Code == schemas.CodeInstallerUnsupported }) {
+	hasChart := func(report schemas.ReleaseReport) bool { return report.Chart != "" }
+	isUnsupported := func(f finding.Finding) bool { return f.Code == schemas.CodeInstallerUnsupported }
+	if slices.ContainsFunc(r.reports, hasChart) || slices.ContainsFunc(r.findings, isUnsupported) {
 		return nil
 	}
 	return append(r.blind(), finding.New(schemas.CodeNoRelease, finding.Place{},

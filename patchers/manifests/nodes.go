@@ -25,7 +25,8 @@ func ReadNodes(input File, caps limit.Caps) ([]*corev1.Node, error) {
 			continue
 		}
 		node := &corev1.Node{}
-		if err := runtime.DefaultUnstructuredConverter.FromUnstructured(patchers.Object{"metadata": o.Value["metadata"], "spec": o.Value["spec"]}, node); err != nil {
+		fields := patchers.Object{"metadata": o.Value["metadata"], "spec": o.Value["spec"]}
+		if err := runtime.DefaultUnstructuredConverter.FromUnstructured(fields, node); err != nil {
 			return nil, fmt.Errorf("%s:%d: not a valid node: %w; %s", f.Path, o.Line(nil), err, remedy)
 		}
 		nodes = append(nodes, node)

@@ -36,8 +36,10 @@ func (t *trial) writeOwnPatches() {
 	for _, f := range t.families {
 		for _, rel := range f.releases {
 			stored, _ := needed.Load(rel)
-			if operations, _ := stored.([]any); !t.spoilt && len(operations) > 0 && !rel.AddOwnPatch(t.edits, operations) {
-				t.fail(unprovable(rel, rel.Build, "it needs a patch of its own, and no file serves that build alone", "give it an overlay"))
+			operations, _ := stored.([]any)
+			if !t.spoilt && len(operations) > 0 && !rel.AddOwnPatch(t.edits, operations) {
+				const cause = "it needs a patch of its own, and no file serves that build alone"
+				t.fail(unprovable(rel, rel.Build, cause, "give it an overlay"))
 			}
 		}
 	}

@@ -27,15 +27,18 @@ type profiles struct {
 // ReadProfiles returns the profiles in the files, or a finding for each of
 // their faults. A named file must hold at least one.
 func ReadProfiles(files ...File) ([]*schemas.PatchProfile, []schemas.Finding, error) {
-	files = slices.DeleteFunc(slices.Clone(files), func(f File) bool { return f.Found && !inputs.Holds(f.Data, schemas.ProfileKind) })
+	unrelated := func(f File) bool { return f.Found && !inputs.Holds(f.Data, schemas.ProfileKind) }
+	files = slices.DeleteFunc(slices.Clone(files), unrelated)
 	r, set := &run{}, inputs.New(files, Disk{}, limit.NewTally(limit.Command))
 	if err := r.load(set); err != nil {
 		return nil, nil, err
 	}
+	isProfile := func(o *inputs.Object) bool { return o.Kind() == schemas.ProfileKind }
 	var empty []error
 	for _, f := range set.Files {
-		if !f.Found && !slices.ContainsFunc(f.Objects(), func(o *inputs.Object) bool { return o.Kind() == schemas.ProfileKind }) {
-			empty = append(empty, fmt.Errorf("%s:1: holds no profile; start it with apiVersion: %s and kind: %s", f.Path, schemas.APIVersion, schemas.ProfileKind))
+		if !f.Found && !slices.ContainsFunc(f.Objects(), isProfile) {
+			const remedy = "start it with apiVersion: " + schemas.APIVersion + " and kind: " + schemas.ProfileKind
+			empty = append(empty, fmt.Errorf("%s:1: holds no profile; %s", f.Path, remedy))
 		}
 	}
 	return r.profiles.valid, r.Reporter().Report(append(r.findings, r.profiles.faults...)...), errors.Join(empty...)
@@ -135,5 +138,6 @@ func FindProfile(profiles []*schemas.PatchProfile, name string) (*schemas.PatchP
 		names = append(names, profile.Name)
 	}
 	slices.Sort(names)
-	return nil, fmt.Errorf("unknown profile %.200q; use one of %s, or supply its document", name, strings.Join(slices.Compact(names), ", "))
+	known := strings.Join(slices.Compact(names), ", ")
+	return nil, fmt.Errorf("unknown profile %.200q; use one of %s, or supply its document", name, known)
 }

@@ -34,7 +34,8 @@ func (t *trial) prove() {
 		}
 		_, met, why := t.rebuilt(rel)
 		if why == nil && !met {
-			why = unprovable(rel, rel.Build, "a replacement, a transformer or an annotation that it sets overrides Farrier's patch", overlayRemedy)
+			const cause = "a replacement, a transformer or an annotation that it sets overrides Farrier's patch"
+			why = unprovable(rel, rel.Build, cause, overlayRemedy)
 		}
 		return why
 	})
@@ -75,7 +76,8 @@ func (t *trial) changeToOthers(rel *release, b *build.Build, planned map[*build.
 	}
 	for _, o := range b.Objects(helmReleaseKind) {
 		if again := t.repo.Again(o); !planned[o] && (again == nil || !sameIn(goalFields, o.Value, again.Value)) {
-			return unprovable(rel, b, "the patch would also change the release "+o.Name(), "give each release a file of its own")
+			cause := "the patch would also change the release " + o.Name()
+			return unprovable(rel, b, cause, "give each release a file of its own")
 		}
 	}
 	return nil
@@ -106,7 +108,8 @@ func sameRenderers(a, b inputs.Manifest) bool {
 	users := func(m inputs.Manifest) []any {
 		return slices.DeleteFunc(slices.Clone(m.List(atPostRenderers...)), isOurRenderer)
 	}
-	return slices.EqualFunc(users(a), users(b), reflect.DeepEqual) || slices.ContainsFunc(a.List(atPostRenderers...), isMixedRenderer)
+	same := slices.EqualFunc(users(a), users(b), reflect.DeepEqual)
+	return same || slices.ContainsFunc(a.List(atPostRenderers...), isMixedRenderer)
 }
 
 func isOurRenderer(entry any) bool {

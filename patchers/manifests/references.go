@@ -83,8 +83,10 @@ func readReference(found build.Found, key string) (patchers.Reference, *build.Da
 	case found.Sole() != nil:
 		return readKey(found.Sole(), key)
 	case len(found.Objects) > 0:
-		cause := fmt.Sprintf("is defined more than once, in %s and %s", fileOf(found.Objects[0]).Path, fileOf(found.Objects[1]).Path)
-		return patchers.Reference{Obstacle: because(cause, finding.Do("pass the kustomizations that say which one the release gets"))}, nil
+		first, second := fileOf(found.Objects[0]).Path, fileOf(found.Objects[1]).Path
+		cause := fmt.Sprintf("is defined more than once, in %s and %s", first, second)
+		remedy := finding.Do("pass the kustomizations that say which one the release gets")
+		return patchers.Reference{Obstacle: because(cause, remedy)}, nil
 	case found.Anothers != "":
 		cause := "cannot be read: the one of " + found.Anothers + " is another release's"
 		return patchers.Reference{Obstacle: because(cause, finding.To(finding.SupplyFile))}, nil
@@ -135,7 +137,8 @@ var inlineRemedy = finding.Do("set the key in the release's own values")
 func lockOf(o *build.Object, datum *build.Datum) *finding.Obstacle {
 	switch {
 	case datum == nil:
-		return because("comes from a generator's literals or an inline patch", finding.Do("keep that text in a file of its own"), inlineRemedy)
+		remedy := finding.Do("keep that text in a file of its own")
+		return because("comes from a generator's literals or an inline patch", remedy, inlineRemedy)
 	case o.Value["immutable"] == true && !nameHash.MatchString(o.Name()): // with a hash, each edit makes a new one
 		return because("is immutable, so the API server would refuse the edit", inlineRemedy)
 	}
@@ -198,7 +201,8 @@ func (r *run) decide(s state, in patchers.Input) patchers.Plan {
 	for i := range plan.References {
 		if reader := r.readers()[idOf(s.data[i])]; reader != "" {
 			shared = true
-			in.References[i].Locked = because("is also read by the release "+reader, finding.Do("give each release its own"), inlineRemedy)
+			remedy := finding.Do("give each release its own")
+			in.References[i].Locked = because("is also read by the release "+reader, remedy, inlineRemedy)
 		}
 	}
 	if shared {

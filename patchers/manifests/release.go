@@ -153,5 +153,6 @@ func (rel *release) report() schemas.ReleaseReport {
 }
 
 func errorsOf(plan patchers.Plan) []schemas.Finding {
-	return slices.DeleteFunc(slices.Clone(plan.Report.Findings), func(f schemas.Finding) bool { return f.Severity != schemas.SeverityError })
+	isMilder := func(f schemas.Finding) bool { return f.Severity != schemas.SeverityError }
+	return slices.DeleteFunc(slices.Clone(plan.Report.Findings), isMilder)
 }

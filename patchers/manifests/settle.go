@@ -94,8 +94,9 @@ func (t *trial) accept() {
 				if at.File == nil {
 					at = rel.Locate(nil)
 				}
-				rel.findings = append(rel.findings, finding.New(schemas.CodeOutOfDate, placeIn(rel.Object, at),
-					"Farrier's patch for the build %s hides a later change", rel.BuildName()).Fix(finding.To(finding.RunPatch)))
+				stale := finding.New(schemas.CodeOutOfDate, placeIn(rel.Object, at),
+					"Farrier's patch for the build %s hides a later change", rel.BuildName())
+				rel.findings = append(rel.findings, stale.Fix(finding.To(finding.RunPatch)))
 			}
 		}
 	}
@@ -159,7 +160,8 @@ func (t *trial) undoBase(f *family) {
 		plan := removal(asBase(model.state, f.base.Manifest))
 		if plan.Refused {
 			refusal := errorsOf(plan)[0]
-			t.fail(unprovable(model, model.Build, "the earlier patch cannot be taken back: "+refusal.Cause, refusal.Remedy))
+			cause := "the earlier patch cannot be taken back: " + refusal.Cause
+			t.fail(unprovable(model, model.Build, cause, refusal.Remedy))
 			return
 		}
 		t.edits.Undo(func(edits *inputs.Edits) { f.write(edits, plan.Release) })

@@ -40,7 +40,9 @@ func (r *run) options(o *build.Object) patchers.Options {
 }
 
 func (r *run) site(o *build.Object) patchers.Site {
-	site := patchers.Site{Profiles: r.profilesFor(o), OnlyProfile: r.profiles.only, Flux: patchers.Flux(o.Flux()), Copies: r.copies}
+	site := patchers.Site{
+		Profiles: r.profilesFor(o), OnlyProfile: r.profiles.only, Flux: patchers.Flux(o.Flux()), Copies: r.copies,
+	}
 	site.Admission, site.UpgradeUsers = admission(o, site.Profiles), upgradeUsers(o)
 	if site.Admission == nil {
 		site.Admission = r.exportedAdmission(o)
@@ -101,7 +103,8 @@ func valuesOf(o *build.Object) (values.Tree, bool) {
 	s := readState(o, patchers.Input{})
 	for i, entry := range o.List(atValuesFrom...) {
 		reference := s.input.References[i]
-		if target := inputs.Text(entry, "targetPath"); target != "" && !inputs.Holds([]byte(target), "podAdmission", "releaseNamespaces") {
+		target := inputs.Text(entry, "targetPath")
+		if target != "" && !inputs.Holds([]byte(target), "podAdmission", "releaseNamespaces") {
 			continue
 		}
 		parsed, err := yamldoc.ParseValues(reference.Data)

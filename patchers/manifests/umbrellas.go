@@ -114,7 +114,8 @@ func (s *installs) umbrellas() (all []umbrella) {
 			child, folder := all[i], path.Dir(chart.Abs)
 			for _, key := range s.keysOf(child, chart) {
 				if l := (link{folder, child.folder, key + "." + child.key[len(child.key)-1]}); !seen[l] {
-					parent := umbrella{folder, s.chartName(folder), schemas.Path{key}.Child(child.key...), child.namespace}
+					at := schemas.Path{key}.Child(child.key...)
+					parent := umbrella{folder, s.chartName(folder), at, child.namespace}
 					seen[l], all = true, append(all, parent)
 					s.findParentValues(parent)
 				}
@@ -190,7 +191,8 @@ func (s *installs) releaseUses(words []string) (uses []chartUse) {
 		chart, folder := s.chartOf(o)
 		uses = append(uses, chartUse{
 			installer: foreignRelease, at: s.documents.built(o).Locate(atValues), chart: chart, folder: folder,
-			namespace: o.Variables().String(cmp.Or(o.Text("spec", "targetNamespace"), o.Namespace())), settings: o.Map("spec"),
+			namespace: o.Variables().String(cmp.Or(o.Text("spec", "targetNamespace"), o.Namespace())),
+			settings:  o.Map("spec"),
 		})
 	}
 	return uses
@@ -230,7 +232,8 @@ func (s *installs) installsUmbrella(o *build.Object) bool {
 			continue
 		}
 		dependencies := schemas.Path{"dependencies"}.List(d.Value)
-		if !slices.ContainsFunc(dependencies, isOurDependency) && (len(dependencies) == 0 || s.chartName(folder) == "") {
+		needsOurs := slices.ContainsFunc(dependencies, isOurDependency)
+		if !needsOurs && (len(dependencies) == 0 || s.chartName(folder) == "") {
 			continue
 		}
 		if !s.repo.Listed(d.Abs) { // so no finder will judge it
@@ -247,9 +250,10 @@ func (s *installs) objectUses(words []string) (uses []chartUse) {
 		d, filled := s.documents.built(o), o.Variables().String
 		for _, at := range installer.ApplicationSources(o.Value) {
 			source := inputs.Manifest{Value: o.Map(at...)}
+			application := &installer.Application{Document: d, Source: at, Files: s.documents}
 			use := chartUse{
 				installer: "this " + applicationKind, at: d.Locate(at), chart: filled(source.Text("chart")),
-				folder: (&installer.Application{Document: d, Source: at, Files: s.documents}).Folder(), settings: source.Value,
+				folder: application.Folder(), settings: source.Value,
 				namespace: filled(cmp.Or(source.Text("helm", "namespace"), o.Text("spec", "destination", "namespace"))),
 			}
 			if address := source.Text("repoURL"); use.chart == "" && strings.HasPrefix(address, "oci://") {
@@ -295,7 +299,8 @@ func (s *installs) plainUses() (uses []chartUse) {
 		for i, entry := range o.List("helmCharts") {
 			if at := (schemas.Path{"helmCharts"}).Index(i); !s.isVariant(d, at) {
 				uses = append(uses, chartUse{
-					installer: "this kustomization", at: d.Locate(at), chart: inputs.Text(entry, "name"), settings: entry,
+					installer: "this kustomization", at: d.Locate(at),
+					chart: inputs.Text(entry, "name"), settings: entry,
 					folder:    (&installer.Inflation{Document: d, Entry: at, Files: s.documents}).Folder(),
 					namespace: cmp.Or(o.Text("namespace"), inputs.Text(entry, "namespace")),
 				})
@@ -346,7 +351,8 @@ func (s *installs) findUnitReleases() {
 			for _, data := range []string{"data", "stringData"} {
 				for _, key := range slices.Sorted(maps.Keys(o.Map(data))) {
 					if text := []byte(o.Text(data, key)); setsKey(text, at) {
-						s.unsupported(s.documents.built(o).Locate(schemas.Path{data, key}), "Sylva, with the values in this "+kind+",")
+						place := s.documents.built(o).Locate(schemas.Path{data, key})
+						s.unsupported(place, "Sylva, with the values in this "+kind+",")
 					}
 				}
 			}
@@ -376,8 +382,11 @@ func (s *installs) findUmbrellaSets(words []string) {
 				isWord := func(part string) bool { return slices.Contains(words, part) }
 				return key != "repoURL" && key != "project" && slices.ContainsFunc(strings.Split(text, "/"), isWord)
 			}
+			if o.Kind() != applicationSetKind {
+				continue
+			}
 			spec := o.Map("spec")
-			if o.Kind() == applicationSetKind && hasField(spec, namesOne) && overridesValues.MatchString(yamldoc.Marshal(spec)) {
+			if hasField(spec, namesOne) && overridesValues.MatchString(yamldoc.Marshal(spec)) {
 				s.unsupported(finding.Place{File: file.Path, Line: o.Line(nil)}, "this "+applicationSetKind)
 			}
 		}

@@ -54,7 +54,8 @@ func (s *installs) isChartValues(o *inputs.Object) bool {
 }
 
 func (s *installs) addUnit(name string, holders []*inputs.Object) (err error) {
-	defining := slices.DeleteFunc(slices.Clone(holders), func(o *inputs.Object) bool { return chartOfUnit(o, name) == "" })
+	lacksChart := func(o *inputs.Object) bool { return chartOfUnit(o, name) == "" }
+	defining := slices.DeleteFunc(slices.Clone(holders), lacksChart)
 	var given *installer.Document
 	if slices.ContainsFunc(defining, s.isChartValues) {
 		defining = slices.DeleteFunc(defining, func(o *inputs.Object) bool { return !s.isChartValues(o) })
@@ -121,7 +122,8 @@ func (s *installs) givenSylva() *installer.Document {
 		return nil
 	}
 	return &installer.Document{
-		File: installer.SylvaChart, Value: installer.Defaults(chart), Variables: variables.Set{Knowledge: variables.Off},
-		Locate: func(schemas.Path) finding.Place { return finding.Place{Within: installer.SylvaChart} },
+		File: installer.SylvaChart, Value: installer.Defaults(chart),
+		Variables: variables.Set{Knowledge: variables.Off},
+		Locate:    func(schemas.Path) finding.Place { return finding.Place{Within: installer.SylvaChart} },
 	}
 }

@@ -73,8 +73,8 @@ func (s *installs) unsupported(at finding.Place, name string) {
 
 // settledKinds are those that a finder has read, or that only hold, patch or fetch another object.
 var settledKinds = []string{
-	helmReleaseKind, helmChartKind, "OCIRepository", applicationKind, "Kustomization", "Component", "ConfigMap", "Secret",
-	"Warehouse",
+	helmReleaseKind, helmChartKind, "OCIRepository", applicationKind, "Kustomization", "Component",
+	"ConfigMap", "Secret", "Warehouse",
 }
 
 const (
@@ -91,7 +91,8 @@ func findUnsupported(s *installs) error {
 	}
 	for _, file := range s.repo.Files {
 		switch {
-		case !file.Holds(patchers.Charts()...), onlyReleases(file), !plainlyInstalls(file.Data), path.Ext(file.Path) == ".lock":
+		case !file.Holds(patchers.Charts()...), onlyReleases(file), !plainlyInstalls(file.Data):
+		case path.Ext(file.Path) == ".lock":
 		case build.IsKustomization(file.Path), s.repo.IsPatch(file):
 			s.findGenerator(file)
 		default:
@@ -170,7 +171,8 @@ func (s *installs) findSets(kind, field string) {
 					return key == match[1] && isOurChart(path.Base(name), file.Data)
 				}
 				if o.Kind() == kind && hasField(o.List("spec", field), namesOurs) {
-					s.unsupported(finding.Place{File: file.Path, Line: o.Line(schemas.Path{"spec", field})}, "this "+kind)
+					line := o.Line(schemas.Path{"spec", field})
+					s.unsupported(finding.Place{File: file.Path, Line: line}, "this "+kind)
 					break
 				}
 			}

@@ -36,7 +36,8 @@ func PatchValues(chart string, at schemas.Path, request Request) (Result, error)
 		d, err := s.valuesIn(file, chart, at)
 		if err == nil {
 			d.Variables = variables.Set{} // the file may be a ConfigMap's, which Flux fills in
-			err = s.add(&install{InFiles: &installer.ValuesFile{Chart: chart, Document: d, At: at}, document: d, entry: at})
+			valuesFile := &installer.ValuesFile{Chart: chart, Document: d, At: at}
+			err = s.add(&install{InFiles: valuesFile, document: d, entry: at})
 		}
 		if err != nil {
 			return Result{}, err
