@@ -32,11 +32,13 @@ type Options struct {
 	Caps limit.Caps
 }
 
+const workloadKind = `kind"?:\s*["']?(Deployment|StatefulSet|DaemonSet|Job|CronJob|Pod)\b`
+
 var (
 	documentStart = regexp.MustCompile(`(?m)^---(\s|$)`)
 	// The rules read workloads and rancher-config. In other documents a repeated
 	// key does no harm, and Helm accepts it.
-	ofInterest = regexp.MustCompile(`kind"?:\s*["']?(Deployment|StatefulSet|DaemonSet|Job|CronJob|Pod)\b|` + catalog.RancherConfig)
+	ofInterest = regexp.MustCompile(workloadKind + "|" + catalog.RancherConfig)
 )
 
 // piece is the text of one document, as it will be passed on.
@@ -49,9 +51,12 @@ type piece struct {
 // With an error finding the stream is nil. An error means unreadable input.
 func Run(stream []byte, profile *schemas.PatchProfile, options Options) ([]byte, schemas.Report, error) {
 	report := schemas.Report{Releases: []schemas.ReleaseReport{}, Findings: []schemas.Finding{}}
-	choices := patchers.Options{Profile: profile, ChartVersion: options.ChartVersion, Allow: options.Allow, Reader: options.Reader}
+	choices := patchers.Options{
+		Profile: profile, ChartVersion: options.ChartVersion, Allow: options.Allow, Reader: options.Reader,
+	}
 	if options.Chart != "" && catalog.Find(options.Chart) == nil {
-		return nil, report, fmt.Errorf("no rules for the chart %.80q; use one of %s", options.Chart, strings.Join(patchers.Charts(), ", "))
+		known := strings.Join(patchers.Charts(), ", ")
+		return nil, report, fmt.Errorf("no rules for the chart %.80q; use one of %s", options.Chart, known)
 	}
 	pieces, objects, err := split(stream, profile, limit.NewTally(options.Caps))
 	if err := errors.Join(err, choices.Validate()); err != nil {
@@ -60,8 +65,9 @@ func Run(stream []byte, profile *schemas.PatchProfile, options Options) ([]byte,
 	rendered := &installer.Stream{Objects: objects, Chart: options.Chart}
 	plan := patchers.Run(rendered, patchers.Site{Profiles: options.Profiles}, choices)
 	if !plan.Ours {
-		report.Findings = choices.Reporter().Report(finding.New(schemas.CodeNoRelease, finding.Place{},
-			"passed on as it is: the stream holds no rancher, fleet or fleet-agent workload").Do("if it should, name the chart and its version"))
+		f := finding.New(schemas.CodeNoRelease, finding.Place{},
+			"passed on as it is: the stream holds no rancher, fleet or fleet-agent workload")
+		report.Findings = choices.Reporter().Report(f.Do("if it should, name the chart and its version"))
 		return stream, report, nil
 	}
 	if report.Releases = append(report.Releases, plan.Report); report.HasError() {
@@ -72,11 +78,13 @@ func Run(stream []byte, profile *schemas.PatchProfile, options Options) ([]byte,
 }
 
 // split returns an object, or nil, for each document of each parsed piece.
-func split(stream []byte, profile *schemas.PatchProfile, tally *limit.Tally) (pieces []piece, objects []patchers.Object, err error) {
+func split(stream []byte, profile *schemas.PatchProfile, tally *limit.Tally) ([]piece, []patchers.Object, error) {
+	var pieces []piece
+	var objects []patchers.Object
 	start := 0
 	for _, border := range append(documentStart.FindAllIndex(stream, -1), []int{len(stream)}) {
-		p := piece{text: stream[start:border[0]]}
-		p.parsed, err = yamldoc.ParseWithin(p.text, tally)
+		parsed, err := yamldoc.ParseWithin(stream[start:border[0]], tally)
+		p := piece{text: stream[start:border[0]], parsed: parsed}
 		if errors.As(err, new(*limit.Error)) {
 			return nil, nil, err
 		}
@@ -105,7 +113,8 @@ func count(tally *limit.Tally, p piece, profile *schemas.PatchProfile) error {
 		return nil
 	}
 	for _, document := range p.parsed.Documents {
-		if err := cmp.Or(yamldoc.CountValues(tally, document.Value), tally.Add(limit.Values, limit.ProfileNodes(profile))); err != nil {
+		err := cmp.Or(yamldoc.CountValues(tally, document.Value), tally.Add(limit.Values, limit.ProfileNodes(profile)))
+		if err != nil {
 			return err
 		}
 	}
