@@ -76,8 +76,12 @@ func (m Message) key(release schemas.ReleaseReport) string {
 // isAdvice says whether a finding is about the profile or the cluster, so that
 // its place in a file adds nothing.
 func isAdvice(code schemas.Code) bool {
-	return code.Severity() == schemas.SeverityInfo || code == schemas.CodeNeedsAdmission ||
-		code == schemas.CodeHooksNeedFlux || code == schemas.CodeUpgradeControllerStays || code == schemas.CodeSettingRemembered
+	switch code {
+	case schemas.CodeNeedsAdmission, schemas.CodeHooksNeedFlux,
+		schemas.CodeUpgradeControllerStays, schemas.CodeSettingRemembered:
+		return true
+	}
+	return code.Severity() == schemas.SeverityInfo
 }
 
 // forewarnings are what patch says of a cause for which check, given nodes, has an error.
@@ -99,7 +103,9 @@ func fold(file string, findings []schemas.Finding) []Message {
 		if f.Answered || superseded[f.Code] && !f.Allowed {
 			continue
 		}
-		cause := schemas.Finding{Code: f.Code, Severity: f.Severity, Allowed: f.Allowed, File: f.File, Line: f.Line, Cause: f.Cause}
+		cause := schemas.Finding{
+			Code: f.Code, Severity: f.Severity, Allowed: f.Allowed, File: f.File, Line: f.Line, Cause: f.Cause,
+		}
 		i, known := index[cause]
 		switch {
 		case f.Workload == "" || f.Cause == "":
@@ -119,7 +125,8 @@ func fold(file string, findings []schemas.Finding) []Message {
 
 func message(file string, group []schemas.Finding) Message {
 	first := group[0]
-	m := Message{Code: first.Code, Severity: first.Severity, Allowed: first.Allowed, File: cmp.Or(first.File, file), Line: first.Line}
+	file = cmp.Or(first.File, file)
+	m := Message{Code: first.Code, Severity: first.Severity, Allowed: first.Allowed, File: file, Line: first.Line}
 	switch {
 	case len(group) > 1:
 		m.Text = fmt.Sprintf("each of %d workloads %s", len(group), first.Cause)

@@ -63,7 +63,8 @@ func Tables(report schemas.Report) []Table {
 		if len(release.Coverage) == 0 {
 			continue
 		}
-		key := fmt.Sprintln(release.Namespace, release.Name, release.Chart, release.Version, release.Profile, release.Coverage)
+		key := fmt.Sprintln(release.Namespace, release.Name, release.Chart, release.Version,
+			release.Profile, release.Coverage)
 		i, known := index[key]
 		if !known {
 			i = len(tables)
