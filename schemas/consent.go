@@ -28,7 +28,8 @@ func ParseConsent(entries ...string) (Consent, error) {
 				return nil, fmt.Errorf("%.80q is no finding code; take it from the brackets after the finding", name)
 			}
 			if known.severity == SeverityError && !known.judgement {
-				return nil, fmt.Errorf("%s is a fault, not a judgement, so it cannot be allowed; mend what it names", name)
+				const problem = "is a fault, not a judgement, so it cannot be allowed; mend what it names"
+				return nil, fmt.Errorf("%s %s", name, problem)
 			}
 			consent = append(consent, item)
 		}

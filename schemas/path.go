@@ -56,7 +56,8 @@ func ParsePath(text string) (Path, error) {
 	for rest := text; rest != "" || path == nil; {
 		parts := pathStep.FindStringSubmatch(rest)
 		if parts == nil {
-			return nil, fmt.Errorf(`%.200q is no path such as addons.rancher.values, releases[0].values or data["values.yaml"]`, text)
+			const examples = `addons.rancher.values, releases[0].values or data["values.yaml"]`
+			return nil, fmt.Errorf("%.200q is no path such as %s", text, examples)
 		}
 		quoted, _ := strconv.Unquote(parts[3])
 		path, rest = append(path, parts[1]+parts[2]+quoted), rest[len(parts[0])-len(parts[4]+parts[5]):]

@@ -160,7 +160,8 @@ func (s ProfileSpec) conflicts() []Fault {
 	}
 	for _, key := range slices.Sorted(maps.Keys(s.NodeSelector)) {
 		if len(validation.IsQualifiedName(key)) > 0 {
-			faults = append(faults, Fault{Path{"spec", "nodeSelector", key}, "is not the key of a label; write NAME or PREFIX/NAME"})
+			const problem = "is not the key of a label; write NAME or PREFIX/NAME"
+			faults = append(faults, Fault{Path{"spec", "nodeSelector", key}, problem})
 		}
 	}
 	if s.PriorityClassName != "" && len(validation.IsDNS1123Subdomain(s.PriorityClassName)) > 0 {

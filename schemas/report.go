@@ -139,7 +139,8 @@ func HasError(findings []Finding) bool {
 
 // HasError says whether the report holds an error anywhere.
 func (r Report) HasError() bool {
-	return HasError(r.Findings) || slices.ContainsFunc(r.Releases, func(r ReleaseReport) bool { return HasError(r.Findings) })
+	failed := func(release ReleaseReport) bool { return HasError(release.Findings) }
+	return HasError(r.Findings) || slices.ContainsFunc(r.Releases, failed)
 }
 
 // AllFindings lists the releases' findings, then the report's own.

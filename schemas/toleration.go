@@ -33,7 +33,8 @@ func (t Toleration) Core() corev1.Toleration {
 // TolerationOf is the inverse of Core.
 func TolerationOf(t corev1.Toleration) Toleration {
 	return Toleration{
-		Key: t.Key, Operator: string(t.Operator), Value: t.Value, Effect: string(t.Effect), TolerationSeconds: t.TolerationSeconds,
+		Key: t.Key, Operator: string(t.Operator), Value: t.Value,
+		Effect: string(t.Effect), TolerationSeconds: t.TolerationSeconds,
 	}
 }
 
@@ -46,10 +47,12 @@ func (t Toleration) Conflicts(at Path) []Fault {
 		faults = append(faults, Fault{at, "has no key, which only operator Exists allows; name the taint's key"})
 	}
 	if exists && t.Value != "" {
-		faults = append(faults, Fault{at.Child("value"), "cannot go with operator Exists; delete it, or use operator Equal"})
+		const problem = "cannot go with operator Exists; delete it, or use operator Equal"
+		faults = append(faults, Fault{at.Child("value"), problem})
 	}
 	if t.TolerationSeconds != nil && t.Effect != string(corev1.TaintEffectNoExecute) && !HasVariable(t.Effect) {
-		faults = append(faults, Fault{at.Child("tolerationSeconds"), "needs effect NoExecute; set that effect, or delete the field"})
+		const problem = "needs effect NoExecute; set that effect, or delete the field"
+		faults = append(faults, Fault{at.Child("tolerationSeconds"), problem})
 	}
 	return faults
 }

@@ -50,7 +50,8 @@ func flatten(faults []Fault, failure *jsonschema.ValidationError) []Fault {
 	switch k := failure.ErrorKind.(type) {
 	case *kind.AdditionalProperties:
 		for _, name := range k.Properties {
-			faults = append(faults, Fault{at.Child(name), "is not a known field; check its spelling and indentation, or delete it"})
+			const problem = "is not a known field; check its spelling and indentation, or delete it"
+			faults = append(faults, Fault{at.Child(name), problem})
 		}
 		return faults
 	case *kind.Required:
@@ -79,7 +80,8 @@ func problem(failure jsonschema.ErrorKind) string {
 		return typeProblem(k)
 	case *kind.Enum:
 		choices, _ := json.Marshal(k.Want)
-		return "has a value that is not allowed; use one of " + strings.ReplaceAll(strings.Trim(string(choices), "[]"), ",", ", ")
+		list := strings.ReplaceAll(strings.Trim(string(choices), "[]"), ",", ", ")
+		return "has a value that is not allowed; use one of " + list
 	case *kind.Const:
 		return fmt.Sprintf("has the wrong value; write %v", k.Want)
 	case *kind.Pattern:
