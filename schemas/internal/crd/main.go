@@ -56,7 +56,8 @@ func run() error {
 	}
 	// The API server checks these itself.
 	fields := profile["properties"].(node)
-	fields["apiVersion"], fields["kind"], fields["metadata"] = node{"type": "string"}, node{"type": "string"}, node{"type": "object"}
+	fields["apiVersion"], fields["kind"] = node{"type": "string"}, node{"type": "string"}
+	fields["metadata"] = node{"type": "object"}
 	delete(profile, "required")
 
 	schema, err := json.Marshal(structural(profile, profile["$defs"].(node)))
