@@ -56,7 +56,8 @@ func checkParameters(request *manifests.Request) parameters {
 func addNodes(request *manifests.Request, posted upload) (err error) {
 	check := request.Check
 	if data, given := posted.fields[nodesField]; given {
-		if check.Nodes, err = manifests.ReadNodes(manifests.File{Path: nodesField, Data: data}, request.Caps); err != nil {
+		check.Nodes, err = manifests.ReadNodes(manifests.File{Path: nodesField, Data: data}, request.Caps)
+		if err != nil {
 			return unreadable(err)
 		}
 	}
@@ -66,8 +67,9 @@ func addNodes(request *manifests.Request, posted upload) (err error) {
 		weight, most = weight+1+taints, max(most, taints)
 	}
 	if len(check.Nodes) > maxNodes || most > maxTaints {
+		const remedy = "post a node of each pool, or use the command line"
 		return refuse(http.StatusRequestEntityTooLarge,
-			"the limits are %d nodes, and %d taints on one; post a node of each pool, or use the command line", maxNodes, maxTaints)
+			"the limits are %d nodes, and %d taints on one; %s", maxNodes, maxTaints, remedy)
 	}
 	const free, fewest = 20, 10
 	releases := &request.Caps[limit.Releases]

@@ -40,10 +40,13 @@ func (s *service) handlePost(next handler) http.HandlerFunc {
 	}
 }
 
+// uploadJob answers what was posted, within the caps.
+type uploadJob func(posted upload, caps limit.Caps) (reply, error)
+
 // work reads the body and runs the job on it: beside others if it fits its share
 // of the caps, and else alone. So all jobs together stay within one request's caps.
 // The named fields of a form are kept apart from the stream.
-func (s *service) work(r *http.Request, fields []string, job func(posted upload, caps limit.Caps) (reply, error)) (answer reply, err error) {
+func (s *service) work(r *http.Request, fields []string, job uploadJob) (answer reply, err error) {
 	posted, err := readUpload(r, fields)
 	if err != nil {
 		return reply{}, err

@@ -51,7 +51,8 @@ func (s *service) showProfile(_ http.ResponseWriter, r *http.Request) (reply, er
 func showSchema(_ http.ResponseWriter, r *http.Request) (reply, error) {
 	text, known := schemas.JSON(pathName(r))
 	if !known {
-		return reply{}, refuse(http.StatusNotFound, "no schema is named %.200q; use one of %s", pathName(r), strings.Join(schemas.Names(), ", "))
+		names := strings.Join(schemas.Names(), ", ")
+		return reply{}, refuse(http.StatusNotFound, "no schema is named %.200q; use one of %s", pathName(r), names)
 	}
 	return reply{http.StatusOK, mediaSchema, text}, nil
 }

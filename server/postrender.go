@@ -14,7 +14,8 @@ func (s *service) postRender(w http.ResponseWriter, r *http.Request) (reply, err
 	var name string
 	options := postrender.Options{Reader: patchers.ForHTTP}
 	query := parameters{
-		"profile": text(&name), "chart": text(&options.Chart), "chartVersion": text(&options.ChartVersion), "allow": consent(&options.Allow),
+		"profile": text(&name), "chart": text(&options.Chart), "chartVersion": text(&options.ChartVersion),
+		"allow": consent(&options.Allow),
 	}
 	if err := query.read(r); err != nil {
 		return reply{}, err

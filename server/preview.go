@@ -69,8 +69,11 @@ func (p parameters) readPlan(r *http.Request, request *manifests.Request) error 
 	return nil
 }
 
-// withUpload completes a request. It gives it no Disk, so no file is opened. The findings are the faults of a posted profile.
-func (s *service) withUpload(request manifests.Request, posted upload, caps limit.Caps) (manifests.Request, []schemas.Finding, error) {
+// withUpload completes a request. It gives it no Disk, so no file is opened.
+// The findings are the faults of a posted profile.
+func (s *service) withUpload(
+	request manifests.Request, posted upload, caps limit.Caps,
+) (manifests.Request, []schemas.Finding, error) {
 	profile, faults, err := posted.ownProfile(request.ProfileName)
 	request.Files = []manifests.File{{Path: streamPath, Data: posted.stream}}
 	request.Profile, request.Profiles, request.Caps = profile, s.Profiles(), caps

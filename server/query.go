@@ -30,7 +30,8 @@ func (p parameters) read(r *http.Request) error {
 		store, known := p[name]
 		switch values := query[name]; {
 		case !known:
-			return refuse(http.StatusBadRequest, "unknown parameter %.80q; use %s", name, strings.Join(slices.Sorted(maps.Keys(p)), ", "))
+			names := strings.Join(slices.Sorted(maps.Keys(p)), ", ")
+			return refuse(http.StatusBadRequest, "unknown parameter %.80q; use %s", name, names)
 		case len(values) > 1 && name != taintParameter:
 			return refuse(http.StatusBadRequest, "the parameter %s is given %d times; keep one", name, len(values))
 		case slices.Contains(values, ""):

@@ -61,7 +61,8 @@ type problem struct {
 }
 
 func refuse(status int, format string, args ...any) *problem {
-	return &problem{Type: "about:blank", Title: http.StatusText(status), Status: status, Detail: fmt.Sprintf(format, args...)}
+	detail := fmt.Sprintf(format, args...)
+	return &problem{Type: "about:blank", Title: http.StatusText(status), Status: status, Detail: detail}
 }
 
 func (p *problem) Error() string { return p.Detail }
@@ -73,8 +74,10 @@ func (p *problem) reply() reply {
 }
 
 var (
-	errBusy  = refuse(http.StatusTooManyRequests, "the service has all the work that it can hold; try again in a second")
-	errFault = refuse(http.StatusInternalServerError, "Farrier failed on this request, and its log says where; please report that as a bug")
+	errBusy = refuse(http.StatusTooManyRequests,
+		"the service has all the work that it can hold; try again in a second")
+	errFault = refuse(http.StatusInternalServerError,
+		"Farrier failed on this request, and its log says where; please report that as a bug")
 )
 
 // handler may set headers, and leaves the writing to send.
@@ -111,5 +114,6 @@ func negotiate(r *http.Request, offers ...string) (string, error) {
 	if choice := goautoneg.Negotiate(accept, offers); choice != "" {
 		return choice, nil
 	}
-	return "", refuse(http.StatusNotAcceptable, "cannot answer with %.200q; set Accept to one of %s", accept, strings.Join(offers, ", "))
+	choices := strings.Join(offers, ", ")
+	return "", refuse(http.StatusNotAcceptable, "cannot answer with %.200q; set Accept to one of %s", accept, choices)
 }

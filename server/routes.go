@@ -36,7 +36,8 @@ func (s *service) routes() *chi.Mux {
 // contentPolicy lets the page load its own script and style, and call this
 // service. With Trusted Types, the browser refuses to parse any string as markup.
 const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
-	"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
+	"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; " +
+	"require-trusted-types-for 'script'; trusted-types 'none'"
 
 // protect keeps browsers from running, and caches from keeping, what a caller posted.
 func protect(next http.Handler) http.Handler {
@@ -64,7 +65,8 @@ func wrongMethod(w http.ResponseWriter, r *http.Request) (reply, error) {
 		allowed = append(allowed, http.MethodHead)
 	}
 	w.Header().Set("Allow", strings.Join(allowed, ", "))
-	return reply{}, refuse(http.StatusMethodNotAllowed, "%.200q does not take %.20s; use %s", r.URL.Path, r.Method, allowed[0])
+	const detail = "%.200q does not take %.20s; use %s"
+	return reply{}, refuse(http.StatusMethodNotAllowed, detail, r.URL.Path, r.Method, allowed[0])
 }
 
 func alive(http.ResponseWriter, *http.Request) (reply, error) {

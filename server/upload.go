@@ -42,7 +42,8 @@ func readUpload(r *http.Request, fields []string) (upload, error) {
 		return upload{}, errTooLarge
 	}
 	if encoding := r.Header.Get("Content-Encoding"); encoding != "" && encoding != "identity" {
-		return upload{}, refuse(http.StatusUnsupportedMediaType, "the body is encoded as %.80q; send it uncompressed", encoding)
+		const detail = "the body is encoded as %.80q; send it uncompressed"
+		return upload{}, refuse(http.StatusUnsupportedMediaType, detail, encoding)
 	}
 	mediaType, options, _ := mime.ParseMediaType(r.Header.Get("Content-Type"))
 	if mediaType == "multipart/form-data" {
@@ -51,14 +52,18 @@ func readUpload(r *http.Request, fields []string) (upload, error) {
 	}
 	body, err := io.ReadAll(r.Body)
 	if err == nil && mediaType == "application/x-www-form-urlencoded" && lostLineEnds(body) {
-		return upload{}, refuse(http.StatusBadRequest, "the YAML arrived as one line, since curl -d drops line ends; use --data-binary @FILE")
+		const detail = "the YAML arrived as one line, since curl -d drops line ends; use --data-binary @FILE"
+		return upload{}, refuse(http.StatusBadRequest, detail)
 	}
 	return upload{stream: body}, explainRead(err)
 }
 
 // lostLineEnds spots a flattened file, which after a leading comment would even parse.
 func lostLineEnds(body []byte) bool {
-	return !bytes.ContainsAny(body, "\r\n") && bytes.Contains(body, []byte("apiVersion: ")) && !bytes.HasPrefix(bytes.TrimSpace(body), []byte("{"))
+	if bytes.ContainsAny(body, "\r\n") {
+		return false
+	}
+	return bytes.Contains(body, []byte("apiVersion: ")) && !bytes.HasPrefix(bytes.TrimSpace(body), []byte("{"))
 }
 
 // readForm joins a form's fields, other than those to keep apart, into one stream.
@@ -112,7 +117,8 @@ func (u upload) ownProfile(named string) (*schemas.PatchProfile, []schemas.Findi
 		return nil, nil, nil
 	}
 	if len(data) > maxProfile {
-		return nil, nil, refuse(http.StatusRequestEntityTooLarge, "the field profile is larger than 64 KiB, the limit; post just the one profile in it")
+		const detail = "the field profile is larger than 64 KiB, the limit; post just the one profile in it"
+		return nil, nil, refuse(http.StatusRequestEntityTooLarge, detail)
 	}
 	if named != "" {
 		return nil, nil, refuse(http.StatusBadRequest, "both the query and the form give a profile; keep one")
@@ -134,7 +140,8 @@ func unreadable(err error) error {
 	if errors.As(err, new(*limit.Error)) {
 		return err
 	}
-	for path, place := range map[string]string{streamPath: "line", profileField: "profile, line", nodesField: "nodes, line"} {
+	places := map[string]string{streamPath: "line", profileField: "profile, line", nodesField: "nodes, line"}
+	for path, place := range places {
 		if rest, found := strings.CutPrefix(err.Error(), path+":"); found && !strings.HasPrefix(rest, " ") {
 			return refuse(http.StatusBadRequest, "%s %s", place, rest)
 		}
