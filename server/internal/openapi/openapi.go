@@ -28,7 +28,8 @@ func Document(version string) ([]byte, error) {
 	document["info"].(object)["version"] = version
 	components := document["components"].(object)["schemas"].(object)
 	components["SchemaName"] = object{"type": "string", "enum": schemas.Names()}
-	for component, name := range map[string]string{"Report": schemas.ReportSchema, "PatchProfile": schemas.ProfileSchema} {
+	names := map[string]string{"Report": schemas.ReportSchema, "PatchProfile": schemas.ProfileSchema}
+	for component, name := range names {
 		if err := addSchema(components, component, name); err != nil {
 			return nil, fmt.Errorf("schema %s: %w", name, err)
 		}
@@ -40,8 +41,9 @@ func Document(version string) ([]byte, error) {
 // client generators follow no other kind of reference.
 func addSchema(components object, component, name string) error {
 	text, _ := schemas.JSON(name)
+	text = bytes.ReplaceAll(text, []byte(`"#/$defs/`), []byte(`"#/components/schemas/`))
 	var schema object
-	if err := json.Unmarshal(bytes.ReplaceAll(text, []byte(`"#/$defs/`), []byte(`"#/components/schemas/`)), &schema); err != nil {
+	if err := json.Unmarshal(text, &schema); err != nil {
 		return err
 	}
 	maps.Copy(components, schema["$defs"].(object))
