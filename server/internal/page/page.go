@@ -13,7 +13,9 @@ const Index = "index.html"
 var assets embed.FS
 
 // The system's own table is not asked: it differs between hosts, and is read from files.
-var mediaTypes = map[string]string{".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
+var mediaTypes = map[string]string{
+	".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml",
+}
 
 // File returns the page or one of its parts, and false for any other name.
 func File(name string) (content []byte, mediaType string, found bool) {

@@ -77,8 +77,9 @@ func NewView(request manifests.Request, own *schemas.PatchProfile) (View, error)
 	view.Messages = messages(shown)
 	for i, release := range patch.Report.Releases {
 		view.PinsOwn = view.PinsOwn || own != nil && !view.Refused && release.Profile == own.Pin()
+		name := strings.TrimPrefix(release.Namespace+"/"+release.Name, "/")
 		view.Releases = append(view.Releases, Release{
-			Name: strings.TrimPrefix(release.Namespace+"/"+release.Name, "/"), Chart: release.Chart, Version: release.Version,
+			Name: name, Chart: release.Chart, Version: release.Version,
 			Profile: release.Profile.Name, Changed: release.Changed,
 			Rows: rows(release.Coverage, nth(before.Report, i).Coverage, nth(after, i).Coverage),
 		})
@@ -149,7 +150,8 @@ func messages(report schemas.Report) []summary.Message {
 }
 
 func starterFor(request manifests.Request) string {
-	profile, _, err := starter.Profile(starter.DefaultName, starter.Cluster{Nodes: request.Check.Nodes, Taints: request.Check.Taints})
+	cluster := starter.Cluster{Nodes: request.Check.Nodes, Taints: request.Check.Taints}
+	profile, _, err := starter.Profile(starter.DefaultName, cluster)
 	if err != nil || len(profile.Spec.Tolerations) == 0 {
 		return ""
 	}
