@@ -41,7 +41,11 @@ func TestRemediesForRancherAndFleet(t *testing.T) {
 			objects: []string{job, pod("name: p, namespace: a"+ownedBy("Job", "web"), "nodeName: n2, "+returning, ""), node("n2", "", "")},
 			want:    []string{"blocks-drain|fleet.tolerations"},
 		},
-		"fleet-agent": {objects: []string{agent}, want: []string{"stranded|fleetAgentDeploymentCustomization.appendTolerations|spec.agentTolerations"}},
+		"fleet-agent": {objects: []string{agent}, want: []string{"stranded|fleetAgentDeploymentCustomization.appendTolerations|spec.agentTolerations|its Pending pod"}},
+		"whose affinity fits no node": {
+			objects: []string{with(agent, "serviceAccountName", "nodeSelector: {pool: none}, serviceAccountName")},
+			want:    []string{"stranded|spec.agentAffinity|!release's values"},
+		},
 		"the cluster agent": {
 			objects: []string{workload("Deployment", "name: c, namespace: cattle-system", "", "app: cattle-cluster-agent", "serviceAccountName: cattle")},
 			want:    []string{"stranded|clusterAgentDeploymentCustomization.appendTolerations"},

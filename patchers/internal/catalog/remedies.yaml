@@ -23,7 +23,7 @@ workloads:
       It copies that toleration from the fleet-controller Deployment. Give Fleet a list of its own, in
       fleet.tolerations of Rancher's values or tolerations of Fleet's, as patch does for a profile that has any.
     orphan: >-
-      Fleet has deleted its Job for a newer commit. If it ever runs, it puts the older commit's bundles back, so
+      Fleet has deleted its Job for a newer commit. If it ever runs, it may put older bundles back, so
       give it no toleration. Run: kubectl delete pod --namespace {namespace} {name}
 
   # Fleet, and Rancher, write the agents' Deployments again from their Cluster objects.
@@ -32,12 +32,20 @@ workloads:
       Fleet undoes an edit to it. Under Rancher, add {tolerations} to
       spec.fleetAgentDeploymentCustomization.appendTolerations of its Cluster. With Fleet alone, add it to
       spec.agentTolerations of its Cluster, or for the local cluster to the profile, for patch.
+      An agent that registered itself must run to get that, so add it to its Pending pod too, with kubectl edit pod.
       Or put it in the profile of serve --pod-admission.
+    select: >-
+      Label a node to fit. Or correct the profile and patch again, or else the affinity in its Cluster:
+      spec.fleetAgentDeploymentCustomization.overrideAffinity, or with Fleet alone spec.agentAffinity.
   cattle-cluster-agent:
     tolerate: >-
       Rancher undoes an edit to it. In Rancher's own cluster, add {tolerations} to
       spec.clusterAgentDeploymentCustomization.appendTolerations of this cluster's Cluster: the one in
       provisioning.cattle.io if it has rkeConfig, or else the one in management.cattle.io.
+      If none of its pods runs, Rancher may not reach the cluster: add it to a Pending one too, with kubectl edit pod.
+    select: >-
+      Label a node to fit. Or, in Rancher's own cluster, correct
+      spec.clusterAgentDeploymentCustomization.overrideAffinity of this cluster's Cluster.
     cordon: >-
       Take that toleration out of spec.clusterAgentDeploymentCustomization.appendTolerations of this cluster's
       Cluster, in Rancher's own cluster.

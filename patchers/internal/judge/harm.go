@@ -49,11 +49,10 @@ func Harm(t *resolve.Target, given, planned *release.Values, check *resolve.Chec
 	if len(findings) > 0 || len(unseen) == 0 || !t.Release.Routes.Remote {
 		return findings
 	}
-	look := finding.Do("make sure that one of its nodes has that, and no taint that the profile lacks")
-	look.Then = new(finding.To(finding.Allow, string(schemas.CodeUnchecked)))
+	vouch := finding.To(finding.Allow, string(schemas.CodeUnchecked), " once you have seen that one of its nodes fits")
 	return []finding.Finding{finding.New(schemas.CodeUnchecked, t.Release.At(),
 		"profile %s would keep its agents to nodes with %s, and no machine pool shows that it has any",
-		t.Pin.Name, unseen).Fix(look).Do("give this Cluster a profile with no nodeSelector")}
+		t.Pin.Name, unseen).Do("give this Cluster a profile with no nodeSelector").Fix(vouch)}
 }
 
 func (s *scene) stranding(pod render.Pod, pending finding.Finding) []finding.Finding {
