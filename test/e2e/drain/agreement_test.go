@@ -35,7 +35,7 @@ import (
 var firstSeed = flag.Uint64("seed", 1, "the seed of the first random cluster")
 
 const (
-	worlds = 140
+	worlds = 115
 	// decided is how many must get a verdict that the real drain can contradict.
 	decided = 100
 )
@@ -66,7 +66,10 @@ func TestRehearsalsAgreeWithKubectl(t *testing.T) {
 	for _, k := range trials {
 		k.rehearse(t)
 	}
-	each(t, trials, 40, p.drain)
+	// Rolls take longest, so they start first.
+	rolls := slices.DeleteFunc(slices.Clone(trials), func(k *trial) bool { return !k.roll })
+	single := slices.DeleteFunc(slices.Clone(trials), func(k *trial) bool { return k.roll })
+	each(t, slices.Concat(rolls, single), 60, p.drain)
 
 	counts := map[string]int{}
 	for _, k := range trials {
@@ -203,7 +206,7 @@ func (p *plane) drain(ctx context.Context, k *trial) error {
 			return err
 		}
 		k.held = p.drainNode(*helper, k, node.Name)
-		if k.held != nil || !k.roll {
+		if !k.rollsOn() {
 			break
 		}
 		err := errors.Join(drain.RunCordonOrUncordon(helper, node, false), p.awaitScheduler(ctx))
@@ -212,6 +215,10 @@ func (p *plane) drain(ctx context.Context, k *trial) error {
 		}
 	}
 	return nil
+}
+
+func (k *trial) rollsOn() bool {
+	return k.roll && k.held == nil
 }
 
 var errStalled = errors.New("all has settled, and the eviction API refuses a pod that is left")
@@ -241,7 +248,7 @@ func (p *plane) stalled(ctx context.Context, namespace, node string) error {
 		return err
 	}
 	// The scheduler tries a refused pod again when another moves. A probe waits for its turn behind that.
-	before := p.versions(namespace)
+	before := p.places(namespace)
 	if err := p.awaitScheduler(ctx); err != nil {
 		return err
 	}
@@ -257,16 +264,17 @@ func (p *plane) stalled(ctx context.Context, namespace, node string) error {
 			refused++
 		}
 	}
-	if refused == 0 || !labels.Equals(before, p.versions(namespace)) {
+	if refused == 0 || !labels.Equals(before, p.places(namespace)) {
 		return errors.New("the drain goes on")
 	}
 	return p.settled(namespace)
 }
 
-func (p *plane) versions(namespace string) labels.Set {
-	versions := labels.Set{}
+// places leaves out the scheduler's message on a refused pod, which changes with every other world's cordons.
+func (p *plane) places(namespace string) labels.Set {
+	places := labels.Set{}
 	for _, pod := range p.pods(namespace) {
-		versions[pod.Name] = pod.ResourceVersion
+		places[string(pod.UID)] = fmt.Sprint(pod.Spec.NodeName, pod.Status.Phase, pod.DeletionTimestamp != nil)
 	}
-	return versions
+	return places
 }

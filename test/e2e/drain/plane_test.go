@@ -8,11 +8,11 @@ import (
 	"fmt"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"testing"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
@@ -24,20 +24,22 @@ import (
 )
 
 const (
-	patience  = 4 * time.Minute
-	poll      = 100 * time.Millisecond
-	probeNode = "probe"
+	patience = 4 * time.Minute
+	poll     = 100 * time.Millisecond
 )
 
 // plane is a control plane, with caches so that many worlds can be watched at little cost.
 type plane struct {
 	*controlplane.Cluster
-	cache  informers.SharedInformerFactory
-	probes atomic.Int64
+	cache informers.SharedInformerFactory
+	// probes has those who wait for the next probe of the scheduler.
+	probes chan chan error
 }
 
 func startPlane(t *testing.T) *plane {
-	p := &plane{Cluster: controlplane.Start(t)}
+	// Nothing reads Events, and they would be a sixth of all that is written.
+	cluster := controlplane.Start(t, "--runtime-config=/v1/events=false,events.k8s.io/v1=false")
+	p := &plane{Cluster: cluster, probes: make(chan chan error, worlds)}
 	p.cache = informers.NewSharedInformerFactory(p.Clientset, 0)
 	p.cache.Core().V1().Pods().Informer()
 	p.cache.Core().V1().PersistentVolumeClaims().Informer()
@@ -49,6 +51,7 @@ func startPlane(t *testing.T) *plane {
 	p.AddNode(t, probeNode, nil)
 	p.AddNamespaces(t, "default")
 	go wait.UntilWithContext(t.Context(), p.runKubelets, poll)
+	go p.runProbes(t.Context())
 	return p
 }
 
@@ -58,7 +61,7 @@ func (p *plane) runKubelets(ctx context.Context) {
 	var round sync.WaitGroup
 	for _, pod := range p.pods(metav1.NamespaceAll) {
 		switch {
-		case pod.Spec.NodeName == "":
+		case pod.Spec.NodeName == "", pod.DeletionTimestamp != nil && p.disrupted(pod):
 		case pod.DeletionTimestamp != nil:
 			round.Go(func() {
 				_ = p.Client.Delete(ctx, pod.DeepCopy(), client.GracePeriodSeconds(0), client.Preconditions{UID: &pod.UID})
@@ -68,6 +71,20 @@ func (p *plane) runKubelets(ctx context.Context) {
 		}
 	}
 	round.Wait()
+}
+
+// disrupted says whether a budget has yet to see the pod terminate. If a StatefulSet made another
+// of that name first, the budget would take the new pod for the evicted one, for two minutes.
+func (p *plane) disrupted(pod *corev1.Pod) bool {
+	return slices.ContainsFunc(p.budgets(pod.Namespace), func(budget *policyv1.PodDisruptionBudget) bool {
+		_, listed := budget.Status.DisruptedPods[pod.Name]
+		return listed
+	})
+}
+
+func (p *plane) budgets(namespace string) []*policyv1.PodDisruptionBudget {
+	budgets, _ := p.cache.Policy().V1().PodDisruptionBudgets().Lister().PodDisruptionBudgets(namespace).List(labels.Everything())
+	return budgets
 }
 
 func started(pod *corev1.Pod) *corev1.Pod {
@@ -138,8 +155,7 @@ func (p *plane) settled(namespace string) error {
 }
 
 func (p *plane) budgetsSettled(namespace string, pods []*corev1.Pod) error {
-	budgets, _ := p.cache.Policy().V1().PodDisruptionBudgets().Lister().PodDisruptionBudgets(namespace).List(labels.Everything())
-	for _, budget := range budgets {
+	for _, budget := range p.budgets(namespace) {
 		selector, err := metav1.LabelSelectorAsSelector(budget.Spec.Selector)
 		if err != nil {
 			return err
@@ -156,30 +172,4 @@ func (p *plane) budgetsSettled(namespace string, pods []*corev1.Pod) error {
 		}
 	}
 	return nil
-}
-
-// awaitScheduler returns once the scheduler has seen every change to a node so
-// far. It sees them in order, and this makes one more.
-func (p *plane) awaitScheduler(ctx context.Context) error {
-	name := fmt.Sprint("probe-", p.probes.Add(1))
-	label := fmt.Appendf(nil, `{"metadata": {"labels": {%q: "seen"}}}`, name)
-	if _, err := p.Clientset.CoreV1().Nodes().Patch(ctx, probeNode, types.MergePatchType, label, metav1.PatchOptions{}); err != nil {
-		return err
-	}
-	probe := &corev1.Pod{
-		ObjectMeta: metav1.ObjectMeta{Namespace: "default", Name: name},
-		Spec: corev1.PodSpec{
-			NodeSelector: map[string]string{name: "seen"}, Containers: []corev1.Container{{Name: "main", Image: "none"}},
-		},
-	}
-	if err := p.Client.Create(ctx, probe); err != nil {
-		return err
-	}
-	return until(ctx, func() error {
-		pod, err := p.cache.Core().V1().Pods().Lister().Pods("default").Get(name)
-		if err == nil && pod.Spec.NodeName == "" {
-			return errors.New("the probe has no node")
-		}
-		return err
-	})
 }

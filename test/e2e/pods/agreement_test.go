@@ -95,19 +95,25 @@ func (c cluster) addCombination(t *testing.T, r *rand.Rand, name string) combina
 	return k
 }
 
-// deployment is fleet-controller as Fleet's chart renders it for the values, with the profile's selector.
-func (k combination) deployment(namespace string) *appsv1.Deployment {
-	marks := map[string]string{workloadLabel: k.name}
+// template is fleet-controller's as Fleet's chart renders it for the values, with the profile's selector.
+func (k combination) template() corev1.PodTemplateSpec {
 	spec := newPod("", "", nil).Spec
 	spec.NodeSelector, spec.Affinity = labels.Merge(k.selector, k.profiled), k.affinity
 	spec.Tolerations = append([]corev1.Toleration{{Key: "cattle.io/os", Operator: "Equal", Value: "linux", Effect: "NoSchedule"}}, k.tolerations...)
+	return corev1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Labels: labels.Set{workloadLabel: k.name}}, Spec: spec}
+}
+
+func (k combination) deployment(namespace string) client.Object {
+	template := k.template()
 	return &appsv1.Deployment{
 		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: k.name},
-		Spec: appsv1.DeploymentSpec{
-			Selector: &metav1.LabelSelector{MatchLabels: marks},
-			Template: corev1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Labels: marks}, Spec: spec},
-		},
+		Spec:       appsv1.DeploymentSpec{Selector: &metav1.LabelSelector{MatchLabels: template.Labels}, Template: template},
 	}
+}
+
+func (k combination) pod(namespace string) client.Object {
+	template := k.template()
+	return &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: k.name, Labels: template.Labels}, Spec: template.Spec}
 }
 
 func (k combination) selectsANode() bool {
@@ -124,7 +130,7 @@ func TestDoctorAndCheckAgreeWithTheScheduler(t *testing.T) {
 	for i := range combinations {
 		all = append(all, c.addCombination(t, r, fmt.Sprintf("case-%03d", i)))
 	}
-	pending := c.pending(t, "now", all)
+	pending := c.pending(t, "now", all, combination.deployment)
 	t.Logf("the scheduler refuses %d of %d", len(pending), len(all))
 	if len(pending) < combinations/4 || len(pending) > 3*combinations/4 {
 		t.Fatal("the combinations are too one-sided to prove much")
@@ -152,7 +158,7 @@ func TestDoctorAndCheckAgreeWithTheScheduler(t *testing.T) {
 			}
 		}
 	}
-	later := c.pending(t, "later", all)
+	later := c.pending(t, "later", all, combination.pod)
 	if t.Logf("after the taint it refuses %d", len(later)); len(later) == len(pending) {
 		t.Fatal("the taint strands nothing")
 	}
@@ -171,12 +177,14 @@ func (c cluster) awaitScheduler(t *testing.T) {
 	c.await(t, name, placed)
 }
 
-// pending deploys the combinations, and lists those that the scheduler refuses.
-func (c cluster) pending(t *testing.T, namespace string, all []combination) (names []string) {
+// pending creates an object for each combination, and lists those whose pods the scheduler refuses.
+func (c cluster) pending(
+	t *testing.T, namespace string, all []combination, object func(k combination, namespace string) client.Object,
+) (names []string) {
 	c.awaitScheduler(t)
 	c.AddNamespaces(t, namespace)
 	for _, k := range all {
-		must(t, c.Client.Create(t.Context(), k.deployment(namespace)))
+		must(t, c.Client.Create(t.Context(), object(k, namespace)))
 	}
 	eventually(t, "a verdict on every pod", func() error {
 		names = nil

@@ -41,10 +41,25 @@ var (
 	infra = corev1.Taint{Key: "dedicated", Value: "infra", Effect: corev1.TaintEffectNoSchedule}
 )
 
-type cluster struct{ *controlplane.Cluster }
+type cluster struct {
+	*controlplane.Cluster
+	// users and accounts save making a client, or a ServiceAccount, for each of a thousand requests.
+	users    map[string]client.Client
+	accounts map[client.ObjectKey]bool
+}
 
-func start(tb testing.TB) cluster {
-	return cluster{controlplane.Start(tb)}
+// start leaves out Events, which nothing here reads.
+func start(tb testing.TB, apiServerFlags ...string) cluster {
+	flags := append([]string{"--runtime-config=/v1/events=false,events.k8s.io/v1=false"}, apiServerFlags...)
+	return cluster{controlplane.Start(tb, flags...), map[string]client.Client{}, map[client.ObjectKey]bool{}}
+}
+
+// as is a client whose requests come from that user.
+func (c cluster) as(tb testing.TB, user string) client.Client {
+	if c.users[user] == nil {
+		c.users[user] = c.As(tb, user)
+	}
+	return c.users[user]
 }
 
 // installAlone installs the chart as for a downstream cluster, which has no Flux.
@@ -92,6 +107,11 @@ func (c cluster) dryRun(tb testing.TB, pod *corev1.Pod) *corev1.Pod {
 }
 
 func (c cluster) addAccount(tb testing.TB, namespace, name string) {
+	key := client.ObjectKey{Namespace: namespace, Name: name}
+	if c.accounts[key] {
+		return
+	}
+	c.accounts[key] = true
 	for _, object := range []client.Object{
 		&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: namespace}},
 		&corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: cmp.Or(name, "default")}},
@@ -143,7 +163,7 @@ func (c cluster) create(tb testing.TB, f fixture, options ...client.CreateOption
 		owners[0].Name, owners[0].UID = role.Name, role.UID
 		f.SetOwnerReferences(owners)
 	}
-	must(tb, c.As(tb, cmp.Or(f.GetAnnotations()["test/requester"], "helm")).Create(tb.Context(), f.Unstructured, options...))
+	must(tb, c.as(tb, cmp.Or(f.GetAnnotations()["test/requester"], "helm")).Create(tb.Context(), f.Unstructured, options...))
 }
 
 // clear deletes the fixtures, and waits until their pods are gone.

@@ -81,8 +81,8 @@ func (c cluster) expectCodes(t *testing.T, want ...schemas.Code) {
 	}
 }
 
-func TestDrainRule(t *testing.T) {
-	c := start(t)
+// drainRuleSelectsItsPods needs a cluster with no other pods of Rancher's or Fleet's.
+func (c cluster) drainRuleSelectsItsPods(t *testing.T) {
 	c.InstallCRDs(t, "sigs.k8s.io/cluster-api/api/core/...")
 	c.AddNamespaces(t, "fleet-default")
 	const controller = "upgrade.cattle.io/controller"

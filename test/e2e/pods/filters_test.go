@@ -45,7 +45,7 @@ func (c cluster) filtersAgreeWithTheCatalog(t *testing.T, replica *controlplane.
 		c.addAccount(t, r.Namespace, r.Account)
 		object, spec := wrap(r.Kind, r.pod())
 		before := metric(t, replica, calls)
-		must(t, c.As(t, cmp.Or(r.User, "controller")).Create(t.Context(), object, client.DryRunAll))
+		must(t, c.as(t, cmp.Or(r.User, "controller")).Create(t.Context(), object, client.DryRunAll))
 		if called := metric(t, replica, calls) > before; called != (r.Workload != "") || tolerates(*spec, infra.Key) != called {
 			t.Errorf("%+v: called is %v, and the tolerations are %v", r, called, spec.Tolerations)
 		}

@@ -17,7 +17,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/farrier-io/farrier/test/internal/binary"
-	"github.com/farrier-io/farrier/test/internal/controlplane"
 )
 
 // poolProfile uses every field that admission reads.
@@ -43,8 +42,7 @@ const priorityClasses = `---
 // TestWebhookAndPoliciesAgree has the webhook answer some requests, then takes
 // Farrier away and puts the same ones to the exported policies.
 func TestWebhookAndPoliciesAgree(t *testing.T) {
-	c := cluster{controlplane.Start(t,
-		"--feature-gates=MutatingAdmissionPolicy=true", "--runtime-config=admissionregistration.k8s.io/v1beta1=true")}
+	c := start(t, "--feature-gates=MutatingAdmissionPolicy=true", "--runtime-config=admissionregistration.k8s.io/v1beta1=true")
 	taint := func(key string) corev1.Taint { return corev1.Taint{Key: key, Effect: corev1.TaintEffectNoSchedule} }
 	c.AddNode(t, "infra", map[string]string{"pool": "infra", "example.com/system": ""}, infra)
 	c.AddNode(t, "worker-1", nil)
@@ -119,7 +117,7 @@ func (c cluster) admitAll(t *testing.T) (all []admitted) {
 	random := rand.New(rand.NewPCG(15, 2))
 	for _, r := range requests(t) {
 		c.addAccount(t, r.Namespace, r.Account)
-		requester := c.As(t, cmp.Or(r.User, "controller"))
+		requester := c.as(t, cmp.Or(r.User, "controller"))
 		for round := range 5 {
 			pod := r.pod()
 			pod.Spec.AutomountServiceAccountToken = new(false) // the volume's name is random

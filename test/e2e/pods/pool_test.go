@@ -25,7 +25,7 @@ func (c cluster) landAll(t *testing.T) {
 		pod := r.pod()
 		pod.Labels = labels.Merge(pod.Labels, labels.Set{workloadLabel: fmt.Sprint(run, i)})
 		object, _ := wrap(r.Kind, pod)
-		must(t, c.As(t, cmp.Or(r.User, "controller")).Create(t.Context(), object))
+		must(t, c.as(t, cmp.Or(r.User, "controller")).Create(t.Context(), object))
 		if cron, is := object.(*batchv1.CronJob); is {
 			job := &batchv1.Job{
 				ObjectMeta: metav1.ObjectMeta{Namespace: cron.Namespace, Name: cron.Name},

@@ -18,8 +18,13 @@ import (
 	"github.com/farrier-io/farrier/test/internal/controlplane"
 )
 
-func TestTolerationsComeFromReleases(t *testing.T) {
+func TestWithNoNodes(t *testing.T) {
 	c := start(t)
+	t.Run("the drain rule selects its pods", c.drainRuleSelectsItsPods)
+	t.Run("tolerations come from releases", c.tolerationsComeFromReleases)
+}
+
+func (c cluster) tolerationsComeFromReleases(t *testing.T) {
 	c.InstallFlux(t)
 	farrier := c.InstallFarrier(t, "--set", "releaseNamespaces={cattle-system,flux-system}")
 	c.serve(t, farrier)
