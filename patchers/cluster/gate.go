@@ -25,6 +25,8 @@ const (
 	// heldInfix precedes the code of a hold for which no values Secret can be
 	// written. Flux shows the key, which then has to explain.
 	heldInfix = ".held-for-"
+	// movedSuffix makes a key that never exists. The controller has it taken off again.
+	movedSuffix = ".moved"
 )
 
 var (
@@ -60,6 +62,17 @@ func keyOf(release patchers.Object) string {
 func withGate(release patchers.Object, key string) patchers.Object {
 	gate := patchers.Object{"kind": "Secret", "name": valuesSecretOf(release), "valuesKey": key}
 	return atValuesFrom.With(release, append(slices.Clone(atValuesFrom.List(release)), gate))
+}
+
+// Replacing is the release to admit in the place of the old one, which may be nil. The key leaves out the
+// release's storage, and the revision webhook does not yet cover a new one, so a move must close the gate.
+func (d Decision) Replacing(old patchers.Object) patchers.Object {
+	was, wasReached := StorageOf(old)
+	storage, reached := StorageOf(d.Release)
+	if old == nil || !reached || wasReached && storage == was || d.obstacle != "" {
+		return d.Release
+	}
+	return withGate(withoutGate(d.Release), d.Key+movedSuffix)
 }
 
 func withoutGate(release patchers.Object) patchers.Object {

@@ -44,3 +44,29 @@ func TestNext(t *testing.T) {
 		}
 	}
 }
+
+func TestAMoveToOtherStorageClosesTheGate(t *testing.T) {
+	admit := func(spec ...string) cluster.Decision { return cluster.Decide(input(release(t, spec...))) }
+	const remote = "kubeConfig: {secretRef: {name: a}}"
+	for name, c := range map[string]struct {
+		old      patchers.Object
+		decision cluster.Decision
+		closes   bool
+	}{
+		"a new release":     {nil, admit(), false},
+		"the same storage":  {admit().Release, admit("releaseName: rancher"), false},
+		"another name":      {admit().Release, admit("releaseName: ui"), true},
+		"another namespace": {admit().Release, admit("storageNamespace: helm"), true},
+		"into reach":        {admit(remote).Release, admit(), true},
+		"out of reach":      {admit().Release, admit(remote), false},
+	} {
+		live := c.decision.Replacing(c.old)
+		_, step := c.decision.Next(live)
+		if want := (cluster.Step{Close: c.closes, Nudge: c.closes, Open: !c.closes}); step != want {
+			t.Errorf("%s: got %+v", name, step)
+		}
+		if again := cluster.Decide(input(cluster.Strip(live, cluster.Request{}))); !c.decision.Admitted(again.Replacing(live)) {
+			t.Errorf("%s: a nudge does not open it", name)
+		}
+	}
+}

@@ -56,7 +56,7 @@ func (d Decider) Admit(ctx context.Context, request *admissionv1.AdmissionReques
 			return result, err
 		}
 		decision := cluster.Decide(in)
-		admitted, result.Warnings = decision.Release, warnings(decision)
+		admitted, result.Warnings = decision.Replacing(writer.Old), warnings(decision)
 	}
 	result.Patch, err = patchBetween(release, admitted)
 	return result, err

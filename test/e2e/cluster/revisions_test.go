@@ -8,8 +8,10 @@ import (
 	"testing"
 
 	"helm.sh/helm/v3/pkg/action"
+	registrationv1 "k8s.io/api/admissionregistration/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	cp "github.com/farrier-io/farrier/test/internal/controlplane"
 )
@@ -156,5 +158,20 @@ func (w *world) testOutOfReach(t *testing.T) {
 	w.expect(t, r.name, "2.13.3")
 	if events := strings.Join(w.events(t, r.name), "\n"); strings.Contains(events, " --") {
 		t.Errorf("an Event names a flag:\n%s", events)
+	}
+}
+
+func (w *world) testNewHelmName(t *testing.T) {
+	w.apply(t, release{name: "renamed"})
+	w.expect(t, "renamed", "2.13.3")
+	cp.Must(t, w.patch(t, "renamed", `{"spec": {"releaseName": "its-new-name"}}`))
+	cp.Eventually(t, "Flux to be let go on", func() error {
+		_, err := w.compose(t, "renamed")
+		return err
+	})
+	var guarding registrationv1.ValidatingWebhookConfiguration
+	cp.Must(t, w.Client.Get(t.Context(), client.ObjectKey{Name: "farrier"}, &guarding))
+	if !strings.Contains(guarding.String(), "its-new-name") {
+		t.Error("Flux may go on before the revision webhook has the new name")
 	}
 }

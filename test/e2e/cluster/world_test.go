@@ -38,6 +38,7 @@ func TestReleases(t *testing.T) {
 	t.Run("DroppedLabel", w.testDroppedLabel)
 	t.Run("DeletedWebhooks", w.testDeletedWebhooks)
 	t.Run("LongName", w.testLongName)
+	t.Run("NewHelmName", w.testNewHelmName)
 	t.Run("PasswordInline", w.testPasswordInline)
 	t.Run("LargestRequests", w.testLargestRequests)
 	t.Run("ClientCertificates", w.testClientCertificates)
