@@ -65,7 +65,10 @@ func eachDocument(data []byte, helm bool, tally *limit.Tally, visit func(*Docume
 	if !utf8.Valid(data) {
 		return encodingError(data)
 	}
-	decoder := decoder{helm: helm, budget: aliasAllowance + len(data), tally: tally, counted: punctuation(data)}
+	decoder := decoder{helm: helm, budget: aliasAllowance + len(data), tally: tally}
+	if tally != nil {
+		decoder.counted = punctuation(data)
+	}
 	if err := cmp.Or(tally.Add(limit.Bytes, len(data)), tally.Add(limit.Nodes, decoder.counted)); err != nil {
 		return err
 	}
