@@ -178,12 +178,8 @@ var remoteAddress = regexp.MustCompile(`(?mi)^\s*(?:\[remote\b|(\[)|(?:push)?url
 
 // Remotes implements installer.Files. The addresses of submodules are in the same file, and do not count.
 func (d *documents) Remotes(from *installer.Document) (addresses []string) {
-	root := path.Dir(from.Abs)
-	for root != "/" && !d.isRoot(root) {
-		root = path.Dir(root)
-	}
 	inRemote := false
-	for _, match := range remoteAddress.FindAllSubmatch(d.Data(path.Join(root, ".git", "config")), -1) {
+	for _, match := range remoteAddress.FindAllSubmatch(d.set.GitConfig(from.Abs), -1) {
 		if match[2] == nil {
 			inRemote = match[1] == nil
 		} else if inRemote {

@@ -93,6 +93,7 @@ func (files tree) patch(t tester, request Request) (tree, schemas.Report) {
 	for _, path := range slices.Sorted(maps.Keys(files)) {
 		request.Files = append(request.Files, File{Path: path, Data: []byte(files[path]), Found: true})
 	}
+	request.Disk.GitConfig = func(string) []byte { return []byte(files[".git/config"]) }
 	result, err := Patch(request)
 	if err != nil {
 		t.Fatalf("%v in %q", err, files)

@@ -33,6 +33,8 @@ type Disk struct {
 	Links map[string]string
 	// Read gets a file that another names.
 	Read func(path string) ([]byte, error)
+	// GitConfig gets the configuration of the Git repository that holds a file. It may hold credentials.
+	GitConfig func(path string) []byte
 }
 
 // Set is the files of one run. It is safe for concurrent use.
@@ -155,6 +157,14 @@ func (s *Set) Original(abs string) *File {
 	}
 	s.read[abs] = f
 	return f
+}
+
+// GitConfig is that of the repository which holds the file at an absolute path, or nil.
+func (s *Set) GitConfig(abs string) []byte {
+	if s.disk.GitConfig == nil {
+		return nil
+	}
+	return s.disk.GitConfig(s.Shown(abs))
 }
 
 // With is the set with other data in some of its files.

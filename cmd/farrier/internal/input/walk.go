@@ -59,7 +59,7 @@ type walker struct {
 func Walk(paths []string, stdin io.Reader) (*Set, error) {
 	w, set := &walker{stdin: stdin, seen: map[string]string{}, again: map[string]string{}}, &Set{}
 	dir, _ := os.Getwd() // without it, paths are only relative to each other
-	set.Disk = manifests.Disk{Dir: filepath.ToSlash(dir), Links: w.again, Read: set.readNamed}
+	set.Disk = manifests.Disk{Dir: filepath.ToSlash(dir), Links: w.again, Read: set.readNamed, GitConfig: gitConfig}
 	w.readers.SetLimit(min(2*runtime.GOMAXPROCS(0), maxReaders))
 	var failures []error
 	for _, path := range paths {
