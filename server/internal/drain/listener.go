@@ -48,13 +48,16 @@ func (l *listener) Accept() (net.Conn, error) {
 // takeBacklog serves nothing until it has closed the port, so that no client
 // gets its answer and dials again in the meantime.
 func (l *listener) takeBacklog() {
-	for end := time.Now().Add(maxHold); time.Now().Before(end); {
+	// On a busy machine a deadline can pass with connections waiting, so it takes two lulls.
+	lulls := 0
+	for end := time.Now().Add(maxHold); lulls < 2 && time.Now().Before(end); {
 		_ = l.SetDeadline(time.Now().Add(lull))
 		conn, err := l.TCPListener.Accept()
 		if err != nil {
-			break
+			lulls++
+			continue
 		}
-		l.held = append(l.held, conn)
+		l.held, lulls = append(l.held, conn), 0
 	}
 	_ = l.Close()
 	l.closed = true
