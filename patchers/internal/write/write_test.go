@@ -302,3 +302,12 @@ func TestFlagsKeepTheirOrderWhereTheUserHasAddedOne(t *testing.T) {
 		}
 	}
 }
+
+func TestUndoLeavesALayerThatOthersShare(t *testing.T) {
+	const shared = "fleet: {list: [{name: ours}]}"
+	target, draft := given{Record: `{"v":1,"set":{"fleet.list":["ours"]}}`, From: from{{Entry: configMap, Data: shared}}}.Resolve(t)
+	target.Release.Layers[0].Inherited = true
+	draft = write.NewDraft(target.Release, draft.Earlier, false)
+	undo(draft)
+	fixture.Equal(t, draft.Values.Layers[0].Tree, shared)
+}
