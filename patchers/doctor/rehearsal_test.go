@@ -493,6 +493,10 @@ func TestPodsThatShareAVolume(t *testing.T) {
 		"of one node":    {[]string{pods, keep, volume}, "unknown: evicted>n2 may-block>n2", []string{"error unchecked|ReadWriteOnce"}},
 		"with no budget": {[]string{pods, volume}, "finishes: evicted>n2 evicted>n2", nil},
 		"of many":        {[]string{pods, keep, with(volume, "Once", "Many")}, "finishes: evicted>n2 evicted>n2", nil},
+		"in a zone, by a label": {
+			[]string{pods, keep, with(with(volume, "Once", "Many"), "name: v", "name: v, labels: {topology.kubernetes.io/zone: a}")},
+			"unknown: evicted>n2 may-block>n2", []string{"error unchecked|to a zone"},
+		},
 	})
 }
 

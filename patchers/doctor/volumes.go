@@ -16,6 +16,13 @@ type boundVolume struct {
 	affinity *corev1.NodeSelector
 	// oneNode says that it is attached to one node at a time.
 	oneNode bool
+	// zoned says that only a label ties it to a zone, as before volumes had an affinity.
+	zoned bool
+}
+
+var zoneLabels = []string{
+	corev1.LabelTopologyZone, corev1.LabelTopologyRegion,
+	corev1.LabelFailureDomainBetaZone, corev1.LabelFailureDomainBetaRegion,
 }
 
 func (c *Cluster) addVolume(_ *header, parsed map[string]any) error {
@@ -28,8 +35,11 @@ func (c *Cluster) addVolume(_ *header, parsed map[string]any) error {
 	if cmp.Or(text(parsed, "status", "phase"), string(corev1.VolumeBound)) == string(corev1.VolumeBound) {
 		claim, _ := schemas.Path{"spec", "claimRef"}.In(parsed)
 		oneNode := slices.Equal(spec.AccessModes, []corev1.PersistentVolumeAccessMode{corev1.ReadWriteOnce})
+		zoned := spec.NodeAffinity.Required == nil && slices.ContainsFunc(zoneLabels, func(label string) bool {
+			return text(parsed, "metadata", "labels", label) != ""
+		})
 		put(&c.volumes, ref{namespace: text(claim, "namespace"), name: text(claim, "name")},
-			boundVolume{spec.NodeAffinity.Required, oneNode})
+			boundVolume{spec.NodeAffinity.Required, oneNode, zoned})
 	}
 	return err
 }
@@ -60,6 +70,8 @@ func (e *examination) mount(p *drain.Pod, claimants map[ref]int) {
 		switch {
 		case !read:
 			p.Unmodelled = "the input lacks the PersistentVolume of one of its claims"
+		case volume.zoned:
+			p.Unmodelled = "a label ties one of its volumes to a zone"
 		case volume.oneNode && claimants[claim] > 1:
 			p.Unmodelled = "it shares a ReadWriteOnce volume, which no other node gets until all its pods have left"
 		}
