@@ -71,12 +71,16 @@ func (s *scene) toleratingRemedies(pod render.Pod, taints []corev1.Taint) []find
 		return s.routeRemedies(pod, route)
 	}
 	add, chosen := finding.To(finding.AddToProfile, name), " --profile "+name
+	further := s.blockedRoute(pod, route)
 	if builtIn, _ := schemas.FindProfile(nil, schemas.Pin{Name: name}); builtIn != nil {
 		add, chosen = finding.To(finding.WriteProfile), " with it as --profile"
+		// Admission is to have the new profile, which has no name yet.
+		if i := slices.Index(further, s.RunAdmission()); i >= 0 {
+			further[i] = s.RunAdmissionWith(nil)
+		}
 	}
 	repin := finding.To(finding.PatchWithProfile, s.runPatch(route).Detail, chosen)
 	add.Paste, add.Then = yamldoc.Marshal(release.Object{"tolerations": missing.Typed()}), &repin
-	further := s.blockedRoute(pod, route)
 	if len(further) > 0 {
 		repin.Then, further = &further[0], further[1:]
 	}

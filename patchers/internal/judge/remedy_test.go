@@ -28,12 +28,13 @@ func TestCausesAndRemedies(t *testing.T) {
 	own := "extraTolerations: [" + infra + "]"
 	local := resolve.Site{LocalCluster: &resolve.LocalCluster{Patched: true}}
 	for name, c := range map[string]testCase{
-		"the profile lacks it":      {workload: "rancher", found: untolerated + add},
-		"a built-in profile does":   {given: given{NoProfile: true}, workload: "rancher", found: untolerated + write},
-		"the release is behind it":  {given: tolerant(resolve.Site{}), outOfDate: true, workload: "rancher", found: untolerated + "run farrier patch -w"},
-		"something undoes it":       {given: tolerant(resolve.Site{}), workload: "rancher", found: untolerated + noOther},
-		"only admission gets there": {given: tolerant(resolve.Site{}), workload: "helm-operation", found: untolerated + orDeclare},
-		"and the profile lacks it":  {workload: "helm-operation", found: untolerated + add + ", then " + orDeclare},
+		"the profile lacks it":            {workload: "rancher", found: untolerated + add},
+		"a built-in profile does":         {given: given{NoProfile: true}, workload: "rancher", found: untolerated + write},
+		"the release is behind it":        {given: tolerant(resolve.Site{}), outOfDate: true, workload: "rancher", found: untolerated + "run farrier patch -w"},
+		"admission is to get the new one": {given: given{NoProfile: true}, workload: "helm-operation", found: untolerated + write + ", then " + orDeclare},
+		"something undoes it":             {given: tolerant(resolve.Site{}), workload: "rancher", found: untolerated + noOther},
+		"only admission gets there":       {given: tolerant(resolve.Site{}), workload: "helm-operation", found: untolerated + orDeclare},
+		"and the profile lacks it":        {workload: "helm-operation", found: untolerated + add + ", then " + orDeclare},
 		"admission has another profile": {
 			given: tolerant(resolve.Site{Admission: &resolve.Admission{Profile: other}}), workload: "helm-operation",
 			found: untolerated + strings.ReplaceAll(add, "test", "other"),

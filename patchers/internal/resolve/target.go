@@ -187,7 +187,12 @@ func (t *Target) AdmissionRemedy() finding.Remedy {
 
 // RunAdmission is the remedy that starts pod admission with the release's profile.
 func (t *Target) RunAdmission() finding.Remedy {
-	return finding.To(finding.RunAdmission, finding.ExportFlags(t.Profile, t.kubeVersion))
+	return t.RunAdmissionWith(t.Profile)
+}
+
+// RunAdmissionWith is that for another profile, or with nil for one that is still to be written.
+func (t *Target) RunAdmissionWith(profile *schemas.PatchProfile) finding.Remedy {
+	return finding.To(finding.RunAdmission, finding.ExportFlags(profile, t.kubeVersion))
 }
 
 // Disabled says whether the values leave the workload out.
