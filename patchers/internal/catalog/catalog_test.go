@@ -118,3 +118,17 @@ func TestPostRendersHooks(t *testing.T) {
 		t.Error("Helm 3's defaults must change only the strategy's default")
 	}
 }
+
+func TestFullName(t *testing.T) {
+	for _, c := range []struct{ release, override, want string }{
+		{"rancher", "", "rancher"},
+		{"cattle-system-rancher", "", "cattle-system-rancher"},
+		{"ui", "", "ui-rancher"},
+		{"rancher", "ui", "rancher-ui"},
+		{strings.Repeat("a", 62), "", strings.Repeat("a", 62)},
+	} {
+		if got := Find(Rancher).FullName(c.release, c.override); got != c.want {
+			t.Errorf("%+v: got %s", c, got)
+		}
+	}
+}
