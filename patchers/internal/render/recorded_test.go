@@ -62,8 +62,8 @@ func TestPredictionsAreWhatTheChartsRender(t *testing.T) {
 			dash := strings.LastIndex(name, "-")
 			product := catalog.Find(name[:dash])
 			version, _ := catalog.ParseVersion(name[dash+1:])
-			target := &resolve.Target{Release: &release.Release{}, Workloads: product.Workloads(version, version)}
-			target.Product = product
+			identity, versions := resolve.Identity{Product: product}, resolve.Versions{Chart: version, Binary: version}
+			target := resolve.NewTarget(&release.Release{}, identity, versions, resolve.Choice{}, resolve.Site{}, resolve.Options{})
 			probed := values.Tree{}
 			for _, value := range target.Values(catalog.FieldTolerations) {
 				probed = values.Key(value.Key).With(probed, []any{Object{"key": "via-" + value.Key}})
