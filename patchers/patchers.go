@@ -76,3 +76,8 @@ func Supported() []string {
 	}
 	return spans
 }
+
+// ShellWords quotes for a POSIX shell, as the commands in remedies are.
+func ShellWords(words ...string) string {
+	return finding.ShellWords(words...)
+}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/farrier-io/farrier/cmd/farrier/internal/input"
 	"github.com/farrier-io/farrier/cmd/farrier/internal/output"
+	"github.com/farrier-io/farrier/patchers"
 	"github.com/farrier-io/farrier/patchers/starter"
 	"github.com/farrier-io/farrier/schemas"
 )
@@ -191,7 +192,7 @@ func (c *initCommand) nextCommands() []string {
 		if c.kube.context != "" {
 			kubectl = append(kubectl, "--context", c.kube.context)
 		}
-		pipe, check = shellWords(kubectl...)+" | ", append(check, "--nodes", input.Stdin)
+		pipe, check = patchers.ShellWords(kubectl...)+" | ", append(check, "--nodes", input.Stdin)
 	}
 	return []string{commandLine("patch", "-w", "--profile", path), pipe + commandLine(check...)}
 }

@@ -4,7 +4,6 @@ package main
 
 import (
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 
 	"github.com/farrier-io/farrier/cmd/farrier/internal/input"
 	"github.com/farrier-io/farrier/cmd/farrier/internal/output"
+	"github.com/farrier-io/farrier/patchers"
 	"github.com/farrier-io/farrier/patchers/starter"
 	"github.com/farrier-io/farrier/schemas"
 )
@@ -102,20 +102,7 @@ func spell(flag *pflag.Flag) (words []string) {
 	return words
 }
 
-var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
-
 // commandLine spells a run of farrier.
 func commandLine(arguments ...string) string {
-	return "farrier " + shellWords(arguments...)
-}
-
-// shellWords quotes for a POSIX shell.
-func shellWords(words ...string) string {
-	quoted := slices.Clone(words)
-	for i, word := range words {
-		if !plainWord.MatchString(word) {
-			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
-	}
-	return strings.Join(quoted, " ")
+	return "farrier " + patchers.ShellWords(arguments...)
 }

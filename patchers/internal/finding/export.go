@@ -2,6 +2,7 @@ package finding
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/farrier-io/farrier/schemas"
@@ -18,19 +19,23 @@ func ExportFlags(profile *schemas.PatchProfile, kubeVersion string) string {
 		flags = " --profile " + profile.Name
 	case profile != nil && profile.Origin.File != "":
 		// By name, since the file may hold several.
-		flags = " --profile " + profile.Name + " --profiles " + shellWord(profile.Origin.File)
+		flags = " --profile " + profile.Name + " --profiles " + ShellWords(profile.Origin.File)
 	default:
 		flags = " --profile FILE"
 	}
 	if kubeVersion != "" {
-		flags += " --kube-version " + shellWord(kubeVersion)
+		flags += " --kube-version " + ShellWords(kubeVersion)
 	}
 	return flags
 }
 
-func shellWord(word string) string {
-	if plainWord.MatchString(word) {
-		return word
+// ShellWords quotes for a POSIX shell.
+func ShellWords(words ...string) string {
+	quoted := slices.Clone(words)
+	for i, word := range words {
+		if !plainWord.MatchString(word) {
+			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
 	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+	return strings.Join(quoted, " ")
 }
